@@ -1,0 +1,109 @@
+// A room and a conversation, joined by the plugin.
+import { Conversation, createWorkspace, textOf } from './conversation.mjs'
+import { parseEnvelope } from './envelope.mjs'
+import { mentioning, unique, User } from './matrix.mjs'
+import { until } from './until.mjs'
+
+export const TOKEN = 'DSH_MATRIX_ACCESS_TOKEN'
+
+export class Bridge {
+  /** Creates the bot, a person, their room, and a workspace with one conversation. The plugin is not told yet. */
+  static async prepare({ dsh, synapse, proxy, botName = 'Wren', usernames = {}, room, conversation }) {
+    const bridge = Object.assign(new Bridge(), { dsh, synapse, proxy, model: dsh.model })
+    const inMatrix = async () => {
+      bridge.bot = await User.register(synapse.url, botName, usernames.bot)
+      bridge.person = await User.register(synapse.url, 'Ada', usernames.person)
+      bridge.roomId = await bridge.person.createRoom([bridge.bot], room)
+    }
+    const inDsh = async () => {
+      bridge.workspace = await createWorkspace(dsh)
+      bridge.conversation = await Conversation.create(dsh, bridge.workspace, conversation)
+    }
+    await Promise.all([inMatrix(), inDsh()])
+    return bridge
+  }
+
+  /** Saves working settings, changed by `settings`, as the settings card would. `token: null` removes the token. */
+  async save({ token = this.bot.token, ...settings } = {}) {
+    const { dsh, roomId } = this
+    const homeserverUrl = (this.proxy ?? this.synapse).url
+    const section = { homeserverUrl, userId: this.bot.userId, roomId, workspaceId: this.workspace.workspaceId }
+    // The namespace exists only once the row is up.
+    await dsh.status({ error: undefined })
+    await dsh.rpc('settings.replace', { ns: 'dsh-matrix', section: { ...section, ...settings } })
+    if (token === null) await dsh.rpc('credentials.unset', { ref: TOKEN })
+    else await dsh.rpc('credentials.set', { ref: TOKEN, value: token })
+  }
+
+  /** Saves, reloads the row and waits for the `expected` status. */
+  async connect(settings, expected = { state: 'bound' }) {
+    await this.save(settings)
+    await this.dsh.reload()
+    return this.dsh.status(expected)
+  }
+
+  async restart(signal) {
+    await this.dsh.restart(signal)
+    return this.dsh.status({ state: 'bound' })
+  }
+
+  async addMember(displayName) {
+    const member = await User.register(this.synapse.url, displayName)
+    await member.join(this.roomId)
+    return member
+  }
+
+  say(body, extra) {
+    return this.person.say(this.roomId, body, extra)
+  }
+
+  mention(body, extra) {
+    return this.say(body, { ...mentioning(this.bot), ...extra })
+  }
+
+  /** Every envelope in the conversation's log. */
+  async envelopes() {
+    const messages = (await this.conversation.userMessages()).filter(({ id }) => id.startsWith('parley-'))
+    return messages.map((message) => ({ ...parseEnvelope(textOf(message)), source: message.source }))
+  }
+
+  async records() {
+    return (await this.envelopes()).flatMap(({ records }) => records)
+  }
+
+  /** Waits until the turn that carries an event has ended, and returns its envelope. */
+  async delivered(eventId) {
+    const holds = ({ records }) => records.some((record) => record.eventId === eventId)
+    const envelope = await until(async () => (await this.envelopes()).find(holds), `the delivery of ${eventId}`)
+    await this.conversation.turnEnd(envelope.text)
+    return envelope
+  }
+
+  async record(eventId) {
+    return (await this.delivered(eventId)).records.find((record) => record.eventId === eventId)
+  }
+
+  /** Every record that came before a new mention. Order is kept, so what is missing then will never come. */
+  async settle() {
+    const sentinel = await this.mention(unique('sentinel'))
+    await this.delivered(sentinel)
+    return (await this.records()).filter(({ eventId }) => eventId !== sentinel)
+  }
+
+  /** The bot's events in the room. */
+  async sent() {
+    return (await this.person.timeline(this.roomId)).filter(({ sender }) => sender === this.bot.userId)
+  }
+
+  /** The bot's events before a new send of its own, which would queue behind any that was still on its way. */
+  async settleSends() {
+    const { eventId } = await this.conversation.value('matrix_send_message', { body: unique('sentinel') })
+    return (await this.sent()).filter((event) => event.event_id !== eventId)
+  }
+
+  /** Calls a send tool and returns the content of the event that it reports. */
+  async send(tool, args) {
+    const { eventId } = await this.conversation.value(tool, args)
+    return (await this.person.inRoom('GET', this.roomId, `/event/${encodeURIComponent(eventId)}`)).content
+  }
+}

@@ -1,0 +1,120 @@
+// Drives a real DSH from outside, as the browser and a terminal do.
+import { randomUUID } from 'node:crypto'
+import { renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { dshEnv, newHome } from './dsh-home.mjs'
+import { Child, run, scratch } from './process.mjs'
+import { dshCli } from './tools.mjs'
+import { until } from './until.mjs'
+
+export class Dsh {
+  #children = []
+  #generation = 0
+
+  /** `rows` maps a row ID to its `{config, disabled}`; `plugins` names files in ./plugins. */
+  static async create({ model, home, env = {}, rows = {}, plugins = [] } = {}) {
+    const modelEnv = model ? { DEEPSEEK_BASE_URL: model.url, DEEPSEEK_API_KEY: 'scripted' } : {}
+    const fields = { model, rows, plugins, home: home ?? (await newHome()), env: { ...modelEnv, ...env } }
+    return Object.assign(new Dsh(), fields)
+  }
+
+  /** The current process: `pid`, `running`, `ended`. */
+  get child() {
+    return this.#children.at(-1)
+  }
+
+  get output() {
+    return this.#children.map((child) => child.output).join('')
+  }
+
+  async start() {
+    this.#writePatch('web')
+    const args = '--profile web --host 127.0.0.1 --port 0 --no-open'.split(' ')
+    const child = new Child(dshCli, args, { cwd: scratch('cwd'), env: dshEnv(this.home, this.env) })
+    this.#children.push(child)
+    this.url = await child.until(() => child.output.match(/dsh web: (http:\/\/[\d.:]+)\S*\s/)?.[1], 'DSH listened')
+    await this.#patchApplied()
+    return this
+  }
+
+  async stop(signal) {
+    return this.child?.stop(signal)
+  }
+
+  async restart(signal) {
+    await this.stop(signal)
+    await this.start()
+  }
+
+  pause() {
+    this.child.signal('SIGSTOP')
+  }
+
+  resume() {
+    this.child.signal('SIGCONT')
+  }
+
+  /** One prompt in the headless profile. Returns what it printed. */
+  headless(prompt, cwd = scratch('cwd')) {
+    this.#writePatch('headless')
+    return run(dshCli, ['--profile', 'headless', prompt], { cwd, env: dshEnv(this.home, this.env) })
+  }
+
+  /** Changes rows or test plugins in the running host. */
+  async patch({ rows = {}, plugins = this.plugins }) {
+    for (const [id, row] of Object.entries(rows)) this.rows[id] = { ...this.rows[id], ...row }
+    this.plugins = plugins
+    this.#generation++
+    this.#writePatch('web')
+    // DSH's watcher drops a change that closely follows another, so the write is repeated until it is seen.
+    const again = setInterval(() => this.#writePatch('web'), 200)
+    await this.#patchApplied().finally(() => clearInterval(again))
+  }
+
+  async reload(id = 'dsh-matrix') {
+    await this.patch({ rows: { [id]: { disabled: true } } })
+    await this.patch({ rows: { [id]: { disabled: false } } })
+  }
+
+  #writePatch(profile) {
+    const row = (name, config) => ({ id: `test-${name}`, name: import.meta.resolve(`./plugins/${name}.mjs`), config })
+    const insert = [...this.plugins.map((name) => row(name)), row('probe', { generation: this.#generation })]
+    const overrides = Object.entries(this.rows).map(([id, fields]) => ({ id, ...fields }))
+    const file = join(this.home, 'profiles', profile, 'cordis.patch.yml')
+    writeFileSync(`${file}.draft`, JSON.stringify([...overrides, { insert }]))
+    renameSync(`${file}.draft`, file)
+  }
+
+  #patchApplied() {
+    const generation = () => this.rpc('generation', {}, '/test-probe').catch(() => undefined)
+    return this.child.until(async () => (await generation()) === this.#generation, 'DSH applied its patch file')
+  }
+
+  async post(path, body) {
+    const headers = { 'content-type': 'application/json' }
+    const response = await fetch(this.url + path, { method: 'POST', headers, body: JSON.stringify(body) })
+    if (!response.ok) throw new Error(`POST ${path}: ${response.status} ${await response.text()}`)
+    return response.json()
+  }
+
+  async rpc(method, payload = {}, channel = '/api') {
+    const request = { type: 'client-request', rpcId: randomUUID(), method, payload }
+    const { result } = await this.post(`${channel}/${method}`, request)
+    if (!result.ok) throw new Error(`${method}: ${JSON.stringify(result.error)}`)
+    return result.value
+  }
+
+  readiness() {
+    return this.rpc('readiness', {}, '/dsh-matrix')
+  }
+
+  /** Waits for a status that has all the `expected` fields, and returns it. */
+  status(expected) {
+    let last
+    const matches = async () => {
+      last = await this.readiness().catch((error) => ({ error: error.message }))
+      return Object.entries(expected).every(([key, value]) => last[key] === value) && last
+    }
+    return until(matches, () => `status ${JSON.stringify(expected)}; it is ${JSON.stringify(last)}`)
+  }
+}

@@ -1,0 +1,89 @@
+// A chat completions endpoint that answers as the test says.
+import { randomUUID } from 'node:crypto'
+import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { listen } from './loopback.mjs'
+import { until } from './until.mjs'
+
+export const FINAL_TEXT = 'This text is for DSH alone.'
+
+const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content)
+
+function describe(body) {
+  const messages = body.messages.map((message) => ({ ...message, text: textOf(message) ?? '' }))
+  const join = (list) => list.map((message) => message.text).join('\n')
+  const fresh = messages.slice(messages.findLastIndex((message) => message.role === 'assistant') + 1)
+  return {
+    body,
+    messages,
+    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    system: join(messages.filter((message) => message.role === 'system')),
+    /** All the text of the request. */
+    text: join(messages),
+    /** What users added since the model last spoke. */
+    prompt: join(fresh.filter((message) => message.role === 'user')),
+    results: fresh.filter((message) => message.role === 'tool'),
+  }
+}
+
+function stream(response, reply) {
+  const { text, calls = [], status } = typeof reply === 'string' ? { text: reply } : reply
+  if (status) return response.writeHead(status).end(JSON.stringify({ error: { message: 'scripted failure' } }))
+  const send = (delta, finish_reason = null) =>
+    response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`)
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  if (text) send({ role: 'assistant', content: text })
+  for (const [index, { id = randomUUID(), name, args = {} }] of calls.entries()) {
+    send({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] })
+  }
+  send({}, calls.length ? 'tool_calls' : 'stop')
+  response.end('data: [DONE]\n\n')
+}
+
+/** A reply is a string, `{text?, calls: [{name, args}]}`, `{status}` to fail, or a promise of one of them. */
+export async function startModel() {
+  let rules = []
+
+  function answer(request) {
+    // DSH asks for a conversation's title without tools.
+    if (!request.tools.length) return 'Title'
+    model.requests.push(request)
+    const index = rules.findIndex((rule) => rule.matches(request))
+    return index < 0 ? model.handler?.(request) : rules.splice(index, 1)[0].reply(request)
+  }
+
+  const { port, close } = await listen(
+    createServer(async (incoming, response) => {
+      const body = await json(incoming).catch(() => undefined)
+      if (!body?.messages) return response.writeHead(400).end()
+      stream(response, (await answer(describe(body))) ?? FINAL_TEXT)
+    }),
+  )
+
+  const model = {
+    url: `http://127.0.0.1:${port}`,
+    requests: [],
+    /** Answers whatever no `once` or `hold` takes. */
+    handler: undefined,
+    close,
+    once(matches, reply) {
+      rules.push({ matches, reply: typeof reply === 'function' ? reply : () => reply })
+    },
+    /** Leaves the next matching request unanswered until `release(reply?)`. */
+    hold(matches = () => true) {
+      const { promise, resolve } = Promise.withResolvers()
+      let held
+      model.once(matches, (request) => {
+        held = request
+        return promise
+      })
+      return { reached: () => until(() => held, 'the model request to hold'), release: resolve }
+    },
+    reset() {
+      rules = []
+      model.requests = []
+      model.handler = undefined
+    },
+  }
+  return model
+}

@@ -1,0 +1,77 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { freePort } from './loopback.mjs'
+import { Child, scratch } from './process.mjs'
+import { synapsePython } from './tools.mjs'
+
+export const SERVER_NAME = 'hs.test'
+
+const unlimited = { per_second: 10_000, burst_count: 10_000 }
+
+function configuration(folder, port) {
+  return {
+    server_name: SERVER_NAME,
+    listeners: [{ port, type: 'http', bind_addresses: ['127.0.0.1'], resources: [{ names: ['client', 'media'] }] }],
+    database: { name: 'sqlite3', args: { database: join(folder, 'homeserver.db') } },
+    media_store_path: join(folder, 'media'),
+    // A fixed key saves the separate --generate-keys run. This server never federates.
+    signing_key: `ed25519 test ${'A'.repeat(43)}`,
+    macaroon_secret_key: 'test',
+    trusted_key_servers: [],
+    federation_domain_whitelist: [],
+    report_stats: false,
+    enable_registration: true,
+    enable_registration_without_verification: true,
+    bcrypt_rounds: 4,
+    presence: { enabled: false },
+    // Otherwise a restarted client is served the previous one's first sync.
+    caches: { sync_response_cache_duration: 0 },
+    rc_message: unlimited,
+    rc_registration: unlimited,
+    rc_room_creation: unlimited,
+    rc_media_create: unlimited,
+    rc_joins_per_room: unlimited,
+    rc_joins: { local: unlimited },
+    rc_login: { address: unlimited, account: unlimited, failed_attempts: unlimited },
+    rc_invites: { per_room: unlimited, per_user: unlimited, per_issuer: unlimited },
+  }
+}
+
+/** A homeserver of the caller's own. It keeps its address and data over `stop` and `start`. */
+export async function startSynapse(overrides = {}) {
+  const folder = scratch('synapse')
+  const port = await freePort()
+  const url = `http://127.0.0.1:${port}`
+  const file = join(folder, 'homeserver.yaml')
+  const logging = join(folder, 'logging.yaml')
+  const handlers = { console: { class: 'logging.StreamHandler' } }
+  writeFileSync(logging, JSON.stringify({ version: 1, handlers, root: { level: 'ERROR', handlers: ['console'] } }))
+  writeFileSync(file, JSON.stringify({ ...configuration(folder, port), log_config: logging, ...overrides }))
+
+  let child
+  const answers = () =>
+    fetch(`${url}/health`).then(
+      (response) => response.ok,
+      () => false,
+    )
+  const synapse = {
+    url,
+    async start() {
+      child = new Child(synapsePython, ['-m', 'synapse.app.homeserver', '-c', file], { cwd: folder })
+      await child.until(answers, 'Synapse answered')
+    },
+    stop: (signal = 'SIGKILL') => child.stop(signal),
+    async restart(signal) {
+      await synapse.stop(signal)
+      await synapse.start()
+    },
+  }
+  await synapse.start()
+  return synapse
+}
+
+/** The test run's server, or a new one when a file runs alone. */
+export async function sharedSynapse() {
+  const url = process.env.PARLEY_SYNAPSE_URL
+  return url ? { url, stop: async () => {} } : startSynapse()
+}
