@@ -3,9 +3,8 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
+import { bound, host } from '../support/fixture.mjs'
 import { replyingTo } from '../support/matrix.mjs'
-import { until } from '../support/until.mjs'
 
 const LIMIT = 16_000
 const length = (text) => [...text].length
@@ -50,11 +49,12 @@ test('code, quotes and markup arrive unchanged', async (t) => {
 })
 
 test("DSH's own prompt syntax arrives as text", async (t) => {
-  const bridge = await bound(t)
-  const { workspace, conversation, model } = bridge
-  const skill = join(workspace.path, '.dsh/skills/deploy')
+  // DSH caches a workspace's skills, so this one is there before the workspace is.
+  const skill = join((await host(t)).home, 'skills/deploy')
   mkdirSync(skill, { recursive: true })
   writeFileSync(join(skill, 'SKILL.md'), '---\nname: deploy\ndescription: Deploys.\n---\nSKILL BODY\n')
+  const bridge = await bound(t)
+  const { conversation, model } = bridge
 
   for (const body of ['see dsh-session:x', 'run /deploy now', 'ask @abc-1 too']) {
     assert.equal((await bridge.record(await bridge.mention(body))).text, body)
@@ -62,7 +62,7 @@ test("DSH's own prompt syntax arrives as text", async (t) => {
   }
   assert.ok(model.requests.every(({ text }) => !text.includes('SKILL BODY')))
   // The same words typed into DSH do load it, so the check above means something.
-  await until(async () => (await conversation.ask('run /deploy now')).text.includes('SKILL BODY'))
+  assert.match((await conversation.ask('run /deploy now')).text, /SKILL BODY/)
 })
 
 test('the oldest context gives way to the bound, and is counted', async (t) => {
