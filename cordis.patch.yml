@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-matrix
+      name: dsh-parley

@@ -1,0 +1,176 @@
+// The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
+
+export type Dispose = () => unknown
+
+export interface Block {
+  type: string
+  text?: string
+  [key: string]: unknown
+}
+
+export interface Message {
+  id: string
+  role: 'user'
+  content: Block[]
+  source: { kind: string; [key: string]: unknown }
+}
+
+export interface LogEvent {
+  type: string
+  time: number
+  data: Partial<Message> & {
+    message?: { content: Block[]; source: { callId?: string } }
+    reason?: { kind: string }
+    callId?: string
+    name?: string
+    arguments?: string
+    title?: string
+    policy?: string
+    agentPreset?: string
+  }
+}
+
+export interface Header {
+  id: string
+  version: number
+  cwd?: string
+  origin?: string
+  agentPreset?: string
+}
+
+export interface Session {
+  id: string
+  header: Header
+  events?: readonly LogEvent[]
+  snapshotEvents?(): readonly LogEvent[]
+  requestHeader(): { config: { provider: string; model: string } } | undefined
+}
+
+export interface Agent {
+  id: string
+  status: 'idle' | 'running'
+  session: Session
+  ctx: Context & { tools: Tools; systemPrompt: { section(section: object): Dispose } }
+  inbox: { nextTurn: readonly Message[]; nextStep: readonly Message[]; remove(id: string): boolean }
+  followup(message: Message): void
+  steer(message: Message): void
+  inject(message: Message): void
+  cancel(cause: { kind: string }, options: { keepInbox: boolean }): void
+}
+
+export interface Execution {
+  name: string
+  callId: string
+  rootCallId?: string
+  agent: Agent
+  signal: AbortSignal
+}
+
+export interface Tool {
+  name: string
+  description: string
+  parameters: Record<string, unknown>
+  output: { schema: Record<string, unknown>; render(args: unknown, value: unknown): Block[] }
+  execute(args: unknown, execution: Execution): Promise<unknown>
+}
+
+export interface Tools {
+  register(tool: Tool): Dispose
+  get(name: string, scope?: object): Tool | undefined
+}
+
+export interface FileService {
+  resolve(path: string, options?: { cwd?: string }): Promise<object>
+  contains(parent: object, child: object): boolean
+  stat(target: object): Promise<{ type: string } | undefined>
+  readBytes(target: object, signal: AbortSignal | undefined, maxBytes: number): Promise<Uint8Array>
+}
+
+export interface Workspace {
+  id: string
+  title: string
+  path: string
+  sessionIds: readonly string[]
+}
+
+export type RpcResult =
+  { ok: true; value: unknown } | { ok: false; error: { code: string; message: string; details: object } }
+
+export interface StoredLog {
+  header: Header
+  events: readonly LogEvent[]
+}
+
+/** Optional members are those that some DSH release lacks. Only `host.ts` probes for them. */
+export interface Services {
+  agents: { get(id: string): Agent | undefined; list(): Agent[] }
+  agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
+  approval: { config?: { policy?: string } }
+  connection: {
+    rpc?: {
+      handle?(
+        channel: string,
+        handler: (endpoint: string, payload: unknown) => Promise<RpcResult>,
+        options: object,
+      ): Dispose
+    }
+    fetch?: {
+      register(route: {
+        path: string
+        methods: string[]
+        requestBody: string
+        fetch(request: Request): Promise<Response>
+      }): Dispose
+    }
+  }
+  credentials: {
+    resolve(name: string): Promise<{ value: string } | undefined>
+    describe(name: string): Promise<{ configured: boolean; writable: boolean }>
+    set(name: string, value: string): Promise<void>
+    unset(name: string): Promise<void>
+  }
+  dshSpeech: {
+    synthesize(
+      request: { sessionId: string; text: string },
+      signal: AbortSignal,
+    ): Promise<{ mediaType?: unknown; data?: unknown } | undefined>
+  }
+  fs: FileService
+  loader: { await(): Promise<unknown> }
+  sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code?: string } }> }
+  sessionPersistence: { inspect?(id: string): Promise<{ meta: Header; events: readonly LogEvent[] }> }
+  sessionQuery: { observeSession?(id: string, options: object): Promise<StoredLog & Disposable> }
+  sessions: { flush(session: Session): Promise<unknown> }
+  settings: {
+    register?(namespace: string, schema: unknown, options: object): { get(): unknown }
+    update(namespace: string, patch: object): Promise<unknown>
+  }
+  tools: Tools
+  typert: { lookups: { get(name: 'agent'): { resolve(id: string): Promise<Agent | undefined> } | undefined } }
+  workspaceRegistry: {
+    get(id: string): Workspace | undefined
+    list(): Workspace[]
+    archivedSessionIds: readonly string[]
+  }
+}
+
+export interface Events {
+  'agent/created': (payload: { agent: Agent }) => void
+  'agent/disposed': (payload: { agent: Agent }) => void
+  'agent/status': (payload: { agent: Agent; status: Agent['status'] }) => void
+  'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
+  'domain/changed': (change: { domain: string }) => void
+  'session/event': (session: Session, event: LogEvent) => void
+  'tools/pre-execute': (
+    execution: Execution,
+    next: () => Promise<{ kind: string }>,
+  ) => Promise<{ kind: string; reason?: string }>
+}
+
+export interface Context {
+  baseUrl: string
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  inject(names: string[], start: (ctx: Context) => unknown): unknown
+  effect(start: () => Dispose): Dispose
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): Dispose
+}

@@ -1,0 +1,61 @@
+// Gives Agents tools and prompt sections. DSH ties these to the Agent, so the row must take them back itself.
+
+import type { Cancellation } from '../index.js'
+import type { Addon } from './addon.js'
+import type { Agent, Context, Dispose } from './dsh.js'
+import { guarded } from './log.js'
+
+/** Yields one disposer for each thing that it registers. */
+export type Equipment = (agent: Agent) => Iterable<Dispose>
+
+/** Equips each Agent that `wanted` picks as it comes to life, and gives a function that equips one now. */
+export function equipAgents(
+  ctx: Context,
+  wanted: (agent: Agent) => boolean,
+  equipment: Equipment,
+): (agent: Agent) => void {
+  const equipped = new Map<Agent, Dispose[]>()
+  let unloaded = false
+  const strip = (agent: Agent): void => {
+    for (const dispose of equipped.get(agent) ?? []) guarded(dispose)()
+    equipped.delete(agent)
+  }
+  const equip = (agent: Agent): void => {
+    if (unloaded || !wanted(agent)) return
+    strip(agent)
+    const disposers: Dispose[] = []
+    equipped.set(agent, disposers)
+    try {
+      for (const dispose of equipment(agent)) disposers.push(dispose)
+    } catch (error) {
+      strip(agent)
+      throw error
+    }
+  }
+  ctx.on(
+    'agent/created',
+    guarded(({ agent }) => equip(agent)),
+  )
+  ctx.on('agent/disposed', ({ agent }) => void equipped.delete(agent))
+  ctx.effect(() => () => {
+    unloaded = true
+    for (const agent of equipped.keys()) strip(agent)
+  })
+  return equip
+}
+
+export async function cancellable<Result>(
+  addon: Addon,
+  signal: AbortSignal,
+  call: (cancellation: Cancellation) => Promise<Result>,
+): Promise<Result> {
+  const cancellation = new addon.Cancellation()
+  const cancel = (): void => cancellation.cancel()
+  if (signal.aborted) cancel()
+  signal.addEventListener('abort', cancel)
+  try {
+    return await call(cancellation)
+  } finally {
+    signal.removeEventListener('abort', cancel)
+  }
+}

@@ -1,0 +1,160 @@
+// Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
+
+import { createRequire } from 'node:module'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import type { Source } from '../index.js'
+import type { Agent, Context, Dispose, LogEvent, Message, RpcResult, Services, Session, StoredLog } from './dsh.js'
+
+export class UnsupportedHost extends Error {
+  constructor(lacking: string) {
+    super(`this DSH release is not one that dsh-parley understands: it has no ${lacking}`)
+  }
+}
+
+export function service<Name extends keyof Services>(ctx: Context, name: Name): Services[Name] {
+  const found = ctx.get(name)
+  if (found === undefined) throw new UnsupportedHost(`${name} service`)
+  return found
+}
+
+/** Loads the host's own copy of a package. A static import would fail in a linked checkout. */
+export function hostPackage<Exports>(ctx: Context, name: string): Exports {
+  return createRequire(ctx.baseUrl)(`@deepseek-ai/${name}`) as Exports
+}
+
+export function dshHome(): string {
+  const named = process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : join(homedir(), '.dsh')
+  return resolve(named.replace(/^~(?=$|[/\\])/, homedir()))
+}
+
+export interface Schemas {
+  any(): { default(value: unknown): { volatile?(): unknown } }
+  object(fields: Record<string, unknown>): unknown
+}
+
+/** The values are the addon's to judge, so that a hand-edited file gets a status that names the key. */
+function fields(schemas: Schemas, defaults: Record<string, unknown>): [string, { volatile?(): unknown }][] {
+  return Object.entries(defaults).map(([key, value]) => [key, schemas.any().default(value)])
+}
+
+/** The row's `Config` export on hosts that edit volatile fields; undefined on those that register settings. */
+export function volatileConfig(schemas: Schemas | undefined, defaults: Record<string, unknown>): unknown {
+  if (!schemas?.any().default(null).volatile) return undefined
+  return schemas.object(Object.fromEntries(fields(schemas, defaults).map(([key, field]) => [key, field.volatile?.()])))
+}
+
+/** Gives a function that reads the settings as they are saved now. */
+export function registerSettings(
+  ctx: Context,
+  namespace: string,
+  defaults: Record<string, unknown>,
+  config: object = {},
+): () => unknown {
+  const settings = service(ctx, 'settings')
+  if (settings.register) {
+    const schemas = hostPackage<Schemas>(ctx, 'schemastery')
+    const schema = schemas.object(Object.fromEntries(fields(schemas, defaults)))
+    const scope = settings.register(namespace, schema, { base: config, applies: 'restart' })
+    return () => scope.get()
+  }
+  const volatile = config as Record<string, { get?(): unknown } | undefined>
+  if (!Object.keys(defaults).every((key) => volatile[key]?.get)) throw new UnsupportedHost('settings that we can edit')
+  return () => Object.fromEntries(Object.keys(defaults).map((key) => [key, volatile[key]?.get?.()]))
+}
+
+export type Endpoints = Record<string, (payload: unknown) => unknown>
+
+export function serveRpc(ctx: Context, channel: string, endpoints: Endpoints): Dispose {
+  const answer = async (endpoint: string, payload: unknown): Promise<RpcResult> => {
+    try {
+      if (!Object.hasOwn(endpoints, endpoint)) throw new Error('there is no such endpoint')
+      return { ok: true, value: (await endpoints[endpoint]?.(payload)) ?? null }
+    } catch (error) {
+      return { ok: false, error: { code: 'internal', message: (error as Error).message, details: {} } }
+    }
+  }
+  const { fetch: routes, rpc } = service(ctx, 'connection')
+  if (routes) {
+    const disposers = Object.keys(endpoints).map((endpoint) =>
+      routes.register({
+        path: `/api/${channel}/${endpoint}`,
+        methods: ['POST'],
+        requestBody: 'buffered',
+        async fetch(request) {
+          const body = (await request.json().catch(() => null)) as { rpcId?: string; payload?: unknown } | null
+          if (!body) return new Response(null, { status: 400 })
+          return Response.json({
+            type: 'server-response',
+            rpcId: body.rpcId,
+            result: await answer(endpoint, body.payload),
+          })
+        },
+      }),
+    )
+    return () => Promise.all(disposers.map((dispose) => dispose()))
+  }
+  if (!rpc?.handle) throw new UnsupportedHost('way to serve RPC')
+  return rpc.handle(`/${channel}`, answer, { authority: 'loopback' })
+}
+
+export function eventsOf(session: Session): readonly LogEvent[] {
+  const events = session.snapshotEvents?.() ?? session.events
+  if (!events) throw new UnsupportedHost('way to read a live conversation')
+  return events
+}
+
+/** Reads a log without waking its conversation; undefined if there is no such conversation. */
+export async function readLog(ctx: Context, id: string): Promise<StoredLog | undefined> {
+  const live = ctx.get('agents')?.get(id)?.session
+  if (live) return { header: live.header, events: eventsOf(live) }
+  const query = ctx.get('sessionQuery')
+  const persistence = ctx.get('sessionPersistence')
+  try {
+    if (query?.observeSession) {
+      using observed = await query.observeSession(id, { projectionMode: 'none' })
+      return { header: observed.header, events: observed.events }
+    }
+    if (persistence?.inspect) {
+      const { meta, events } = await persistence.inspect(id)
+      return { header: meta, events }
+    }
+  } catch (error) {
+    const { code, message } = error as { code?: string; message?: string }
+    if (code === 'SESSION_QUERY_SESSION_NOT_FOUND' || message === `session "${id}" not found`) return undefined
+    throw error
+  }
+  throw new UnsupportedHost('way to read a stored conversation')
+}
+
+/** Resolves when every row has loaded. Before that a cold conversation cannot be woken. */
+export async function booted(ctx: Context): Promise<void> {
+  // Another row's failure is that row's to report.
+  await ctx
+    .get('loader')
+    ?.await()
+    .catch(() => {})
+}
+
+/** The host's shared Agent, woken with its own preset and model if it is cold. */
+export async function resolveAgent(ctx: Context, id: string): Promise<Agent> {
+  const live = ctx.get('agents')?.get(id)
+  if (live) return live
+  await booted(ctx)
+  const controller = ctx.get('sessionController')
+  const lookup = ctx.get('typert')?.lookups.get('agent')
+  if (!controller && !lookup) throw new UnsupportedHost('way to wake a conversation')
+  const { agent, error } = controller ? await controller.resolveAgent(id) : { agent: await lookup?.resolve(id) }
+  if (!agent) throw new Error(`DSH cannot wake ${id}: ${error?.code ?? 'it gave no Agent'}`)
+  return agent
+}
+
+/** Only sources that every later log format accepts: any other makes a conversation unreadable after an upgrade. */
+export function messageSource(source: Source, session: Session): Message['source'] {
+  if (source.form === 'user') return { kind: 'user' }
+  if (source.form === 'relay') return { kind: 'agent-message', form: 'relay', senderSessionId: source.sender }
+  const notice = { form: 'notice', summary: source.summary }
+  return session.header.version >= 4
+    ? { kind: `plugin:${source.plugin}`, ...notice }
+    : { kind: 'plugin', plugin: source.plugin, ...notice }
+}

@@ -1,0 +1,76 @@
+// Starts the addon's bridge, and lends it DSH's services.
+
+import type { Binding, BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
+import type { Addon } from '../addon.js'
+import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
+import { cancellable, equipAgents } from '../equip.js'
+import { booted, dshHome, resolveAgent, service } from '../host.js'
+import { log } from '../log.js'
+import { Sessions } from '../sessions.js'
+import { readFile, speak } from './media.js'
+
+export function startBridge(ctx: Context, addon: Addon, settings: unknown): MatrixBridge {
+  const sessions = new Sessions(ctx, addon.MESSAGE_ID_PREFIX)
+  const running = new Map<string, Execution>()
+  let binding: Binding | undefined
+
+  const execution = (callId: string): Execution => {
+    const found = running.get(callId)
+    if (!found) throw new Error('the tool call has ended')
+    return found
+  }
+
+  const tool = ({ name, description, parameters, output }: ToolSpec): Tool => ({
+    name,
+    description,
+    parameters,
+    output: { schema: output, render: (_, value) => [{ type: 'text', text: addon.renderMatrixResult(value) }] },
+    async execute(args, call) {
+      running.set(call.callId, call)
+      try {
+        return await cancellable(addon, call.signal, (cancellation) =>
+          bridge.callTool({ name, arguments: args, callId: call.callId }, cancellation),
+        )
+      } finally {
+        running.delete(call.callId)
+      }
+    },
+  })
+
+  function* equipment(agent: Agent): Iterable<Dispose> {
+    if (!binding) return
+    const { tools, section } = binding
+    for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
+    yield agent.ctx.systemPrompt.section(section)
+    yield agent.ctx.on('tools/pre-execute', async (call, next) => {
+      const reason = tools.find(({ name }) => name === call.name)?.ask
+      // Another plugin's denial must not become a question.
+      const verdict = await next()
+      return reason && verdict.kind === 'allow' ? { kind: 'ask', reason } : verdict
+    })
+  }
+
+  const isBound = (sessionId: string): boolean => sessionId === binding?.sessionId
+  const equip = equipAgents(ctx, (agent) => isBound(agent.id), equipment)
+
+  const host: BridgeHost = {
+    readCredential: async (name) => (await service(ctx, 'credentials').resolve(name))?.value ?? null,
+    async listSessions(workspaceId) {
+      await booted(ctx)
+      return service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.slice() ?? null
+    },
+    async bind(wanted) {
+      const agent = await resolveAgent(ctx, wanted.sessionId)
+      binding = wanted
+      equip(agent)
+      bridge.observe({ sessionId: agent.id, kind: agent.status })
+    },
+    readFile: async (request) => readFile(ctx, execution(request.callId), request),
+    speak: async (request) => speak(ctx, execution(request.callId), request.text),
+  }
+
+  const bridge = new addon.MatrixBridge({ dshHome: dshHome(), settings, host, sessions: sessions.host, log })
+  ctx.effect(() => () => bridge.stop())
+  sessions.watch(isBound, (event) => bridge.observe(event))
+  return bridge
+}

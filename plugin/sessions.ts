@@ -1,0 +1,158 @@
+// DSH's conversations as the addon's handoff sees them.
+
+import type { MessageRef, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts } from '../index.js'
+import type { Agent, Block, Context, LogEvent, StoredLog } from './dsh.js'
+import { eventsOf, messageSource, readLog, resolveAgent, service } from './host.js'
+import { guarded } from './log.js'
+
+const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
+
+/** The ID by which the handoff knows a logged message or a successful tool result. */
+function loggedId({ type, data }: LogEvent): string | undefined {
+  if (type === 'user/message') return data.id
+  if (type === 'tool/result' && !data.message?.content[0]?.isError) return data.message?.source.callId
+  return undefined
+}
+
+function textOf(blocks: Block[] = []): string {
+  return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+}
+
+function happening(event: LogEvent): Omit<SessionEvent, 'sessionId'> | undefined {
+  const { type, data } = event
+  if (type === 'turn/start') return { kind: 'turn-start' }
+  if (type === 'turn/end') return { kind: 'turn-end', text: data.reason?.kind }
+  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind }
+  if (type === 'assistant/message') return { kind: 'assistant', text: textOf(data.message?.content) }
+  if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name }
+  if (type === 'tool/result') return { kind: 'tool-result', id: data.message?.source.callId }
+  if (type === 'approval/asked') return { kind: 'approval-asked' }
+  if (type === 'approval/decided') return { kind: 'approval-decided' }
+  return undefined
+}
+
+export class Sessions {
+  readonly #ctx: Context
+  readonly #idPrefix: string
+  /** What each live log holds, read incrementally so that a long conversation costs no more per message. */
+  readonly #indexes = new WeakMap<object, { read: number; ids: Set<string | undefined> }>()
+  #withdrawing = false
+
+  constructor(ctx: Context, idPrefix: string) {
+    this.#ctx = ctx
+    this.#idPrefix = idPrefix
+  }
+
+  readonly host: SessionHost = {
+    offer: async (offer) => this.#offer(offer),
+    locate: async (message) => this.#locate(message),
+    withdraw: async (message) => this.#withdraw(message),
+    inspect: async (id) => {
+      const stored = await readLog(this.#ctx, id)
+      return stored ? this.facts(stored) : null
+    },
+  }
+
+  facts({ header, events }: StoredLog): SessionFacts {
+    const last = (type: string) => events.findLast((event) => event.type === type)
+    return {
+      sessionId: header.id,
+      cwd: header.cwd,
+      title: last('session/title')?.data.title,
+      preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
+      approvalPolicy: last('approval/policy')?.data.policy ?? this.#ctx.get('approval')?.config?.policy,
+      archived: this.#ctx.get('workspaceRegistry')?.archivedSessionIds.includes(header.id) ?? false,
+      subagent: header.origin === 'subagent',
+      started: events.some((event) => event.type === 'turn/start'),
+      lastPromptAt: events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')?.time,
+      lastEventAt: events.findLast((event) => BOUNDARIES.has(event.type))?.time,
+    }
+  }
+
+  /** Reports what happens in the conversations that `wanted` picks, until the row is unloaded. */
+  watch(wanted: (sessionId: string) => boolean, observe: (event: SessionEvent) => void): void {
+    const ctx = this.#ctx
+    const report = guarded((sessionId: string, read: () => Omit<SessionEvent, 'sessionId'> | undefined) => {
+      const event = wanted(sessionId) ? read() : undefined
+      if (event) observe({ sessionId, ...event })
+    })
+    ctx.on('session/event', (session, event) => report(session.id, () => happening(event)))
+    ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))
+    ctx.on('agent/disposed', ({ agent }) => report(agent.id, () => ({ kind: 'disposed' })))
+    ctx.on('agent/inbox/discarded', ({ agent, message }) => {
+      if (!this.#withdrawing) report(agent.id, () => ({ kind: 'discarded', id: message.id }))
+    })
+    ctx.on('domain/changed', ({ domain }) => {
+      if (domain !== 'workspace') return
+      // The registry updates its own view after this event.
+      setImmediate(
+        guarded(() =>
+          ctx.get('workspaceRegistry')?.archivedSessionIds.forEach((id) => report(id, () => ({ kind: 'archived' }))),
+        ),
+      )
+    })
+  }
+
+  async #offer({ sessionId, id, blocks, source, entry }: Offer): Promise<Whereabouts> {
+    if (!this.#live(sessionId) && !(await readLog(this.#ctx, sessionId))) return { place: 'gone', busy: false }
+    const agent = await resolveAgent(this.#ctx, sessionId)
+    // No await from here to the call, so nothing can claim or log the message in between.
+    const place = this.#place(agent, id)
+    const busy = agent.status === 'running'
+    if (place === 'logged' || (busy && place !== 'absent')) return this.#report(agent, place)
+    if (busy && entry === 'followup' && agent.inbox.nextTurn.some((other) => other.id.startsWith(this.#idPrefix))) {
+      return { place: 'blocked', busy }
+    }
+    this.#remove(agent, id)
+    const content = blocks.map((text) => ({ type: 'text', text }))
+    agent[entry]({ id, role: 'user', content, source: messageSource(source, agent.session) })
+    return { place: 'queued', busy: agent.status === 'running' }
+  }
+
+  async #locate({ sessionId, id }: MessageRef): Promise<Whereabouts> {
+    const agent = this.#live(sessionId)
+    if (agent) return this.#report(agent, this.#place(agent, id))
+    const stored = await readLog(this.#ctx, sessionId)
+    if (!stored) return { place: 'gone', busy: false }
+    return { place: stored.events.some((event) => loggedId(event) === id) ? 'logged' : 'absent', busy: false }
+  }
+
+  async #withdraw(message: MessageRef): Promise<Whereabouts> {
+    const found = await this.#locate(message)
+    if (found.place === 'logged' || found.place === 'gone') return found
+    // A cold conversation may hold the message in its stored queue.
+    const agent = await resolveAgent(this.#ctx, message.sessionId)
+    if (this.#remove(agent, message.id)) await service(this.#ctx, 'sessions').flush(agent.session)
+    return this.#locate(message)
+  }
+
+  #live(sessionId: string): Agent | undefined {
+    return service(this.#ctx, 'agents').get(sessionId)
+  }
+
+  #remove(agent: Agent, id: string): boolean {
+    this.#withdrawing = true
+    try {
+      return agent.inbox.remove(id)
+    } finally {
+      this.#withdrawing = false
+    }
+  }
+
+  #place(agent: Agent, id: string): Place {
+    const events = eventsOf(agent.session)
+    const index = this.#indexes.get(agent.session) ?? { read: 0, ids: new Set() }
+    this.#indexes.set(agent.session, index)
+    for (const event of events.slice(index.read)) index.ids.add(loggedId(event))
+    index.read = events.length
+    if (index.ids.has(id)) return 'logged'
+    if ([...agent.inbox.nextTurn, ...agent.inbox.nextStep].some((message) => message.id === id)) return 'queued'
+    const boundary = agent.status === 'running' && events.findLast((event) => BOUNDARIES.has(event.type))?.type
+    return boundary === 'turn/start' || boundary === 'step/end' ? 'entering' : 'absent'
+  }
+
+  async #report(agent: Agent, place: Place): Promise<Whereabouts> {
+    if (place === 'logged') await service(this.#ctx, 'sessions').flush(agent.session)
+    return { place, busy: agent.status === 'running' }
+  }
+}

@@ -1,0 +1,64 @@
+//! JavaScript functions and values as the core takes them.
+
+// napi's conversion trait is unsafe by signature; these only forward its two handles.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::*;
+use napi::threadsafe_function::ThreadsafeFunction;
+use serde_json::Value;
+
+use crate::host::{Call, HostError};
+use crate::text;
+
+impl<A, R> FromNapiValue for Call<A, R>
+where
+    A: ToNapiValue + Send + 'static,
+    R: FromNapiValue + Send + 'static,
+{
+    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
+        let function = unsafe { ThreadsafeFunction::<A, Promise<R>, A, Status, false>::from_napi_value(env, value) };
+        let function = Arc::new(function?);
+        Ok(Call::new(move |argument| {
+            let function = function.clone();
+            async move {
+                let answer = async { function.call_async_catch(argument).await?.await };
+                answer.await.map_err(|error| HostError(text::line(&error.reason, 300)))
+            }
+        }))
+    }
+}
+
+/// A JSON value from a model or a settings file. napi's own conversion recurses without limit, and a stack
+/// overflow would end the whole host.
+pub struct Json(pub Value);
+
+const MAX_DEPTH: usize = 16;
+
+impl FromNapiValue for Json {
+    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
+        json(unsafe { Unknown::from_napi_value(env, value) }?, 0).map(Json)
+    }
+}
+
+fn json(value: Unknown<'_>, depth: usize) -> Result<Value> {
+    match value.get_type()? {
+        ValueType::Object if depth == MAX_DEPTH => {
+            Err(Error::from_reason(format!("the value is nested more than {MAX_DEPTH} levels deep")))
+        }
+        ValueType::Object if value.is_array()? => {
+            Vec::<Unknown<'_>>::from_unknown(value)?.into_iter().map(|item| json(item, depth + 1)).collect()
+        }
+        ValueType::Object => {
+            let object = Object::from_unknown(value)?;
+            let entry = |key: String| {
+                let value = object.get::<Unknown<'_>>(&key)?.map_or(Ok(Value::Null), |value| json(value, depth + 1))?;
+                Ok((key, value))
+            };
+            Object::keys(&object)?.into_iter().map(entry).collect()
+        }
+        ValueType::Boolean | ValueType::Number | ValueType::String => Value::from_unknown(value),
+        _ => Ok(Value::Null),
+    }
+}

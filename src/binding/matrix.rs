@@ -1,0 +1,86 @@
+//! The `dsh-matrix` row's exports.
+
+use std::convert::Infallible;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use serde_json::Value;
+
+use super::Cancellation;
+use super::convert::Json;
+use super::log::LogFunction;
+use super::worker::Worker;
+use crate::host::{SessionEvent, SessionHost};
+use crate::matrix::host::BridgeHost;
+use crate::matrix::{Bridge, settings, tools};
+
+#[napi(object, object_to_js = false)]
+pub struct BridgeOptions {
+    pub dsh_home: String,
+    #[napi(ts_type = "unknown")]
+    pub settings: Json,
+    pub host: BridgeHost,
+    pub sessions: SessionHost,
+    #[napi(ts_type = "(line: string) => void")]
+    pub log: LogFunction,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct ToolCall {
+    pub name: String,
+    #[napi(ts_type = "unknown")]
+    pub arguments: Option<Json>,
+    pub call_id: String,
+}
+
+/// A running bridge. It starts when it is made.
+#[napi]
+pub struct MatrixBridge {
+    worker: Worker<Bridge>,
+}
+
+#[napi]
+impl MatrixBridge {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: BridgeOptions) -> Result<Self> {
+        let bridge = Bridge::new(options.dsh_home.into(), &options.settings.0, options.host, options.sessions);
+        Ok(Self { worker: Worker::start(options.log, bridge, Bridge::run)? })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn observe(&self, event: SessionEvent) {
+        if let Some(bridge) = self.worker.core() {
+            bridge.observe(&event);
+        }
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<Readiness>")]
+    pub fn readiness<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.readiness()) })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
+    pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
+        let cancel = cancellation.token.clone();
+        let arguments = call.arguments.map(|json| json.0).unwrap_or_default();
+        self.worker
+            .run(env, |bridge| async move { bridge.call_tool(&call.name, arguments, &call.call_id, &cancel).await })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.stop(env)
+    }
+}
+
+/// Every `dsh-matrix` setting with its default.
+#[napi(catch_unwind, ts_return_type = "Record<string, unknown>")]
+pub fn matrix_defaults() -> Value {
+    settings::defaults()
+}
+
+/// The text that the model reads for a Matrix tool's result.
+#[napi(catch_unwind, ts_args_type = "value: unknown")]
+pub fn render_matrix_result(value: Json) -> String {
+    tools::render(&value.0)
+}

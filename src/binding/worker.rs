@@ -1,0 +1,115 @@
+//! One thread with its own runtime for each running row, so that stopping the row ends all that it started.
+
+use std::fmt::Display;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use napi::bindgen_prelude::*;
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::oneshot;
+use tracing_subscriber::layer::SubscriberExt;
+
+use super::log::{HostLog, LogFunction};
+use crate::support::lock;
+
+type Farewell = Box<dyn FnOnce() + Send>;
+
+/// How long a stop waits for a blocking call, such as a DNS lookup, that cannot be cancelled.
+const BLOCKING_GRACE: Duration = Duration::from_secs(1);
+
+pub struct Worker<Core> {
+    runtime: Handle,
+    running: Mutex<Option<(Arc<Core>, oneshot::Sender<Farewell>)>>,
+}
+
+impl<Core: Send + Sync + 'static> Worker<Core> {
+    /// Starts the thread and runs `main` on it.
+    pub fn start<Main>(log: LogFunction, core: Core, main: impl FnOnce(Arc<Core>) -> Main) -> Result<Self>
+    where
+        Main: Future<Output = ()> + Send + 'static,
+    {
+        let runtime = Builder::new_current_thread().enable_all().thread_name("parley-io").build()?;
+        let core = Arc::new(core);
+        let (stop, stopped) = oneshot::channel::<Farewell>();
+        runtime.spawn(main(core.clone()));
+        let worker = Self { runtime: runtime.handle().clone(), running: Mutex::new(Some((core, stop))) };
+        // The crypto library's futures are deep, above all in a debug build.
+        std::thread::Builder::new().name("parley".into()).stack_size(16 << 20).spawn(move || {
+            let logging = tracing::subscriber::set_default(tracing_subscriber::registry().with(HostLog(log)));
+            let farewell = runtime.block_on(stopped);
+            runtime.shutdown_timeout(BLOCKING_GRACE);
+            drop(logging);
+            if let Ok(farewell) = farewell {
+                farewell();
+            }
+        })?;
+        Ok(worker)
+    }
+
+    /// The core, until the row is stopped.
+    pub fn core(&self) -> Option<Arc<Core>> {
+        lock(&self.running).as_ref().map(|(core, _)| core.clone())
+    }
+
+    /// Runs `job` on the row's thread. The promise is rejected if the job fails, panics or is cut off by a stop.
+    pub fn run<'env, T, E, Job>(&self, env: &'env Env, job: impl FnOnce(Arc<Core>) -> Job) -> Result<Object<'env>>
+    where
+        T: ToNapiValue + Send + 'static,
+        E: Display,
+        Job: Future<Output = std::result::Result<T, E>> + Send + 'static,
+    {
+        let (deferred, promise) = env.create_deferred()?;
+        let mut answer = Answer(Some(Box::new(move |result: Result<T>| deferred.resolve(move |_| result))));
+        if let Some(job) = self.core().map(job) {
+            self.runtime.spawn(async move {
+                answer.give(match AssertUnwindSafe(job).catch_unwind().await {
+                    Ok(result) => result.map_err(|error| Error::from_reason(error.to_string())),
+                    Err(_) => Err(Error::from_reason("dsh-parley hit an internal error")),
+                });
+            });
+        }
+        Ok(promise)
+    }
+
+    /// Resolves when every task, file and lock of the row is gone.
+    pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        let (deferred, promise) = env.create_deferred()?;
+        let farewell: Farewell = Box::new(move || deferred.resolve(|_| Ok(())));
+        let unsent = match lock(&self.running).take() {
+            Some((core, stop)) => {
+                // The last reference closes databases, which needs the runtime and must not block JavaScript.
+                self.runtime.spawn(async move {
+                    let _core = core;
+                    std::future::pending::<()>().await;
+                });
+                stop.send(farewell).err()
+            }
+            None => Some(farewell),
+        };
+        if let Some(farewell) = unsent {
+            farewell();
+        }
+        Ok(promise)
+    }
+}
+
+/// Settles its promise even when its task is dropped.
+struct Answer<T>(Option<Box<dyn FnOnce(Result<T>) + Send>>);
+
+impl<T> Answer<T> {
+    fn give(&mut self, result: Result<T>) {
+        if let Some(settle) = self.0.take() {
+            settle(result);
+        }
+    }
+}
+
+impl<T> Drop for Answer<T> {
+    fn drop(&mut self) {
+        self.give(Err(Error::from_reason(
+            "dsh-parley was stopped before it could answer. A message that this call was sending may still arrive, so do not send it again.",
+        )));
+    }
+}

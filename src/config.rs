@@ -1,0 +1,75 @@
+//! Reads settings as people type them, and names the key when one is wrong.
+
+use serde_json::Value;
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{key} {problem}")]
+pub struct ConfigError {
+    pub key: String,
+    pub problem: String,
+}
+
+pub fn invalid<T>(key: &str, problem: impl Into<String>) -> Result<T, ConfigError> {
+    Err(ConfigError { key: text::line(key, 64), problem: problem.into() })
+}
+
+/// A pasted value without the spaces, line ends and invisible characters around it.
+pub fn trim(value: &str) -> &str {
+    value.trim_matches(text::is_blank)
+}
+
+/// One settings object. An absent, null or blank value is unset.
+#[derive(Clone, Copy)]
+pub struct Fields<'a>(pub &'a Value);
+
+impl<'a> Fields<'a> {
+    pub fn get(self, key: &str) -> Option<&'a Value> {
+        self.0.get(key).filter(|value| !value.is_null() && value.as_str().map(trim) != Some(""))
+    }
+
+    pub fn text(self, key: &str) -> Result<Option<String>, ConfigError> {
+        match self.get(key) {
+            None => Ok(None),
+            Some(Value::String(value)) => Ok(Some(trim(value).to_owned())),
+            Some(Value::Number(value)) => Ok(Some(value.to_string())),
+            Some(_) => invalid(key, "must be text"),
+        }
+    }
+
+    pub fn flag(self, key: &str, default: bool) -> Result<bool, ConfigError> {
+        let Some(value) = self.get(key) else { return Ok(default) };
+        let spelled = || trim(value.as_str()?).to_ascii_lowercase().parse().ok();
+        value.as_bool().or_else(spelled).map_or_else(|| invalid(key, "must be true or false"), Ok)
+    }
+
+    pub fn number(self, key: &str, default: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64, ConfigError> {
+        let Some(value) = self.get(key) else { return Ok(default) };
+        match value.as_f64().or_else(|| trim(value.as_str()?).parse().ok()) {
+            Some(number) if range.contains(&number) => Ok(number),
+            _ => invalid(key, format!("must be a number from {} to {}", range.start(), range.end())),
+        }
+    }
+
+    /// A list, or one text with commas or line ends between its entries.
+    pub fn list(self, key: &str) -> Result<Vec<&'a str>, ConfigError> {
+        let entries: Option<Vec<&str>> = match self.get(key) {
+            None => Some(Vec::new()),
+            Some(Value::String(joined)) => Some(joined.split([',', '\n']).collect()),
+            Some(Value::Array(entries)) => entries.iter().map(Value::as_str).collect(),
+            Some(_) => None,
+        };
+        let Some(entries) = entries else { return invalid(key, "must be a list of texts") };
+        Ok(entries.into_iter().map(trim).filter(|entry| !entry.is_empty()).collect())
+    }
+
+    /// One of `choices`; the first is the default.
+    pub fn choice<T: Copy>(self, key: &str, choices: &[(&str, T)]) -> Result<T, ConfigError> {
+        let value = self.text(key)?;
+        let chosen =
+            choices.iter().find(|(name, _)| value.as_ref().is_none_or(|value| value.eq_ignore_ascii_case(name)));
+        let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        chosen.map_or_else(|| invalid(key, format!("must be one of: {}", names())), |(_, choice)| Ok(*choice))
+    }
+}

@@ -1,0 +1,218 @@
+//! The one path by which either row gives a message to a conversation.
+//!
+//! DSH's queue survives neither a crash nor a clean shutdown. So the caller stores a [`Parcel`] before it calls
+//! [`Line::deliver`], and forgets it only when that returns. A parcel's ID is its message ID in DSH's log, which
+//! is how a restart learns whether it entered.
+
+mod blocks;
+#[cfg(test)]
+pub mod tests;
+
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use crate::host::{Call, Entry, Happening, MessageRef, Offer, Place, SessionEvent, SessionHost, Source, Whereabouts};
+use crate::support::Backoff;
+
+/// Every message ID of ours starts with this.
+pub const ID_PREFIX: &str = "parley-";
+
+const MAX_REFUSALS: u32 = 3;
+/// Long enough that a host which is shutting down stops us before it has "refused" three times.
+const PAUSE_PER_REFUSAL: Duration = Duration::from_secs(2);
+/// A cancel or shutdown empties the queue just as a user's removal does, but an interruption follows it.
+const REMOVAL_GRACE: Duration = Duration::from_secs(1);
+/// Looks again even if DSH reports nothing.
+const RECHECK: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Debug)]
+pub struct Parcel {
+    pub id: String,
+    pub text: String,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// It is in the conversation's flushed log.
+    Entered,
+    /// The user took it out of DSH's queue.
+    Removed,
+    /// DSH refused it three times.
+    Refused,
+    /// The conversation no longer exists.
+    Gone,
+}
+
+#[derive(Clone, Default)]
+struct Pulse {
+    busy: bool,
+    in_turn: bool,
+    turns_ended: u64,
+    interruptions: u64,
+    /// Our message that last left the queue, and the count of interruptions at that moment.
+    discarded: Option<(String, u64)>,
+}
+
+/// The way into one conversation.
+pub struct Line {
+    session_id: String,
+    host: SessionHost,
+    pulse: watch::Sender<Pulse>,
+}
+
+impl Line {
+    pub fn new(session_id: &str, host: &SessionHost) -> Self {
+        Self { session_id: session_id.to_owned(), host: host.clone(), pulse: watch::Sender::default() }
+    }
+
+    pub fn session_id(&self) -> &str {
+        &self.session_id
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pulse.borrow().busy
+    }
+
+    pub fn observe(&self, event: &SessionEvent) {
+        self.pulse.send_if_modified(|pulse| {
+            match (event.kind, &event.id) {
+                (Happening::Running, _) => {
+                    pulse.busy = true;
+                    return false;
+                }
+                (Happening::TurnStart, _) => {
+                    pulse.in_turn = true;
+                    return false;
+                }
+                (Happening::Idle, _) => {
+                    pulse.busy = false;
+                    // DSH logs no end for a turn that is cancelled while it waits for the model.
+                    pulse.interruptions += u64::from(std::mem::take(&mut pulse.in_turn));
+                }
+                (Happening::TurnEnd, _) => {
+                    pulse.in_turn = false;
+                    pulse.turns_ended += 1;
+                    pulse.interruptions += u64::from(event.text.as_deref() == Some("aborted"));
+                }
+                (Happening::Disposed, _) => {
+                    pulse.busy = false;
+                    pulse.interruptions += 1;
+                }
+                (Happening::Discarded, Some(id)) if id.starts_with(ID_PREFIX) => {
+                    pulse.discarded = Some((id.clone(), pulse.interruptions));
+                }
+                (Happening::Message | Happening::ToolResult, _) => {}
+                _ => return false,
+            }
+            true
+        });
+    }
+
+    /// Waits for the next turn boundary. Not waiting for idleness keeps a busy user from starving us.
+    pub async fn free(&self) {
+        let mut pulses = self.pulse.subscribe();
+        let ended = pulses.borrow().turns_ended;
+        let _ = pulses.wait_for(|pulse| !pulse.busy || pulse.turns_ended > ended).await;
+    }
+
+    /// Opens a turn with `parcel`, unless the conversation has it already.
+    pub async fn deliver(&self, parcel: &Parcel) -> Outcome {
+        let mut pulses = self.pulse.subscribe();
+        let mut refusals = 0;
+        while refusals < MAX_REFUSALS {
+            sleep_unless_zero(PAUSE_PER_REFUSAL * refusals).await;
+            let interruptions = pulses.borrow_and_update().interruptions;
+            let mut found = match self.host.offer.call(self.offer(parcel, Entry::Followup)).await {
+                Ok(found) => found,
+                Err(error) => {
+                    tracing::warn!("DSH did not take message {}: {error}", parcel.id);
+                    refusals += 1;
+                    continue;
+                }
+            };
+            if found.place == Place::Blocked {
+                let _ = timeout(RECHECK, pulses.changed()).await;
+                continue;
+            }
+            while matches!(found.place, Place::Queued | Place::Entering) {
+                let _ = timeout(RECHECK, pulses.changed()).await;
+                found = self.ask(&self.host.locate, &parcel.id).await;
+                // A cancelled or failed turn parks the queue, and only a new offer wakes it.
+                if !found.busy {
+                    break;
+                }
+            }
+            match found.place {
+                Place::Logged => return Outcome::Entered,
+                Place::Gone => return Outcome::Gone,
+                Place::Absent if self.was_removed(&parcel.id).await => return Outcome::Removed,
+                Place::Absent if self.pulse.borrow().interruptions == interruptions => refusals += 1,
+                _ => {}
+            }
+        }
+        if self.recall(&parcel.id).await { Outcome::Entered } else { Outcome::Refused }
+    }
+
+    /// Gives `parcel` to the conversation's next step, once, with no promise that the step comes.
+    pub async fn slip_in(&self, parcel: &Parcel, entry: Entry) -> Option<Place> {
+        let found = self.host.offer.call(self.offer(parcel, entry)).await;
+        found
+            .inspect_err(|error| tracing::warn!("DSH did not take message {}: {error}", parcel.id))
+            .ok()
+            .map(|found| found.place)
+    }
+
+    /// Takes message `id` back if it has not entered, and tells whether it had.
+    pub async fn recall(&self, id: &str) -> bool {
+        let mut backoff = Backoff::up_to(2);
+        loop {
+            match self.ask(&self.host.withdraw, id).await.place {
+                Place::Logged => return true,
+                Place::Absent | Place::Gone => return false,
+                _ => backoff.pause().await,
+            }
+        }
+    }
+
+    async fn was_removed(&self, id: &str) -> bool {
+        let discarded = self.pulse.borrow().discarded.clone();
+        let Some((_, interruptions)) = discarded.filter(|(discarded, _)| discarded == id) else { return false };
+        sleep(REMOVAL_GRACE).await;
+        self.pulse.send_if_modified(|pulse| pulse.discarded.take().is_some());
+        self.pulse.borrow().interruptions == interruptions
+    }
+
+    /// A log that cannot be read proves nothing either way, so this keeps asking.
+    async fn ask(&self, question: &Call<MessageRef, Whereabouts>, id: &str) -> Whereabouts {
+        let mut backoff = Backoff::up_to(300);
+        loop {
+            match question.call(MessageRef { session_id: self.session_id.clone(), id: id.to_owned() }).await {
+                Ok(found) => return found,
+                Err(error) => tracing::warn!("cannot read the log of {}: {error}", self.session_id),
+            }
+            backoff.pause().await;
+        }
+    }
+
+    fn offer(&self, parcel: &Parcel, entry: Entry) -> Offer {
+        let blocks =
+            if parcel.source == Source::User { blocks::split(&parcel.text) } else { vec![parcel.text.clone()] };
+        Offer {
+            session_id: self.session_id.clone(),
+            id: parcel.id.clone(),
+            blocks,
+            source: parcel.source.clone(),
+            entry,
+        }
+    }
+}
+
+/// Even a zero sleep costs a timer tick, which the first offer must not pay.
+async fn sleep_unless_zero(pause: Duration) {
+    if !pause.is_zero() {
+        sleep(pause).await;
+    }
+}

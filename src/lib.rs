@@ -1,0 +1,14 @@
+//! The native core of dsh-parley. `docs/architecture.md` is the map.
+
+#![cfg_attr(test, allow(clippy::unwrap_used))]
+
+pub mod binding;
+pub mod handoff;
+pub mod host;
+pub mod matrix;
+
+mod config;
+mod private;
+mod support;
+mod text;
+mod tool;

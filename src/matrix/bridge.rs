@@ -1,0 +1,221 @@
+//! The row's life: settings, credentials, conversation, journal, sign-in, room. Each step that fails names itself
+//! in the status.
+
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::time::sleep;
+
+use super::api::{Api, Server};
+use super::bound::BoundRoom;
+use super::connection::{Connection, Link};
+use super::host::{Binding, BridgeHost};
+use super::http::ApiError;
+use super::journal::Journal;
+use super::room::Membership;
+use super::settings::{self, Account, Credentials, Settings};
+use super::sign_in::Session;
+use super::status::{Detail, Readiness, State};
+use super::{courier, prompt, selection, tools};
+use crate::config::ConfigError;
+use crate::handoff::Line;
+use crate::host::{SessionEvent, SessionHost};
+use crate::support::{Backoff, lock};
+
+/// The name of the bridge room's cursor in the journal.
+const CURSOR: &str = "bridge";
+
+pub struct Bridge {
+    directory: PathBuf,
+    settings: Result<Settings, ConfigError>,
+    pub(super) host: BridgeHost,
+    sessions: SessionHost,
+    /// Why the start has stopped, or what it is retrying.
+    hindrance: Mutex<Option<Hindrance>>,
+    line: OnceLock<Line>,
+    pub(super) bound: OnceLock<Arc<BoundRoom>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Hindrance {
+    MissingSettings,
+    MissingCredential,
+    Invalid { key: String },
+    Fault(Detail),
+}
+
+impl From<Detail> for Hindrance {
+    fn from(detail: Detail) -> Self {
+        Self::Fault(detail)
+    }
+}
+
+impl Bridge {
+    pub fn new(dsh_home: PathBuf, settings: &Value, host: BridgeHost, sessions: SessionHost) -> Self {
+        Self {
+            directory: dsh_home.join("dsh-matrix"),
+            settings: Settings::parse(settings),
+            host,
+            sessions,
+            hindrance: Mutex::default(),
+            line: OnceLock::new(),
+            bound: OnceLock::new(),
+        }
+    }
+
+    pub async fn run(self: Arc<Self>) {
+        let end = AssertUnwindSafe(self.serve()).catch_unwind().await;
+        self.hinder(end.unwrap_or(Err(Detail::MatrixStartFailed.into())).err());
+    }
+
+    async fn serve(&self) -> Result<(), Hindrance> {
+        let settings = self.settings.as_ref().map_err(|error| {
+            tracing::warn!("the setting {error}");
+            Hindrance::Invalid { key: error.key.clone() }
+        })?;
+        let (Some(account), Some(room), Some(workspace_id)) =
+            (&settings.account, &settings.room, &settings.workspace_id)
+        else {
+            return Err(Hindrance::MissingSettings);
+        };
+        let credentials = self.credentials().await?;
+        if credentials.is_empty() {
+            return Err(Hindrance::MissingCredential);
+        }
+        let journal = Arc::new(self.persist(|| async { Ok(Journal::open(&self.directory)?) }).await?);
+        self.persist(|| async { Ok(courier::recover(&journal, &self.sessions).await?) }).await?;
+        if let Some(session_id) = selection::select(&self.host, &self.sessions, workspace_id).await? {
+            self.bind(session_id, settings).await?;
+        }
+        let connection = self.connect(account, &credentials, journal).await?;
+        let bound = self.persist(|| self.enter(settings, &connection, room)).await?;
+        let carry = async {
+            if let Some(line) = self.line.get() {
+                self.hinder(Some(courier::run(&bound, line).await.into()));
+            }
+        };
+        tokio::join!(connection.run(), carry);
+        Ok(())
+    }
+
+    async fn credentials(&self) -> Result<Credentials, Detail> {
+        let read = |name: &str| {
+            self.host.read_credential.call(name.to_owned()).map(|read| read.or(Err(Detail::CredentialUnavailable)))
+        };
+        Ok(Credentials::clean(read(settings::ACCESS_TOKEN).await?))
+    }
+
+    async fn bind(&self, session_id: String, settings: &Settings) -> Result<(), Detail> {
+        // The line must exist first, because binding reports whether the conversation is busy.
+        self.line.get_or_init(|| Line::new(&session_id, &self.sessions));
+        let binding = Binding { session_id, tools: tools::specs(settings), section: prompt::section(settings) };
+        self.host.bind.call(binding).await.map_err(|error| {
+            tracing::warn!("cannot bind the conversation: {error}");
+            Detail::ToolRegistrationFailed
+        })
+    }
+
+    async fn connect(
+        &self,
+        account: &Account,
+        credentials: &Credentials,
+        journal: Arc<Journal>,
+    ) -> Result<Arc<Connection>, Detail> {
+        let api = self.persist(|| async {
+            let server = Server::discover(&account.homeserver).await?;
+            let session = Session::open(&server, &account.user_id, credentials).await?;
+            Ok(Api { server, session })
+        });
+        Ok(Arc::new(Connection::new(api.await?, journal)))
+    }
+
+    async fn enter(
+        &self,
+        settings: &Settings,
+        connection: &Arc<Connection>,
+        room: &str,
+    ) -> Result<Arc<BoundRoom>, ApiError> {
+        let room_id = connection.resolve(room).await?;
+        connection.journal.write(|tables| {
+            if tables.aim(CURSOR, connection.user_id(), &room_id)? { tables.abandon_buffer() } else { Ok(()) }
+        })?;
+        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id));
+        bound.outbox.resume().await?;
+        let reader = Arc::downgrade(&bound);
+        connection.subscribe(CURSOR, bound.room.clone(), reader)?;
+        Ok(self.bound.get_or_init(|| bound).clone())
+    }
+
+    /// Repeats a step of the start until it works or can never work, and shows its failure meanwhile.
+    async fn persist<T, Step>(&self, step: impl Fn() -> Step) -> Result<T, Detail>
+    where
+        Step: Future<Output = Result<T, ApiError>>,
+    {
+        let mut backoff = Backoff::up_to(15);
+        loop {
+            match step().await {
+                Ok(value) => {
+                    self.hinder(None);
+                    return Ok(value);
+                }
+                Err(error) if error.detail().is_final() => return Err(error.detail()),
+                Err(error) => {
+                    self.hinder(Some(error.detail().into()));
+                    sleep(backoff.step().max(error.retry_after())).await;
+                }
+            }
+        }
+    }
+
+    fn hinder(&self, hindrance: Option<Hindrance>) {
+        let before = std::mem::replace(&mut *lock(&self.hindrance), hindrance.clone());
+        if let Some(Hindrance::Fault(detail)) = hindrance.filter(|now| Some(now) != before.as_ref()) {
+            tracing::warn!("the Matrix bridge is not working: {detail}");
+        }
+    }
+
+    /// Called on the JavaScript thread, so it only notes the event.
+    pub fn observe(&self, event: &SessionEvent) {
+        if let Some(line) = self.line.get().filter(|line| line.session_id() == event.session_id) {
+            line.observe(event);
+        }
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        let mut readiness = Readiness {
+            workspace_id: self.settings.as_ref().ok().and_then(|settings| settings.workspace_id.clone()),
+            session_id: self.line.get().map(|line| line.session_id().to_owned()),
+            ..Readiness::default()
+        };
+        let mut ready = false;
+        if let Some(bound) = self.bound.get() {
+            let BoundRoom { connection, room, .. } = &**bound;
+            readiness.room_id = Some(room.id.clone());
+            readiness.replacement_room_id = room.state().replacement.clone().flatten();
+            readiness.counters = connection.journal.read(|tables| tables.counters()).unwrap_or_default();
+            let synced = room.state().membership != Membership::Unknown;
+            ready = synced && connection.link() == Link::Up;
+            if ready || matches!(connection.link(), Link::Down(_)) {
+                readiness.detail =
+                    connection.obstacle(room).or_else(|| room.state().backlogged.then_some(Detail::BacklogFull));
+            }
+        }
+        match lock(&self.hindrance).clone() {
+            Some(Hindrance::MissingSettings) => readiness.state = State::MissingSettings,
+            Some(Hindrance::MissingCredential) => readiness.state = State::MissingCredential,
+            Some(Hindrance::Invalid { key }) => {
+                (readiness.detail, readiness.field) = (Some(Detail::InvalidSettings), Some(key))
+            }
+            Some(Hindrance::Fault(detail)) => readiness.detail = Some(detail),
+            None if ready => {
+                readiness.state = if readiness.session_id.is_some() { State::Bound } else { State::Unbound }
+            }
+            None => {}
+        }
+        readiness.state = readiness.detail.and_then(Detail::state).unwrap_or(readiness.state);
+        readiness
+    }
+}

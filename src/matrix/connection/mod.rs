@@ -1,0 +1,162 @@
+//! One device's connection to its homeserver: one sync loop for all its rooms, and the requests about them.
+
+mod stream;
+mod sync;
+
+use std::sync::{Arc, Mutex};
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::sync::watch;
+
+use self::stream::Subscription;
+pub use self::stream::{Batch, Reader};
+use super::api::Api;
+use super::event::Event;
+use super::http::ApiError;
+use super::journal::Journal;
+use super::room::{Membership, Room};
+use super::status::Detail;
+use crate::support::lock;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Link {
+    #[default]
+    Starting,
+    /// The last sync succeeded, and every room is read up to it.
+    Up,
+    Down(Detail),
+}
+
+pub struct Connection {
+    pub api: Api,
+    pub journal: Arc<Journal>,
+    subscriptions: watch::Sender<Vec<Arc<Subscription>>>,
+    link: watch::Sender<Link>,
+    /// The token of the last sync that was read to its end.
+    position: Mutex<Option<String>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+#[derive(Deserialize)]
+pub struct Page {
+    #[serde(default)]
+    pub chunk: Vec<Box<RawValue>>,
+    /// Absent on the last page.
+    pub end: Option<String>,
+}
+
+impl Connection {
+    pub fn new(api: Api, journal: Arc<Journal>) -> Self {
+        Self {
+            api,
+            journal,
+            subscriptions: watch::Sender::default(),
+            link: watch::Sender::default(),
+            position: Mutex::default(),
+        }
+    }
+
+    pub fn user_id(&self) -> &str {
+        &self.api.session.user_id
+    }
+
+    pub fn link(&self) -> Link {
+        *self.link.borrow()
+    }
+
+    pub fn position(&self) -> Option<String> {
+        lock(&self.position).clone()
+    }
+
+    /// Waits until the link is up and a sync has covered `room`.
+    pub async fn synced(&self, room: &Room) {
+        let covered = |link: &Link| *link == Link::Up && room.state().membership != Membership::Unknown;
+        let _ = self.link.subscribe().wait_for(covered).await;
+    }
+
+    /// What keeps us from reading or sending in `room` right now.
+    pub fn obstacle(&self, room: &Room) -> Option<Detail> {
+        match self.link() {
+            Link::Starting => Some(Detail::ServerUnreachable),
+            Link::Down(detail) => Some(detail),
+            Link::Up => {
+                let state = room.state();
+                state.obstacle().or(state.encryption.as_ref().map(|_| Detail::EncryptionNeedsPassword))
+            }
+        }
+    }
+
+    /// The ID of a room given by ID or alias. An alias is resolved once and pinned, so that whoever controls it
+    /// cannot move us to another room.
+    pub async fn resolve(&self, room: &str) -> Result<String, ApiError> {
+        let pin = format!("alias:{room}");
+        if room.starts_with('!') {
+            return Ok(room.to_owned());
+        }
+        if let Some(id) = self.journal.read(|tables| tables.get(&pin))? {
+            return Ok(id);
+        }
+        let id = self.api.get(&["directory", "room", room]).text("room_id").await;
+        let id = id.map_err(|error| if error.is_refusal() { Detail::RoomAliasUnknown.into() } else { error })?;
+        let id = super::address::room(&id).filter(|id| id.starts_with('!')).ok_or(ApiError::Malformed)?;
+        self.journal.write(|tables| tables.set(&pin, &id))?;
+        Ok(id)
+    }
+
+    pub async fn page(
+        &self,
+        room: &Room,
+        direction: Direction,
+        (from, to): (Option<&str>, Option<&str>),
+        limit: usize,
+    ) -> Result<Page, ApiError> {
+        let direction = if matches!(direction, Direction::Forward) { "f" } else { "b" };
+        let request = self.api.get(&["rooms", &room.id, "messages"]).query("dir", direction);
+        request.query("from", from).query("to", to).query("limit", &*limit.to_string()).json().await
+    }
+
+    /// An event from the room's history; `None` if the server does not give it to us.
+    pub async fn event(&self, room: &Room, id: &str) -> Result<Option<Box<RawValue>>, ApiError> {
+        #[derive(Deserialize)]
+        struct Address {
+            event_id: String,
+            room_id: Option<String>,
+        }
+        let is_that_event = |raw: &RawValue| {
+            serde_json::from_str(raw.get()).is_ok_and(|found: Address| {
+                found.event_id == id && found.room_id.is_none_or(|room_id| room_id == room.id)
+            })
+        };
+        match self.api.get(&["rooms", &room.id, "event", id]).json::<Box<RawValue>>().await {
+            Ok(raw) => Ok(is_that_event(&raw).then_some(raw)),
+            Err(error) if error.is_refusal() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The event in `raw`, if it can be taken as its sender's words.
+    pub async fn open(&self, room: &Room, raw: &RawValue) -> Option<Event> {
+        Event::read(raw).filter(|_| !room.is_encrypted())
+    }
+
+    /// Sends one event and gives its ID. Callers go through the outbox, which owns retries.
+    pub async fn put_event(
+        &self,
+        room: &Room,
+        kind: &str,
+        transaction: &str,
+        content: &Value,
+    ) -> Result<String, ApiError> {
+        if room.is_encrypted() {
+            return Err(Detail::EncryptionNeedsPassword.into());
+        }
+        self.api.put(&["rooms", &room.id, "send", kind, transaction], content).text("event_id").await
+    }
+}

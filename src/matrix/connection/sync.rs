@@ -1,0 +1,182 @@
+//! The sync loop. It asks for our rooms alone, and goes on for as long as a sign-in is possible.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::stream::Subscription;
+use super::{Connection, Link};
+use crate::matrix::event::Event;
+use crate::matrix::http::ApiError;
+use crate::matrix::room::{Membership, STATE_TYPES};
+use crate::support::{Backoff, lock, random_hex};
+
+const POLL: Duration = Duration::from_secs(25);
+/// While a reader is full, how soon we look whether it has room again.
+const BACKLOG_POLL: Duration = Duration::from_secs(1);
+/// A poll that is this late is taken for dead.
+const POLL_GRACE: Duration = Duration::from_secs(10);
+const FIRST_SYNC_TIMEOUT: Duration = Duration::from_secs(120);
+/// Keeps a server that answers every poll at once with nothing from spinning us.
+const EMPTY_POLL_FLOOR: Duration = Duration::from_millis(250);
+const TIMELINE_LIMIT: usize = 50;
+const MAX_BACKOFF_SECONDS: u64 = 30;
+
+#[derive(Deserialize)]
+pub(super) struct Response {
+    pub next_batch: String,
+    #[serde(default)]
+    rooms: Rooms,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Rooms {
+    join: HashMap<String, Update>,
+    leave: HashMap<String, Update>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Update {
+    state: Events,
+    pub timeline: Events,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Events {
+    pub events: Vec<Box<RawValue>>,
+    pub limited: bool,
+}
+
+impl Connection {
+    pub async fn run(self: Arc<Self>) {
+        let mut changes = self.subscriptions.subscribe();
+        let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
+        let mut since = None;
+        let mut rooms = changes.borrow_and_update().clone();
+        loop {
+            let started = Instant::now();
+            let response = tokio::select! {
+                response = self.poll(&rooms, since.as_deref()), if !rooms.is_empty() => response,
+                _ = changes.changed() => {
+                    // Only a sync from the start brings the new room's state.
+                    (rooms, since) = (changes.borrow_and_update().clone(), None);
+                    continue;
+                }
+            };
+            let read = match response {
+                Ok(response) => self.read(&rooms, since.as_deref(), response).await,
+                Err(error) => Err(error),
+            };
+            match read {
+                Ok(next) => {
+                    *lock(&self.position) = Some(next.clone());
+                    self.report(Link::Up);
+                    backoff.reset();
+                    if since.replace(next.clone()) == Some(next) {
+                        sleep_until(started + EMPTY_POLL_FLOOR).await;
+                    }
+                }
+                Err(error) => {
+                    self.report(Link::Down(error.detail()));
+                    if error.detail().is_final() {
+                        return;
+                    }
+                    // The server may no longer know our token. The cursors make a new start lose nothing.
+                    if error.is_refusal() {
+                        since = None;
+                    }
+                    sleep(backoff.step().max(error.retry_after())).await;
+                }
+            }
+        }
+    }
+
+    fn report(&self, link: Link) {
+        match (self.link.send_replace(link), link) {
+            (before, Link::Down(detail)) if before != link => tracing::warn!("Matrix connection is down: {detail}"),
+            (Link::Down(_), Link::Up) => tracing::info!("Matrix connection is up again"),
+            _ => {}
+        }
+    }
+
+    async fn poll(&self, rooms: &[Arc<Subscription>], since: Option<&str>) -> Result<Response, ApiError> {
+        let wait = match self.link() {
+            Link::Up if rooms.iter().any(|subscription| subscription.room.state().backlogged) => BACKLOG_POLL,
+            Link::Up => POLL,
+            _ => Duration::ZERO,
+        };
+        let nothing = json!({"not_types": ["*"]});
+        let ids: Vec<&str> = rooms.iter().map(|subscription| subscription.room.id.as_str()).collect();
+        let mut filter = json!({
+            "presence": nothing, "account_data": nothing,
+            "room": {
+                "rooms": ids, "ephemeral": nothing, "account_data": nothing, "state": {"types": STATE_TYPES},
+                "timeline": {"limit": if since.is_some() { TIMELINE_LIMIT } else { 1 }},
+            },
+        });
+        if since.is_none() {
+            // Synapse answers a repeated first sync from a cache, with the state and position of minutes ago.
+            filter["presence"]["not_types"] = json!(["*", random_hex(16)]);
+        }
+        let request = self.api.get(&["sync"]).query("filter", &*filter.to_string()).query("since", since);
+        let request = request.query("timeout", &*wait.as_millis().to_string());
+        request.within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT }).json().await
+    }
+
+    /// Reads every room up to the response's position, and gives that position.
+    async fn read(
+        &self,
+        rooms: &[Arc<Subscription>],
+        since: Option<&str>,
+        mut response: Response,
+    ) -> Result<String, ApiError> {
+        let mut updates = Vec::new();
+        for subscription in rooms {
+            let id = &subscription.room.id;
+            let joined = response.rooms.join.remove(id).map(|update| (Membership::Joined, update));
+            let update = joined.or_else(|| Some((Membership::Removed, response.rooms.leave.remove(id)?)));
+            updates.push(self.apply_state(subscription, update, since.is_none())?);
+        }
+        for (subscription, update) in rooms.iter().zip(updates) {
+            self.advance(subscription, since, &response.next_batch, update.timeline).await?;
+        }
+        Ok(response.next_batch)
+    }
+
+    fn apply_state(
+        &self,
+        subscription: &Subscription,
+        update: Option<(Membership, Update)>,
+        first: bool,
+    ) -> Result<Update, ApiError> {
+        let mut state = subscription.room.state();
+        let Some((membership, update)) = update else {
+            if first {
+                state.membership = Membership::Outside;
+            }
+            return Ok(Update::default());
+        };
+        let was_encrypted = state.encryption.is_some();
+        if first {
+            state.roster = Default::default();
+        }
+        state.membership = membership;
+        let changes = update.state.events.iter().chain(&update.timeline.events);
+        changes
+            .filter(|raw| raw.get().contains("\"state_key\""))
+            .filter_map(|raw| Event::read(raw))
+            .for_each(|event| state.apply(&event));
+        if !was_encrypted && let Some(encryption) = &state.encryption {
+            self.journal.write(|tables| tables.set(&subscription.encryption_key(), encryption))?;
+        }
+        Ok(update)
+    }
+}

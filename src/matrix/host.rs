@@ -1,0 +1,73 @@
+//! What the bridge asks of DSH beyond the shared handoff.
+
+use napi::bindgen_prelude::Uint8Array;
+use napi_derive::napi;
+
+use crate::host::Call;
+use crate::tool::{PromptSection, ToolSpec};
+
+#[napi(object, object_to_js = false)]
+pub struct BridgeHost {
+    #[napi(ts_type = "(name: string) => Promise<string | null>")]
+    pub read_credential: Call<String, Option<String>>,
+    /// The IDs of a workspace's conversations; null if there is no such workspace.
+    #[napi(ts_type = "(workspaceId: string) => Promise<string[] | null>")]
+    pub list_sessions: Call<String, Option<Vec<String>>>,
+    /// Wakes the conversation and gives it the tools and the prompt section.
+    #[napi(ts_type = "(binding: Binding) => Promise<void>")]
+    pub bind: Call<Binding, ()>,
+    #[napi(ts_type = "(request: FileRequest) => Promise<WorkspaceFile>")]
+    pub read_file: Call<FileRequest, WorkspaceFile>,
+    /// Null if no speech service is mounted.
+    #[napi(ts_type = "(request: SpeechRequest) => Promise<Speech | null>")]
+    pub speak: Call<SpeechRequest, Option<Speech>>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Binding {
+    pub session_id: String,
+    pub tools: Vec<ToolSpec>,
+    pub section: PromptSection,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct FileRequest {
+    pub call_id: String,
+    pub path: String,
+    pub max_bytes: u32,
+}
+
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum FileFault {
+    #[error("the conversation has no file service")]
+    NoService,
+    #[error("the path is outside the conversation's workspace")]
+    Outside,
+    #[error("the file does not exist")]
+    Missing,
+    #[error("the path is not a regular file")]
+    NotAFile,
+    #[error("the file is larger than 10 MiB")]
+    TooLarge,
+    #[error("the file cannot be read")]
+    Unreadable,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct WorkspaceFile {
+    pub data: Option<Uint8Array>,
+    pub fault: Option<FileFault>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct SpeechRequest {
+    pub call_id: String,
+    pub text: String,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Speech {
+    pub media_type: Option<String>,
+    pub data: Option<Uint8Array>,
+}

@@ -1,0 +1,169 @@
+//! HTTP with a bound on every wait and every body, and failures sorted by what they prove.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::header::RETRY_AFTER;
+use reqwest::{Certificate, Client, RequestBuilder};
+use serde_json::Value;
+
+use super::status::Detail;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
+const MAX_ERROR_BYTES: usize = 64 << 10;
+
+/// No variant holds the server's prose, so none can leak it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ApiError {
+    #[error("the homeserver cannot be reached")]
+    Unreachable,
+    #[error("the homeserver's TLS certificate is not trusted")]
+    Certificate,
+    /// The request left, and no whole answer came back.
+    #[error("the homeserver's answer did not arrive")]
+    Interrupted,
+    #[error("the homeserver is limiting our rate")]
+    RateLimited(Duration),
+    #[error("the homeserver answered with an error")]
+    Server,
+    #[error("the answer is not a homeserver's")]
+    Malformed,
+    #[error("the answer is too large")]
+    TooLarge,
+    /// A Matrix error that a repeat would get too. `session` is set when it asks for a password.
+    #[error("the homeserver refused it (HTTP {status})")]
+    Refused { status: u16, code: String, session: Option<String> },
+    #[error("{0}")]
+    Local(Detail),
+}
+
+impl ApiError {
+    pub fn has_code(&self, wanted: &str) -> bool {
+        matches!(self, Self::Refused { code, .. } if code == wanted)
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Refused { .. })
+    }
+
+    /// Whether the server may have acted on the request all the same.
+    pub fn is_ambiguous(&self) -> bool {
+        matches!(self, Self::Interrupted | Self::Server | Self::Malformed | Self::TooLarge)
+    }
+
+    pub fn retry_after(&self) -> Duration {
+        if let Self::RateLimited(pause) = self { *pause } else { Duration::ZERO }
+    }
+
+    pub fn detail(&self) -> Detail {
+        match self {
+            Self::Unreachable | Self::Interrupted => Detail::ServerUnreachable,
+            Self::Certificate => Detail::CertificateUntrusted,
+            Self::Malformed => Detail::NotAHomeserver,
+            Self::RateLimited(_) | Self::Server | Self::TooLarge | Self::Refused { .. } => Detail::ServerError,
+            Self::Local(detail) => *detail,
+        }
+    }
+}
+
+impl From<Detail> for ApiError {
+    fn from(detail: Detail) -> Self {
+        Self::Local(detail)
+    }
+}
+
+impl From<reqwest::Error> for ApiError {
+    fn from(error: reqwest::Error) -> Self {
+        if names_certificate(&error) {
+            Self::Certificate
+        } else if error.is_connect() || error.is_builder() {
+            Self::Unreachable
+        } else {
+            Self::Interrupted
+        }
+    }
+}
+
+fn names_certificate(error: &(dyn Error + 'static)) -> bool {
+    // `io::Error::source` skips the error that it wraps.
+    let wrapped = error.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref()).map(|inner| inner as _);
+    matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
+        || wrapped.or(error.source()).is_some_and(names_certificate)
+}
+
+/// A client that trusts the system's roots and `NODE_EXTRA_CA_CERTS`, and obeys the proxy variables.
+pub fn client() -> Result<Client, ApiError> {
+    // Fails only when an earlier start has installed it.
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is small and builds with a C compiler alone"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = || {
+        Client::builder().user_agent(concat!("dsh-parley/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIMEOUT)
+    };
+    let extra = std::env::var_os("NODE_EXTRA_CA_CERTS")
+        .and_then(|path| Certificate::from_pem_bundle(&std::fs::read(path).ok()?).ok())
+        .unwrap_or_default();
+    // A container with no system roots must still reach a plain or privately signed homeserver.
+    let client = builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
+    client.map_err(|_| ApiError::Certificate)
+}
+
+/// Sends `request` and gives the body of a successful answer, if it is within `limit` bytes.
+pub async fn fetch(request: RequestBuilder, limit: usize) -> Result<Vec<u8>, ApiError> {
+    let mut response = request.send().await?;
+    let status = response.status();
+    let limit = if status.is_success() { limit } else { MAX_ERROR_BYTES };
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(ApiError::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    if status.is_success() {
+        return Ok(body);
+    }
+    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+    Err(failure(status.as_u16(), &body, retry_after.map(Duration::from_secs)))
+}
+
+fn failure(status: u16, body: &[u8], retry_after: Option<Duration>) -> ApiError {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let text = |key: &str| body[key].as_str().map(str::to_owned);
+    match (status, text("errcode"), text("session")) {
+        (429, ..) => {
+            let asked = body["retry_after_ms"].as_u64().map(Duration::from_millis).or(retry_after);
+            ApiError::RateLimited(asked.unwrap_or(DEFAULT_RETRY_AFTER).min(MAX_RETRY_AFTER))
+        }
+        (408 | 500.., ..) => ApiError::Server,
+        // A proxy in front of the homeserver refuses a large body with a page of its own.
+        (413, code, _) => ApiError::Refused { status, code: code.unwrap_or_default(), session: None },
+        (_, None, None) => ApiError::Malformed,
+        (_, code, session) => ApiError::Refused { status, code: code.unwrap_or_default(), session },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn failures_are_sorted_by_status_and_code_and_never_by_prose() {
+        let wait = |millis| ApiError::RateLimited(Duration::from_millis(millis));
+        let forbidden = ApiError::Refused { status: 403, code: "M_FORBIDDEN".into(), session: None };
+        for (status, body, expected) in [
+            (502, "<html>403 Forbidden M_UNKNOWN_TOKEN</html>", ApiError::Server),
+            (404, "<html>Not found</html>", ApiError::Malformed),
+            (403, r#"{"errcode":"M_FORBIDDEN","error":"secret"}"#, forbidden),
+            (429, r#"{"retry_after_ms":700}"#, wait(700)),
+            (429, r#"{"retry_after_ms":99999999999}"#, wait(600_000)),
+            (429, "slow down", wait(1000)),
+        ] {
+            assert_eq!(failure(status, body.as_bytes(), None), expected, "{body}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Turns the room's events into records in the journal's buffer.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::bound::BoundRoom;
+use super::connection::{Batch, Reader};
+use super::event::Event;
+use super::http::ApiError;
+use super::record::{Quote, Record};
+use super::rules::{self, Identity};
+
+/// Past this many waiting triggers, newer events stay on the server.
+const MAX_WAITING: usize = 5000;
+
+impl Reader for BoundRoom {
+    fn is_full(&self) -> bool {
+        self.connection.journal.read(|tables| tables.waiting()).is_ok_and(|waiting| waiting >= MAX_WAITING)
+    }
+
+    fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>> {
+        async move {
+            let mut records = Vec::new();
+            for event in &batch.events {
+                records.extend(self.classify(event).await);
+                self.quotes.remember(event);
+            }
+            batch.commit(|tables| tables.append(&records))?;
+            if records.iter().any(|(_, trigger)| *trigger) {
+                self.triggered.notify_one();
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+}
+
+impl BoundRoom {
+    /// The record of an eligible message, and whether it is a trigger.
+    async fn classify(&self, event: &Event) -> Option<(Record, bool)> {
+        let user_id = self.connection.user_id();
+        let message = event.message().filter(|_| event.sender != user_id && self.settings.hears(&event.sender))?;
+        let target = match message.reply_to {
+            Some(event_id) => self.quotes.find(&self.connection, &self.room, event_id).await,
+            None => None,
+        };
+        let state = self.room.state();
+        let me = Identity { user_id, name: state.roster.name(user_id) };
+        let trigger = rules::is_trigger(&message, target.as_ref().map(|target| &*target.sender), me, &self.settings);
+        let quote = target.filter(|target| self.shows(&target.sender)).and_then(|target| {
+            let label = state.roster.label(&target.sender);
+            Some(Quote { text: target.opening?, event_id: target.event_id, sender: target.sender, label })
+        });
+        let record = Record {
+            event_id: event.id.clone(),
+            sender: event.sender.clone(),
+            label: state.roster.label(&event.sender),
+            time: event.time,
+            text: rules::without_mention(message.text, user_id),
+            quote,
+        };
+        Some((record, trigger))
+    }
+}

@@ -1,0 +1,50 @@
+//! How far each room has been read.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Result, Tables};
+
+const MAX_SEEN: i64 = 8192;
+
+#[derive(Serialize, Deserialize)]
+struct Cursor {
+    user_id: String,
+    room_id: String,
+    token: Option<String>,
+}
+
+impl Tables<'_> {
+    /// Points the reader `name` at a room, and tells whether it was reading as another account or elsewhere.
+    pub fn aim(self, name: &str, user_id: &str, room_id: &str) -> Result<bool> {
+        let before = self.get::<Cursor>(&cursor_key(name))?;
+        if before.as_ref().is_some_and(|cursor| cursor.user_id == user_id && cursor.room_id == room_id) {
+            return Ok(false);
+        }
+        self.move_cursor(name, user_id, room_id, None)?;
+        Ok(before.is_some())
+    }
+
+    pub fn cursor(self, name: &str) -> Result<Option<String>> {
+        Ok(self.get::<Cursor>(&cursor_key(name))?.and_then(|cursor| cursor.token))
+    }
+
+    pub fn move_cursor(self, name: &str, user_id: &str, room_id: &str, token: Option<&str>) -> Result<()> {
+        let cursor = Cursor { user_id: user_id.into(), room_id: room_id.into(), token: token.map(str::to_owned) };
+        self.set(&cursor_key(name), &cursor)
+    }
+
+    pub fn has_seen(self, id: &str) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM seen WHERE id = ?", [id])? == 1)
+    }
+
+    pub fn mark_seen(self, ids: &[String]) -> Result<()> {
+        for id in ids {
+            self.run("INSERT OR IGNORE INTO seen (id) VALUES (?)", [id])?;
+        }
+        self.run("DELETE FROM seen WHERE position <= (SELECT max(position) FROM seen) - ?", [MAX_SEEN]).map(drop)
+    }
+}
+
+fn cursor_key(name: &str) -> String {
+    format!("cursor:{name}")
+}

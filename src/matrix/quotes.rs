@@ -1,0 +1,53 @@
+//! Who wrote the event that a reply names, and how it began. The server says so, never the reply's own quote.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use super::connection::Connection;
+use super::event::Event;
+use super::room::Room;
+use crate::support::{Backoff, lock};
+use crate::text;
+
+const REMEMBERED: usize = 512;
+const QUOTE_LENGTH: usize = 200;
+const FETCH_ATTEMPTS: usize = 3;
+
+#[derive(Clone)]
+pub struct Target {
+    pub event_id: String,
+    pub sender: String,
+    /// Absent unless the event is a message that the model could have read.
+    pub opening: Option<String>,
+}
+
+/// The newest events, so that most replies cost no request.
+#[derive(Default)]
+pub struct Quotes(Mutex<VecDeque<Target>>);
+
+impl Quotes {
+    pub fn remember(&self, event: &Event) -> Target {
+        let opening = event.message().map(|message| text::line(message.text, QUOTE_LENGTH));
+        let target = Target { event_id: event.id.clone(), sender: event.sender.clone(), opening };
+        let mut targets = lock(&self.0);
+        targets.truncate(REMEMBERED - 1);
+        targets.push_front(target.clone());
+        target
+    }
+
+    /// `None` if the event cannot be fetched or read.
+    pub async fn find(&self, connection: &Connection, room: &Room, event_id: &str) -> Option<Target> {
+        let remembered = lock(&self.0).iter().find(|target| target.event_id == event_id).cloned();
+        if remembered.is_some() {
+            return remembered;
+        }
+        let mut backoff = Backoff::up_to(1);
+        for _ in 0..FETCH_ATTEMPTS {
+            match connection.event(room, event_id).await {
+                Ok(raw) => return Some(self.remember(&connection.open(room, &raw?).await?)),
+                Err(_) => backoff.pause().await,
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,167 @@
+//! The `dsh-matrix` settings and credentials, cleaned and checked.
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::address;
+use crate::config::{self, ConfigError, Fields, invalid};
+
+pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
+
+/// Every key with its default.
+pub fn defaults() -> Value {
+    json!({
+        "homeserverUrl": "", "userId": "", "roomId": "", "workspaceId": "", "respondToAll": false,
+        "allowedSenders": [], "nameMatch": "substring", "approveSends": false,
+    })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub homeserver: Vec<Url>,
+    pub user_id: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub account: Option<Account>,
+    /// A room ID or an alias.
+    pub room: Option<String>,
+    pub workspace_id: Option<String>,
+    pub respond_to_all: bool,
+    pub allowed_senders: Users,
+    pub name_match: NameMatch,
+    pub approve_sends: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NameMatch {
+    Substring,
+    Word,
+    Off,
+}
+
+impl Settings {
+    pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
+        let defaults = defaults();
+        let fields = Fields(raw);
+        let flag = |key| fields.flag(key, defaults[key] == true);
+        let homeserver = checked(fields, "homeserverUrl", address::homeserver, "an address like https://example.org")?;
+        let user_id = checked(fields, "userId", address::user_id, "a full ID like @name:example.org")?;
+        let name_matches = [("substring", NameMatch::Substring), ("word", NameMatch::Word), ("off", NameMatch::Off)];
+        Ok(Self {
+            account: homeserver.zip(user_id).map(|(homeserver, user_id)| Account { homeserver, user_id }),
+            room: checked(fields, "roomId", address::room, "a room ID, an alias or a link to the room")?,
+            workspace_id: fields.text("workspaceId")?,
+            respond_to_all: flag("respondToAll")?,
+            allowed_senders: Users::parse(fields, "allowedSenders")?,
+            name_match: fields.choice("nameMatch", &name_matches)?,
+            approve_sends: flag("approveSends")?,
+        })
+    }
+
+    /// Whether the model may see this member's words.
+    pub fn hears(&self, user_id: &str) -> bool {
+        self.allowed_senders.is_empty() || self.allowed_senders.contains(user_id)
+    }
+}
+
+pub fn checked<T>(
+    fields: Fields<'_>,
+    key: &str,
+    parse: fn(&str) -> Option<T>,
+    expected: &str,
+) -> Result<Option<T>, ConfigError> {
+    match fields.text(key)?.map(|typed| parse(&typed)) {
+        Some(None) => invalid(key, format!("must be {expected}")),
+        parsed => Ok(parsed.flatten()),
+    }
+}
+
+/// User IDs, and `*:server` for everyone on a server.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Users(Vec<String>);
+
+impl Users {
+    pub fn parse(fields: Fields<'_>, key: &str) -> Result<Self, ConfigError> {
+        let entries = fields.list(key)?.into_iter().flat_map(str::split_whitespace).map(address::user_id);
+        let users = entries.collect::<Option<_>>().map(Self);
+        users.map_or_else(|| invalid(key, "must list full user IDs, like @name:example.org or *:example.org"), Ok)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn contains(&self, user_id: &str) -> bool {
+        self.0.iter().any(|entry| match entry.strip_prefix("@*:") {
+            Some(server) => server.eq_ignore_ascii_case(address::server_of(user_id)),
+            None => entry == user_id,
+        })
+    }
+}
+
+/// Never `Debug`, so that it cannot reach a log.
+#[derive(Clone, Default, PartialEq)]
+pub struct Credentials {
+    pub token: Option<String>,
+}
+
+impl Credentials {
+    pub fn clean(token: Option<String>) -> Self {
+        let token = token.map(|pasted| {
+            let pasted = config::trim(&pasted);
+            let bearer = pasted.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+            config::trim(bearer.map_or(pasted, |(_, token)| token)).to_owned()
+        });
+        Self { token: token.filter(|token| !token.is_empty()) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.token.is_none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_defaults_are_what_an_empty_file_gives() {
+        assert_eq!(Settings::parse(&defaults()), Settings::parse(&Value::Null));
+    }
+
+    #[test]
+    fn pasted_values_equal_clean_ones() {
+        let clean = json!({"homeserverUrl": "https://hs.test", "userId": "@wren:hs.test", "roomId": "!r",
+            "respondToAll": true, "allowedSenders": ["@ann:hs.test", "*:b.test"], "nameMatch": "word"});
+        let pasted = json!({"homeserverUrl": " hs.test/_matrix/client\r\n", "userId": "\u{feff}@wren:hs.test ", "roomId": "!r\n",
+            "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word "});
+        assert_eq!(Settings::parse(&pasted).unwrap(), Settings::parse(&clean).unwrap());
+        assert_eq!(Credentials::clean(Some(" Bearer  syt_a\n".into())).token.unwrap(), "syt_a");
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_key() {
+        for (key, value) in [
+            ("homeserverUrl", json!("ftp://hs.test")),
+            ("userId", json!("wren")),
+            ("roomId", json!("My room")),
+            ("respondToAll", json!("sometimes")),
+            ("allowedSenders", json!(["Ann"])),
+            ("nameMatch", json!("fuzzy")),
+        ] {
+            assert_eq!(Settings::parse(&json!({key: value})).unwrap_err().key, key);
+        }
+    }
+
+    #[test]
+    fn a_server_wildcard_matches_that_server_alone() {
+        let users = Users::parse(Fields(&json!({"k": ["*:hs.test", "@bo:b.test"]})), "k").unwrap();
+        for (id, listed) in
+            [("@ann:hs.test", true), ("@bo:b.test", true), ("@ann:evil.hs.test", false), ("@a:b:hs.test", false)]
+        {
+            assert_eq!(users.contains(id), listed, "{id}");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Readiness: closed sets and counters, never server text or a secret.
+
+use napi_derive::napi;
+
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum State {
+    Disabled,
+    MissingSettings,
+    MissingCredential,
+    #[default]
+    Connecting,
+    Bound,
+    Unbound,
+    Failed,
+}
+
+/// Why the bridge is not simply working. `Display` is the sentence for the log.
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Detail {
+    #[error("a setting is not valid")]
+    InvalidSettings,
+    #[error("DSH could not read or save a credential")]
+    CredentialUnavailable,
+    #[error("the workspace does not exist")]
+    WorkspaceNotFound,
+    #[error("DSH could not read the workspace's conversations")]
+    SessionInspectionFailed,
+    #[error("DSH did not accept the Matrix tools")]
+    ToolRegistrationFailed,
+    #[error("the bridge stopped on an internal error")]
+    MatrixStartFailed,
+    #[error("the native addon could not be loaded")]
+    AddonUnavailable,
+    #[error("this DSH release lacks a service that the plugin needs")]
+    HostUnsupported,
+    #[error("the homeserver cannot be reached")]
+    ServerUnreachable,
+    #[error("the homeserver answers with errors")]
+    ServerError,
+    #[error("the address does not answer as a Matrix homeserver")]
+    NotAHomeserver,
+    #[error("the homeserver's TLS certificate is not trusted")]
+    CertificateUntrusted,
+    #[error("the homeserver rejected the access token; sign in again")]
+    TokenRejected,
+    #[error("the access token belongs to another user than userId")]
+    WrongAccount,
+    #[error("the account is not in that room")]
+    RoomNotJoined,
+    #[error("no room has that alias")]
+    RoomAliasUnknown,
+    #[error("the account has left the room or was removed from it")]
+    RemovedFromRoom,
+    #[error("the room was upgraded and has a successor")]
+    RoomUpgraded,
+    #[error("the room is encrypted, and the token's device has another client's keys; set a password")]
+    EncryptionNeedsPassword,
+    #[error("the disk is full")]
+    DiskFull,
+    #[error("the journal is damaged")]
+    JournalDamaged,
+    #[error("the journal was written by a newer dsh-parley")]
+    JournalTooNew,
+    #[error("another DSH on this home holds the journal")]
+    JournalLocked,
+    #[error("the journal cannot be read or written")]
+    JournalUnavailable,
+    #[error("the bound conversation was archived")]
+    ConversationArchived,
+    #[error("the bound conversation was deleted")]
+    ConversationDeleted,
+    #[error("too many messages wait for the conversation; newer ones stay on the homeserver")]
+    BacklogFull,
+}
+
+impl Detail {
+    /// The state that this cause puts the bridge in; `None` if the bridge works all the same.
+    pub fn state(self) -> Option<State> {
+        Some(match self {
+            Self::ServerUnreachable | Self::ServerError | Self::NotAHomeserver | Self::CertificateUntrusted => {
+                State::Connecting
+            }
+            Self::ConversationArchived | Self::ConversationDeleted => State::Unbound,
+            Self::BacklogFull => return None,
+            _ => State::Failed,
+        })
+    }
+
+    /// Trying again would only repeat a rejected sign-in.
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::TokenRejected | Self::WrongAccount)
+    }
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct Readiness {
+    pub state: State,
+    pub detail: Option<Detail>,
+    /// The key of the setting that is missing or not valid.
+    pub field: Option<String>,
+    pub workspace_id: Option<String>,
+    pub session_id: Option<String>,
+    pub room_id: Option<String>,
+    pub replacement_room_id: Option<String>,
+    pub counters: Counters,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct Counters {
+    /// Triggers that have not entered the conversation yet.
+    pub waiting: u32,
+    /// Envelopes that DSH refused, or that were for an earlier room.
+    pub set_aside: u32,
+    /// Events whose key has not come.
+    pub undecrypted: u32,
+    pub sends_pending: u32,
+    pub sends_unknown: u32,
+}

@@ -1,0 +1,132 @@
+//! Keeps other people's text inert inside the frames that we write around it.
+
+/// Length as JavaScript counts it, which is never less than the number of characters.
+pub fn length(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+/// The longest prefix of `text` within `limit`.
+pub fn prefix(text: &str, limit: usize) -> &str {
+    let mut used = 0;
+    let end = text.char_indices().find(|(_, c)| {
+        used += c.len_utf16();
+        used > limit
+    });
+    end.map_or(text, |(at, _)| &text[..at])
+}
+
+/// `text` on one line and within `limit`, ending in `…` if it was cut.
+pub fn line(text: &str, limit: usize) -> String {
+    let flat: String = prefix(text, limit + 2)
+        .chars()
+        .filter(|c| !reorders_text(*c))
+        .map(|c| if c.is_control() || ends_line(c) { ' ' } else { c })
+        .collect();
+    if length(text) <= limit { flat } else { format!("{}…", prefix(&flat, limit.saturating_sub(1))) }
+}
+
+/// One line that cannot leave the quotes or brackets around it.
+pub fn field(text: &str, limit: usize) -> String {
+    let mut escaped = String::new();
+    for c in line(text, limit).chars() {
+        if matches!(c, '"' | '<' | '>' | '[' | ']') {
+            push_reference(&mut escaped, c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// The markers of one frame, in lower case and without spaces.
+pub struct Markers {
+    pub anywhere: &'static [&'static str],
+    pub at_line_start: &'static [&'static str],
+}
+
+/// Breaks every spelling of a marker by writing its first punctuation mark as a character reference.
+///
+/// Case, spaces and invisible characters do not hide a marker. All other text is unchanged, so code and
+/// quotes survive.
+pub fn defuse(text: &str, markers: &Markers) -> String {
+    let mut defused = String::with_capacity(text.len());
+    let mut line_start = true;
+    let mut break_at = None;
+    for (at, c) in text.char_indices() {
+        if break_at.is_none() && !is_blank(c) {
+            let of_line = if line_start { markers.at_line_start } else { &[] };
+            let mut candidates = markers.anywhere.iter().chain(of_line);
+            break_at = candidates.find_map(|marker| spelled(&text[at..], marker)).map(|offset| at + offset);
+        }
+        if break_at == Some(at) {
+            break_at = None;
+            push_reference(&mut defused, c);
+        } else {
+            defused.push(c);
+        }
+        line_start = ends_line(c) || (line_start && is_blank(c));
+    }
+    defused
+}
+
+/// If `text` opens with `marker`, the offset of its first punctuation mark.
+fn spelled(text: &str, marker: &str) -> Option<usize> {
+    let mut visible = text.char_indices().filter(|(_, c)| !is_blank(*c));
+    let mut punctuation = None;
+    for wanted in marker.chars() {
+        let (at, _) = visible.next().filter(|(_, c)| c.to_ascii_lowercase() == wanted)?;
+        if wanted.is_ascii_punctuation() {
+            punctuation.get_or_insert(at);
+        }
+    }
+    punctuation
+}
+
+fn push_reference(text: &mut String, c: char) {
+    text.push_str(&format!("&#{};", u32::from(c)));
+}
+
+fn ends_line(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{1c}'..='\u{1e}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn reorders_text(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// White space, and characters that draw nothing.
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace()
+        || c.is_control()
+        || reorders_text(c)
+        || matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MARKERS: Markers = Markers { anywhere: &["</record"], at_line_start: &["speaker:"] };
+
+    #[test]
+    fn defuse_breaks_markers_and_nothing_else() {
+        for (text, expected) in [
+            ("a </record> b", "a &#60;/record> b"),
+            ("< / RECORD>", "&#60; / RECORD>"),
+            ("</rec\u{200b}ord>", "&#60;/rec\u{200b}ord>"),
+            ("x\u{2028}  Speaker : Ann", "x\u{2028}  Speaker &#58; Ann"),
+            ("the speaker: loud", "the speaker: loud"),
+            ("> quote\n    if a < b && c {}\n", "> quote\n    if a < b && c {}\n"),
+        ] {
+            assert_eq!(defuse(text, &MARKERS), expected);
+        }
+    }
+
+    #[test]
+    fn fields_stay_on_one_line_and_inside_their_quotes() {
+        assert_eq!(field("a\"\n<b>]", 20), "a&#34; &#60;b&#62;&#93;");
+        assert_eq!(line("abcdef", 4), "abc…");
+        assert_eq!(line("🪶🪶🪶", 4), "🪶…");
+    }
+}
