@@ -1,3 +1,5 @@
 - insert:
     - id: dsh-matrix
       name: dsh-parley
+    - id: crosstalk
+      name: dsh-parley/crosstalk

@@ -7,6 +7,15 @@ export declare class Cancellation {
   cancel(): void
 }
 
+/** A running crosstalk row. It starts when it is made, and throws on bad config, naming the key. */
+export declare class CrosstalkNode {
+  constructor(options: CrosstalkOptions)
+  observe(event: SessionEvent): void
+  peers(): Promise<Peer[]>
+  callTool(sessionId: string, call: ShadowCall, cancellation: Cancellation): Promise<Answer>
+  stop(): Promise<void>
+}
+
 /** A running bridge. It starts when it is made. */
 export declare class MatrixBridge {
   constructor(options: BridgeOptions)
@@ -14,6 +23,15 @@ export declare class MatrixBridge {
   readiness(): Promise<Readiness>
   callTool(call: ToolCall, cancellation: Cancellation): Promise<unknown>
   stop(): Promise<void>
+}
+
+/** How a call ends: with our value, with the stock tool's, or with the two merged. */
+export interface Answer {
+  value?: unknown
+  /** If set, the stock tool is to be called with these. */
+  stockArguments?: unknown
+  /** Goes before the stock tool's own error, should it fail. */
+  stockFailure?: string
 }
 
 export interface Binding {
@@ -52,6 +70,23 @@ export interface Counters {
   sendsUnknown: number
 }
 
+export interface CrosstalkHost {
+  /** The IDs of every workspace's conversations that are not archived. None outside the web host. */
+  listSessions: () => Promise<string[]>
+  /** Gives the conversation a live Agent, with its own preset and model. */
+  wake: (sessionId: string) => Promise<void>
+}
+
+export interface CrosstalkOptions {
+  dshHome: string
+  config?: unknown
+  host: CrosstalkHost
+  sessions: SessionHost
+  log: (line: string) => void
+}
+
+export declare function crosstalkSection(): PromptSection
+
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
 export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full'
 
@@ -71,6 +106,8 @@ export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'messag
 /** Every `dsh-matrix` setting with its default. */
 export declare function matrixDefaults(): Record<string, unknown>
 
+export declare function mergeListings(stock: unknown, peers: unknown): unknown
+
 export declare const MESSAGE_ID_PREFIX: string
 
 export interface MessageRef {
@@ -87,7 +124,19 @@ export interface Offer {
   entry: Entry
 }
 
+/** A row of `list_agents`. */
+export interface Peer {
+  name: string
+  ref: string
+  status: Presence
+  cwd: string
+  lastActivity: number
+}
+
 export type Place = 'logged' | 'queued' | 'entering' | 'blocked' | 'absent' | 'gone'
+
+/** The original plugin deletes a heartbeat with any other status. */
+export type Presence = 'running' | 'idle' | 'ready'
 
 export interface PromptSection {
   name: string
@@ -107,8 +156,17 @@ export interface Readiness {
   counters: Counters
 }
 
+export interface Rendering {
+  /** If set, the stock tool renders this first, as the result of `stock_arguments`. */
+  stockValue?: unknown
+  stockArguments?: unknown
+  text?: string
+}
+
 /** The text that the model reads for a Matrix tool's result. */
 export declare function renderMatrixResult(value: unknown): string
+
+export declare function renderShadowResult(call: ShadowCall, value: unknown): Rendering
 
 export interface SessionEvent {
   sessionId: string
@@ -142,6 +200,17 @@ export interface SessionHost {
   inspect: (sessionId: string) => Promise<SessionFacts | null>
 }
 
+export interface ShadowCall {
+  name: string
+  arguments?: unknown
+  stock?: StockTool
+}
+
+/** The stock tools that crosstalk lays its own over. */
+export declare function shadowedTools(): Array<string>
+
+export declare function shadowSpec(name: string, stock?: StockTool | undefined | null): ToolSpec
+
 export type Source =
   | { form: 'user' }
   | { form: 'relay'; sender: string }
@@ -158,6 +227,11 @@ export interface SpeechRequest {
 }
 
 export type State = 'disabled' | 'missing-settings' | 'missing-credential' | 'connecting' | 'bound' | 'unbound' | 'failed'
+
+export interface StockTool {
+  description: string
+  parameters: unknown
+}
 
 export interface ToolCall {
   name: string

@@ -1,5 +1,7 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
+import type { Peer } from '../index.js'
+
 export type Dispose = () => unknown
 
 export interface Block {
@@ -129,6 +131,8 @@ export interface Services {
     set(name: string, value: string): Promise<void>
     unset(name: string): Promise<void>
   }
+  /** Ours: the settings card asks the other row for its peers. */
+  crosstalk: { peers(): Promise<Peer[]> }
   dshSpeech: {
     synthesize(
       request: { sessionId: string; text: string },
@@ -171,6 +175,7 @@ export interface Context {
   baseUrl: string
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: string[], start: (ctx: Context) => unknown): unknown
+  provide<Name extends keyof Services>(name: Name, service: Services[Name]): Dispose
   effect(start: () => Dispose): Dispose
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): Dispose
 }

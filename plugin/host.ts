@@ -4,7 +4,18 @@ import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Source } from '../index.js'
-import type { Agent, Context, Dispose, LogEvent, Message, RpcResult, Services, Session, StoredLog } from './dsh.js'
+import type {
+  Agent,
+  Context,
+  Dispose,
+  LogEvent,
+  Message,
+  RpcResult,
+  Services,
+  Session,
+  StoredLog,
+  Tool,
+} from './dsh.js'
 
 export class UnsupportedHost extends Error {
   constructor(lacking: string) {
@@ -157,4 +168,21 @@ export function messageSource(source: Source, session: Session): Message['source
   return session.header.version >= 4
     ? { kind: `plugin:${source.plugin}`, ...notice }
     : { kind: 'plugin', plugin: source.plugin, ...notice }
+}
+
+/** The tool that `name` would be without our shadow. It is global in some profiles and per preset in others. */
+export function stockTool(ctx: Context, agent: Agent, name: string): Tool | undefined {
+  const { scopeParentOf } = hostPackage<{ scopeParentOf(scope: object): object | undefined }>(ctx, 'dsh-scope')
+  const tool = service(ctx, 'tools').get(name, scopeParentOf(agent))
+  return tool && !Object.hasOwn(tool, SHADOW) ? tool : undefined
+}
+
+const SHADOW = Symbol('dsh-parley shadow')
+
+/** Later releases recognise the stock send tool by a symbol, so its shadow must carry the same marks. */
+export function markAsShadow(shadow: Tool, stock: Tool | undefined): Tool {
+  for (const mark of stock ? Object.getOwnPropertySymbols(stock) : []) {
+    Object.defineProperty(shadow, mark, { value: Reflect.get(stock as Tool, mark) })
+  }
+  return Object.defineProperty(shadow, SHADOW, { value: true })
 }

@@ -3,6 +3,7 @@
 #![cfg_attr(test, allow(clippy::unwrap_used))]
 
 pub mod binding;
+pub mod crosstalk;
 pub mod handoff;
 pub mod host;
 pub mod matrix;

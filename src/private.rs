@@ -1,6 +1,6 @@
 //! Files and directories that only this OS user can read.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
 
@@ -10,6 +10,9 @@ pub fn directory(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)?;
+    if !is_ours(&path.metadata()?) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another OS user"));
+    }
     #[cfg(unix)]
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     Ok(())
@@ -31,4 +34,29 @@ pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
         Err(std::fs::TryLockError::WouldBlock) => Ok(None),
         Err(std::fs::TryLockError::Error(error)) => Err(error),
     }
+}
+
+/// Makes a new file's name survive a power cut. Readers see the file already, so this waits on another thread.
+pub async fn flush_directory(path: &Path) {
+    let path = path.to_owned();
+    // Windows and some file systems cannot do it, and the file is there all the same.
+    let _ = tokio::task::spawn_blocking(move || File::open(path)?.sync_all()).await;
+}
+
+/// `None` on Windows, where a profile directory's ACL keeps other users out.
+pub fn uid() -> Option<i64> {
+    #[cfg(unix)]
+    return Some(rustix::process::geteuid().as_raw().into());
+    #[cfg(not(unix))]
+    None
+}
+
+#[cfg(unix)]
+pub fn is_ours(metadata: &Metadata) -> bool {
+    Some(std::os::unix::fs::MetadataExt::uid(metadata).into()) == uid()
+}
+
+#[cfg(not(unix))]
+pub fn is_ours(_: &Metadata) -> bool {
+    true
 }

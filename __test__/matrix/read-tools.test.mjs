@@ -12,7 +12,7 @@ test('the roster has the joined members of this room, with namesakes told apart'
   const { bot, person, roomId, conversation } = bridge
   const namesake = await bridge.addMember('Ada')
   const nameless = await bridge.addMember('Nameless')
-  await nameless.rename(roomId, undefined)
+  await nameless.rename(roomId, '')
   await (await bridge.addMember('Gone')).inRoom('POST', roomId, '/leave', {})
   const invited = await User.register(bridge.synapse.url, 'Invited')
   await person.inRoom('POST', roomId, '/invite', { user_id: invited.userId })

@@ -34,6 +34,12 @@ where
 /// overflow would end the whole host.
 pub struct Json(pub Value);
 
+impl Json {
+    pub fn or_null(json: Option<Self>) -> Value {
+        json.map(|json| json.0).unwrap_or_default()
+    }
+}
+
 const MAX_DEPTH: usize = 16;
 
 impl FromNapiValue for Json {

@@ -62,7 +62,7 @@ impl MatrixBridge {
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
-        let arguments = call.arguments.map(|json| json.0).unwrap_or_default();
+        let arguments = Json::or_null(call.arguments);
         self.worker
             .run(env, |bridge| async move { bridge.call_tool(&call.name, arguments, &call.call_id, &cancel).await })
     }

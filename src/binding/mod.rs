@@ -1,6 +1,7 @@
 //! The napi exports. They convert and delegate, and decide nothing.
 
 mod convert;
+pub mod crosstalk;
 mod log;
 pub mod matrix;
 mod worker;

@@ -165,6 +165,11 @@ impl Line {
             .map(|found| found.place)
     }
 
+    /// Where message `id` is now.
+    pub async fn place(&self, id: &str) -> Place {
+        self.ask(&self.host.locate, id).await.place
+    }
+
     /// Takes message `id` back if it has not entered, and tells whether it had.
     pub async fn recall(&self, id: &str) -> bool {
         let mut backoff = Backoff::up_to(2);

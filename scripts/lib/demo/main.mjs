@@ -4,6 +4,7 @@ import { Bridge } from '../../../__test__/support/bridge.mjs'
 import { Dsh } from '../../../__test__/support/dsh.mjs'
 import { startModel } from '../../../__test__/support/model.mjs'
 import { startSynapse } from '../../../__test__/support/synapse.mjs'
+import { showCrosstalk } from './crosstalk.mjs'
 import { scriptedAgent } from './scripted-agent.mjs'
 import { follow } from './transcript.mjs'
 
@@ -61,6 +62,7 @@ async function main() {
   const room = { name: 'Parley demo', room_alias_name: 'demo' }
   const bridge = await Bridge.prepare({ dsh, synapse, room, usernames: { bot: 'wren', person: 'ada' } })
   await bridge.connect()
+  await showCrosstalk(dsh)
   console.log(`
 DSH:    ${dsh.url}
 Matrix: in a client on this machine, choose the homeserver ${synapse.url},

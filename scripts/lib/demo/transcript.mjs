@@ -5,7 +5,7 @@ import { textOf } from '../../../__test__/support/conversation.mjs'
 // Room members and the model must not be able to steer the terminal.
 const printable = (text) => String(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '')
 
-const entry = (colour, title, text) =>
+export const entry = (colour, title, text) =>
   `${styleText(colour, printable(title))}\n${printable(text).replace(/^/gm, '  | ')}\n`
 
 function fromLog({ type, data }) {

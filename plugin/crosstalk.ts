@@ -1,0 +1,53 @@
+// The `crosstalk` row.
+
+import type { CrosstalkHost } from '../index.js'
+import { loadAddon } from './addon.js'
+import type { Agent, Context } from './dsh.js'
+import { equipAgents } from './equip.js'
+import { booted, dshHome, resolveAgent, service } from './host.js'
+import { guarded, log } from './log.js'
+import { Sessions } from './sessions.js'
+import { shadow } from './shadows.js'
+
+export const name = 'crosstalk'
+
+// An unmet top-level dependency would abort the boot.
+export const inject: string[] = []
+
+export function apply(ctx: Context, config?: unknown): void {
+  ctx.inject(
+    ['agents', 'sessions', 'tools'],
+    guarded((ready) => start(ready, config)),
+  )
+}
+
+const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
+
+function start(ctx: Context, config: unknown): void {
+  const addon = loadAddon()
+  const agents = service(ctx, 'agents')
+  const sessions = new Sessions(ctx, addon.MESSAGE_ID_PREFIX)
+  const host: CrosstalkHost = {
+    async listSessions() {
+      await booted(ctx)
+      const registry = ctx.get('workspaceRegistry')
+      const archived = new Set(registry?.archivedSessionIds)
+      return registry?.list().flatMap(({ sessionIds }) => sessionIds.filter((id) => !archived.has(id))) ?? []
+    },
+    wake: async (sessionId) => void (await resolveAgent(ctx, sessionId)),
+  }
+  const node = new addon.CrosstalkNode({ dshHome: dshHome(), config, host, sessions: sessions.host, log })
+  ctx.effect(() => () => node.stop())
+  ctx.provide('crosstalk', { peers: () => node.peers() })
+  sessions.watch(
+    (id) => isRoot(agents.get(id)),
+    (event) => node.observe(event),
+  )
+
+  const equip = equipAgents(ctx, isRoot, function* (agent) {
+    node.observe({ sessionId: agent.id, kind: agent.status })
+    for (const tool of addon.shadowedTools()) yield agent.ctx.tools.register(shadow(ctx, addon, node, agent, tool))
+    yield agent.ctx.systemPrompt.section(addon.crosstalkSection())
+  })
+  agents.list().forEach(guarded((agent) => equip(agent)))
+}

@@ -1,0 +1,126 @@
+//! The `crosstalk` row's exports.
+
+use std::convert::Infallible;
+use std::path::Path;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use serde_json::Value;
+
+use super::Cancellation;
+use super::convert::Json;
+use super::log::LogFunction;
+use super::worker::Worker;
+use crate::crosstalk::Crosstalk;
+use crate::crosstalk::config::Config;
+use crate::crosstalk::host::CrosstalkHost;
+use crate::crosstalk::tools::{self, Rendering, Stock};
+use crate::host::{SessionEvent, SessionHost};
+use crate::tool::{PromptSection, ToolSpec};
+
+#[napi(object, object_to_js = false)]
+pub struct CrosstalkOptions {
+    pub dsh_home: String,
+    #[napi(ts_type = "unknown")]
+    pub config: Option<Json>,
+    pub host: CrosstalkHost,
+    pub sessions: SessionHost,
+    #[napi(ts_type = "(line: string) => void")]
+    pub log: LogFunction,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct StockTool {
+    pub description: String,
+    #[napi(ts_type = "unknown")]
+    pub parameters: Json,
+}
+
+impl From<StockTool> for Stock {
+    fn from(tool: StockTool) -> Self {
+        Self { description: tool.description, parameters: tool.parameters.0 }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct ShadowCall {
+    pub name: String,
+    #[napi(ts_type = "unknown")]
+    pub arguments: Option<Json>,
+    pub stock: Option<StockTool>,
+}
+
+/// A running crosstalk row. It starts when it is made, and throws on bad config, naming the key.
+#[napi]
+pub struct CrosstalkNode {
+    worker: Worker<Crosstalk>,
+}
+
+#[napi]
+impl CrosstalkNode {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: CrosstalkOptions) -> Result<Self> {
+        let config = Config::parse(&Json::or_null(options.config), Path::new(&options.dsh_home));
+        let config = config.map_err(|error| Error::from_reason(format!("crosstalk is off: its config key {error}")))?;
+        let crosstalk = Crosstalk::new(config, options.host, options.sessions);
+        Ok(Self { worker: Worker::start(options.log, crosstalk, Crosstalk::run)? })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn observe(&self, event: SessionEvent) {
+        if let Some(crosstalk) = self.worker.core() {
+            crosstalk.observe(&event);
+        }
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<Peer[]>")]
+    pub fn peers<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |crosstalk| async move { Ok::<_, Infallible>(crosstalk.peers()) })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<Answer>")]
+    pub fn call_tool<'env>(
+        &self,
+        env: &'env Env,
+        session_id: String,
+        call: ShadowCall,
+        cancellation: &Cancellation,
+    ) -> Result<Object<'env>> {
+        let cancel = cancellation.token.clone();
+        self.worker.run(env, |crosstalk| async move {
+            let context = tools::Call { session_id: &session_id, stock: call.stock.map(Stock::from), cancel: &cancel };
+            crosstalk.call_tool(&call.name, Json::or_null(call.arguments), context).await
+        })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.stop(env)
+    }
+}
+
+/// The stock tools that crosstalk lays its own over.
+#[napi(catch_unwind)]
+pub fn shadowed_tools() -> Vec<&'static str> {
+    tools::NAMES.to_vec()
+}
+
+#[napi(catch_unwind)]
+pub fn shadow_spec(name: String, stock: Option<StockTool>) -> ToolSpec {
+    tools::spec(&name, stock.map(Stock::from).as_ref())
+}
+
+#[napi(catch_unwind, ts_args_type = "stock: unknown, peers: unknown", ts_return_type = "unknown")]
+pub fn merge_listings(stock: Json, peers: Json) -> Value {
+    tools::merge(stock.0, peers.0)
+}
+
+#[napi(catch_unwind, ts_args_type = "call: ShadowCall, value: unknown")]
+pub fn render_shadow_result(call: ShadowCall, value: Json) -> Rendering {
+    tools::render(&call.name, Json::or_null(call.arguments), value.0, call.stock.map(Stock::from).as_ref())
+}
+
+#[napi(catch_unwind)]
+pub fn crosstalk_section() -> PromptSection {
+    tools::section()
+}

@@ -1,0 +1,143 @@
+//! The `crosstalk` row's config, cleaned and checked.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::identity;
+use super::policy::Allowlist;
+use crate::config::{ConfigError, Fields, invalid};
+use crate::support::{HOUR, Millis};
+
+pub const DEFAULT_HOLD: Millis = 24 * HOUR;
+
+const KEYS: [&str; 14] = [
+    "homeDir",
+    "cwd",
+    "name",
+    "accept",
+    "mode",
+    "allowlist",
+    "notifyUser",
+    "heartbeatIntervalMs",
+    "inboxPollMs",
+    "staleAfterMs",
+    "maxInboxAttempts",
+    "holdHours",
+    "recallDays",
+    "maxAgentTurns",
+];
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub root: PathBuf,
+    /// Advertised in place of each conversation's own directory.
+    pub cwd: Option<String>,
+    pub name: Option<String>,
+    /// `None` accepts every peer.
+    pub allowlist: Option<Allowlist>,
+    pub notify_user: bool,
+    pub heartbeat: Duration,
+    pub poll: Duration,
+    pub stale_after: Millis,
+    pub max_inbox_attempts: u32,
+    pub hold: Millis,
+    pub recall: Millis,
+    pub max_agent_turns: u32,
+}
+
+impl Config {
+    pub fn parse(raw: &Value, dsh_home: &Path) -> Result<Self, ConfigError> {
+        const DAY: f64 = 86_400_000.0;
+        if !raw.is_null() && !raw.is_object() {
+            return invalid("config", "must be a mapping of keys to values");
+        }
+        // A misspelt `mode` or `allowlist` must not leave the door open in silence.
+        if let Some(key) = raw.as_object().and_then(|keys| keys.keys().find(|key| !KEYS.contains(&key.as_str()))) {
+            return invalid(key, format!("is not a crosstalk key; the keys are {}", KEYS.join(", ")));
+        }
+        let fields = Fields(raw);
+        fields.choice("accept", &[("same-user", ())])?;
+        let name = fields.text("name")?;
+        if name.as_deref().is_some_and(|name| !identity::is_name(name) || identity::is_ref(name)) {
+            return invalid(
+                "name",
+                "must match [a-z0-9][a-z0-9-]*, have at most 48 characters and not look like a ref",
+            );
+        }
+        let allowlist = Allowlist::new(fields.list("allowlist")?.into_iter().map(expand_home));
+        let allowlist = allowlist.or_else(|error| invalid("allowlist", format!("has a bad glob: {error}")))?;
+        let heartbeat = fields.number("heartbeatIntervalMs", 10_000.0, 10.0..=DAY)?;
+        let stale_after = fields.number("staleAfterMs", 2.0 * heartbeat, 10.0..=2.0 * DAY)?;
+        if stale_after <= heartbeat {
+            return invalid("staleAfterMs", "must be longer than heartbeatIntervalMs");
+        }
+        let root = match fields.text("homeDir")? {
+            Some(typed) => {
+                std::path::absolute(expand_home(&typed)).or_else(|_| invalid("homeDir", "must be a path"))?
+            }
+            None => dsh_home.join("crosstalk"),
+        };
+        Ok(Self {
+            root,
+            cwd: fields.text("cwd")?.map(|cwd| expand_home(&cwd)),
+            name,
+            allowlist: fields.choice("mode", &[("open", false), ("allowlist", true)])?.then_some(allowlist),
+            notify_user: fields.flag("notifyUser", true)?,
+            heartbeat: Duration::from_millis(heartbeat as u64),
+            poll: Duration::from_millis(fields.number("inboxPollMs", 1000.0, 10.0..=DAY)? as u64),
+            stale_after: stale_after as Millis,
+            max_inbox_attempts: fields.number("maxInboxAttempts", 30.0, 1.0..=1e6)? as u32,
+            hold: (fields.number("holdHours", (DEFAULT_HOLD / HOUR) as f64, 0.0..=8760.0)? * HOUR as f64) as Millis,
+            recall: (fields.number("recallDays", 7.0, 0.0..=3650.0)? * DAY) as Millis,
+            max_agent_turns: fields.number("maxAgentTurns", 50.0, 1.0..=1e6)? as u32,
+        })
+    }
+}
+
+pub fn expand_home(path: &str) -> String {
+    let rest = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator));
+    rest.zip(std::env::home_dir()).map_or_else(|| path.to_owned(), |(rest, home)| format!("{}{rest}", home.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse(raw: Value) -> Result<Config, ConfigError> {
+        Config::parse(&raw, Path::new("/dsh"))
+    }
+
+    #[test]
+    fn defaults_and_typed_values() {
+        let defaults = parse(Value::Null).unwrap();
+        assert_eq!((defaults.root, defaults.stale_after), ("/dsh/crosstalk".into(), 20_000));
+        let typed = parse(
+            json!({"homeDir": " ~/talk\r\n", "name": "boss ", "heartbeatIntervalMs": "500", "mode": "Allowlist"}),
+        )
+        .unwrap();
+        assert_eq!(typed.root, std::env::home_dir().unwrap().join("talk"));
+        assert_eq!((typed.name.as_deref(), typed.stale_after, typed.allowlist.is_some()), (Some("boss"), 1000, true));
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_key() {
+        for (key, value) in [
+            ("name", json!("My Name")),
+            ("name", json!("ct-abcdef")),
+            ("accept", json!("anyone")),
+            ("mode", json!("closed")),
+            ("allowlist", json!([7])),
+            ("allowList", json!([])),
+            ("inboxPollMs", json!(0)),
+            ("staleAfterMs", json!(500)),
+            ("holdHours", json!("a day")),
+            ("notifyUser", json!("maybe")),
+        ] {
+            assert_eq!(parse(json!({key: value})).unwrap_err().key, key);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! A conversation's incoming mail. It is judged as it arrives, so that a sender hears at once even from a busy
+//! peer, and handed over one turn at a time. The file is the stored copy: it goes only when the handoff is settled.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use super::{Departure, Seat};
+use crate::crosstalk::files::ReadError;
+use crate::crosstalk::label::{self, Style};
+use crate::crosstalk::mailbox::{CORRUPT, SET_ASIDE};
+use crate::crosstalk::message::Message;
+use crate::crosstalk::post::RECEIPT_WAIT;
+use crate::crosstalk::receipt::Fate;
+use crate::crosstalk::{policy, sweep};
+use crate::handoff::Outcome;
+use crate::support::{Millis, lock, now};
+
+/// Files that are judged before other conversations get their turn on the thread.
+const BATCH: usize = 64;
+
+/// What is remembered of an accepted file. Its text stays on disk.
+struct Accepted {
+    sent_at: Millis,
+    /// Its sender has been told that it is held.
+    held: bool,
+}
+
+struct Inbound<'a> {
+    seat: &'a Seat<'a>,
+    /// By file name, which is the order of delivery.
+    queue: Mutex<BTreeMap<String, Accepted>>,
+    admitted: Notify,
+}
+
+pub async fn run(seat: &Seat<'_>) -> Departure {
+    let inbound = Inbound { seat, queue: Mutex::default(), admitted: Notify::new() };
+    tokio::select! {
+        biased;
+        departure = inbound.admit() => departure,
+        departure = inbound.deliver() => departure,
+    }
+}
+
+impl Inbound<'_> {
+    async fn admit(&self) -> Departure {
+        loop {
+            self.seat.conversation.mail.notified().await;
+            let mut fresh = self.seat.mailbox.unread();
+            fresh.retain(|name| !lock(&self.queue).contains_key(name));
+            for (count, name) in fresh.into_iter().enumerate() {
+                match self.read(&name) {
+                    Ok(Some(message)) => self.judge(name, &message),
+                    Ok(None) => {}
+                    // Later mail must not overtake a file that may be readable in a moment.
+                    Err(_) => {
+                        sleep(self.seat.crosstalk.config.poll).await;
+                        self.seat.conversation.mail.notify_one();
+                        break;
+                    }
+                }
+                if count % BATCH == BATCH - 1 {
+                    tokio::task::yield_now().await;
+                }
+            }
+            self.admitted.notify_one();
+        }
+    }
+
+    /// `None` if the file is gone or is no message, in which case it is quarantined.
+    fn read(&self, name: &str) -> std::io::Result<Option<Message>> {
+        match self.seat.mailbox.read(name) {
+            Ok(message) => Ok(Some(message)),
+            Err(ReadError::Missing) => Ok(None),
+            Err(ReadError::Io(error)) if error.kind() != std::io::ErrorKind::PermissionDenied => Err(error),
+            Err(why) => {
+                tracing::warn!("crosstalk quarantined {name} for {}: {why}", self.seat.me.name);
+                self.seat.mailbox.quarantine(name, CORRUPT);
+                Ok(None)
+            }
+        }
+    }
+
+    fn judge(&self, name: String, message: &Message) {
+        let Seat { crosstalk, conversation, mailbox, me, .. } = self.seat;
+        let waited_in_held = || !mailbox.inbox.join(&name).exists();
+        let expired =
+            (sweep::has_expired(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
+        if let Some(fate) = policy::refusal(message, crosstalk.config.allowlist.as_ref(), me.uid).or(expired) {
+            self.seat.issue(message, fate);
+            return mailbox.remove(&name);
+        }
+        if message.human {
+            conversation.state().agent_turns = Some(0);
+        }
+        let mut queue = lock(&self.queue);
+        let mut accepted = Accepted { sent_at: message.sent_at, held: false };
+        if self.guard_is_up() {
+            self.hold(&name, message, &mut accepted, Fate::LoopGuard);
+        } else if conversation.line.is_busy()
+            && now().saturating_sub(message.sent_at) < RECEIPT_WAIT.as_millis() as Millis
+        {
+            self.seat.issue(message, Fate::Busy);
+        }
+        queue.insert(name, accepted);
+    }
+
+    fn guard_is_up(&self) -> bool {
+        self.seat.conversation.state().agent_turns >= Some(self.seat.crosstalk.config.max_agent_turns)
+    }
+
+    fn hold(&self, name: &str, message: &Message, accepted: &mut Accepted, fate: Fate) {
+        accepted.held = true;
+        self.seat.mailbox.hold(name);
+        self.seat.issue(message, fate);
+    }
+
+    /// Holds all that waits until something changes, and expires what has waited too long.
+    async fn stall(&self, fate: Fate) {
+        let config = &self.seat.crosstalk.config;
+        lock(&self.queue).retain(|name, accepted| {
+            let expired = accepted.held && sweep::has_expired(accepted.sent_at, config.hold);
+            if (expired || !accepted.held)
+                && let Ok(Some(message)) = self.read(name)
+            {
+                if expired {
+                    self.seat.issue(&message, Fate::Expired);
+                    self.seat.mailbox.remove(name);
+                } else {
+                    self.hold(name, &message, accepted, fate);
+                }
+            }
+            !expired
+        });
+        let _ = timeout(config.heartbeat, self.admitted.notified()).await;
+    }
+
+    async fn deliver(&self) -> Departure {
+        let Seat { crosstalk, conversation, mailbox, .. } = self.seat;
+        let mut failed_wakes = 0;
+        loop {
+            while lock(&self.queue).is_empty() {
+                self.admitted.notified().await;
+            }
+            conversation.line.free().await;
+            if self.guard_is_up() {
+                self.stall(Fate::LoopGuard).await;
+                continue;
+            }
+            let (live, repeat_warning) = {
+                let state = conversation.state();
+                (state.live, state.bare_prompt)
+            };
+            let session_id = || conversation.line.session_id().to_owned();
+            if !live && crosstalk.host.wake.call(session_id()).await.is_err() {
+                failed_wakes += 1;
+                match crosstalk.sessions.inspect.call(session_id()).await {
+                    Ok(None) => return Departure::Closed,
+                    _ if failed_wakes < crosstalk.config.max_inbox_attempts => sleep(crosstalk.config.poll).await,
+                    _ => self.stall(Fate::Asleep).await,
+                }
+                continue;
+            }
+            failed_wakes = 0;
+            let Some(name) = lock(&self.queue).keys().next().cloned() else { continue };
+            match self.read(&name) {
+                Ok(Some(message)) => {
+                    let style = Style { notify_user: crosstalk.config.notify_user, repeat_warning };
+                    let fate = match conversation.line.deliver(&label::parcel(&message, style)).await {
+                        Outcome::Entered => Fate::Delivered,
+                        Outcome::Removed => Fate::Removed,
+                        Outcome::Refused => Fate::HostRefused,
+                        Outcome::Gone => return Departure::Closed,
+                    };
+                    if fate == Fate::Delivered {
+                        *conversation.state().agent_turns.get_or_insert(0) += 1;
+                        conversation.changed.notify_one();
+                    }
+                    self.seat.issue(&message, fate);
+                    if fate == Fate::HostRefused { mailbox.quarantine(&name, SET_ASIDE) } else { mailbox.remove(&name) }
+                }
+                Ok(None) => {}
+                Err(_) => {
+                    sleep(crosstalk.config.poll).await;
+                    continue;
+                }
+            }
+            lock(&self.queue).remove(&name);
+        }
+    }
+}

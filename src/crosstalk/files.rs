@@ -1,0 +1,167 @@
+//! The crosstalk directory, and the only ways in which its files are read and written.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+
+use super::identity::Ref;
+use crate::private;
+use crate::support::Millis;
+
+/// The version of every JSON file that we write. The original plugin's files have none.
+pub const FORMAT: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+/// What the original plugin's readers skip.
+pub const TEMPORARY: &str = ".json.tmp";
+
+#[derive(Clone, Debug)]
+pub struct Root(PathBuf);
+
+impl Root {
+    pub fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        [self.registry(), self.inboxes(), self.all_held(), self.all_receipts(), self.known(), self.names()]
+            .iter()
+            .try_for_each(|directory| private::directory(directory))
+    }
+
+    pub fn registry(&self) -> PathBuf {
+        self.0.join("registry")
+    }
+
+    pub fn heartbeat(&self, reference: &Ref) -> PathBuf {
+        self.registry().join(format!("{reference}.json"))
+    }
+
+    pub fn inboxes(&self) -> PathBuf {
+        self.0.join("inbox")
+    }
+
+    pub fn all_held(&self) -> PathBuf {
+        self.0.join("held")
+    }
+
+    pub fn all_receipts(&self) -> PathBuf {
+        self.0.join("receipts")
+    }
+
+    pub fn receipts(&self, sender: &Ref) -> PathBuf {
+        self.all_receipts().join(sender.as_str())
+    }
+
+    pub fn known(&self) -> PathBuf {
+        self.0.join("known")
+    }
+
+    pub fn names(&self) -> PathBuf {
+        self.known().join("names")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("it does not exist")]
+    Missing,
+    /// It will never be readable.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+/// Reads a regular file of this OS user's, within the size limit.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, ReadError> {
+    let invalid = |why: &str| Err(ReadError::Invalid(why.to_owned()));
+    let missing_or_io =
+        |error: io::Error| if error.kind() == io::ErrorKind::NotFound { ReadError::Missing } else { error.into() };
+    // Checked before opening, which would follow a link or hang on a pipe.
+    let metadata = fs::symlink_metadata(path).map_err(missing_or_io)?;
+    if !metadata.is_file() {
+        return invalid("it is not a regular file");
+    }
+    if !private::is_ours(&metadata) {
+        return invalid("it belongs to another OS user");
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return invalid("it is larger than 1 MiB");
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path).map_err(missing_or_io)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    serde_json::from_slice(json).or_else(|error| {
+        invalid(&format!("it is not the expected UTF-8 JSON (line {}, column {})", error.line(), error.column()))
+    })
+}
+
+fn draft(path: &Path, value: &impl Serialize) -> io::Result<NamedTempFile> {
+    let directory = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = tempfile::Builder::new().prefix("draft-").suffix(TEMPORARY).tempfile_in(directory)?;
+    file.write_all(&serde_json::to_vec_pretty(value)?)?;
+    Ok(file)
+}
+
+/// Replaces `path` in one step. For what is written again soon, or can be done without after a power cut.
+pub fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    draft(path, value)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes `path` in one step, with its content on disk first.
+pub fn store(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let file = draft(path, value)?;
+    file.as_file().sync_data()?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Like [`store`], but gives `false` if the file exists. Of two racing callers exactly one wins.
+pub fn claim(path: &Path, value: &impl Serialize) -> io::Result<bool> {
+    let file = draft(path, value)?;
+    file.as_file().sync_data()?;
+    match file.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(failure) => Err(failure.error),
+    }
+}
+
+/// Runs `write`, which makes a file in `directory`, creating that if a sweep has removed it.
+pub fn within<T>(directory: &Path, write: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..3 {
+        match write() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => private::directory(directory)?,
+            result => return result,
+        }
+    }
+    write()
+}
+
+/// The names in a directory; none if it does not exist.
+pub fn names(directory: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(directory).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+}
+
+/// The names of a directory's finished JSON files.
+pub fn json_names(directory: &Path) -> impl Iterator<Item = String> + use<> {
+    names(directory).filter(|name| is_finished(name))
+}
+
+pub fn is_finished(name: &str) -> bool {
+    name.ends_with(".json") && !name.ends_with(".tmp.json")
+}
+
+/// The refs that have a subdirectory of `directory`.
+pub fn refs(directory: &Path) -> impl Iterator<Item = Ref> + use<> {
+    names(directory).filter_map(|name| Ref::parse(&name))
+}
+
+/// Time since the last change; `None` if there is no such file.
+pub fn age(path: &Path) -> Option<Millis> {
+    let modified = fs::symlink_metadata(path).ok()?.modified().ok()?;
+    Some(modified.elapsed().map_or(0, |age| age.as_millis() as Millis))
+}

@@ -1,0 +1,88 @@
+//! What became of a message, written by its receiver for its sender. Only a receipt proves delivery.
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, FORMAT, Root};
+use super::identity::MessageId;
+use super::message::Message;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    Delivered,
+    /// Accepted, and waiting for the peer's turn to end.
+    Busy,
+    /// Held by the loop guard.
+    LoopGuard,
+    /// Held because DSH cannot wake the conversation.
+    Asleep,
+    NotAllowed,
+    OtherUser,
+    TooLong,
+    MailboxFull,
+    Removed,
+    HostRefused,
+    Closed,
+    Expired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Delivered,
+    Queued,
+    Held,
+    Refused,
+}
+
+impl Fate {
+    pub fn status(self) -> Status {
+        match self {
+            Self::Delivered => Status::Delivered,
+            Self::Busy => Status::Queued,
+            Self::LoopGuard | Self::Asleep => Status::Held,
+            _ => Status::Refused,
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Delivered => "the peer's conversation has it",
+            Self::Busy => "the peer is busy and gets it at its next turn",
+            Self::LoopGuard => "the peer has had too many peer-opened turns in a row, and waits for a human prompt",
+            Self::Asleep => "the peer's DSH cannot wake the conversation at the moment",
+            Self::NotAllowed => "the peer's allowlist does not include you",
+            Self::OtherUser => "the peer runs as another OS user",
+            Self::TooLong => "the message is too long for the peer",
+            Self::MailboxFull => "the peer's mailbox is full",
+            Self::Removed => "the peer's user removed it from the queue",
+            Self::HostRefused => "the peer's DSH would not take it",
+            Self::Closed => "the peer's conversation was archived or deleted",
+            Self::Expired => "it expired before the peer could take it",
+        }
+    }
+}
+
+/// Its JSON is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub parley: u32,
+    pub id: MessageId,
+    /// The receiver's name.
+    pub to: String,
+    pub fate: Fate,
+}
+
+/// Tells the sender of `message`, if it is one that reads receipts. A lost receipt loses no message.
+pub fn issue(root: &Root, message: &Message, to: &str, fate: Fate) {
+    if message.parley.is_none() {
+        return;
+    }
+    let receipt = Receipt { parley: FORMAT, id: message.id.clone(), to: to.to_owned(), fate };
+    let directory = root.receipts(&message.from.reference);
+    // One file for each fate, so that a later one cannot vanish as the sender removes an earlier one.
+    let path = directory.join(format!("{}.{fate:?}.json", message.id));
+    if let Err(error) = files::within(&directory, || files::replace(&path, &receipt)) {
+        tracing::warn!("cannot write a receipt for {}: {error}", message.id);
+    }
+}

@@ -1,0 +1,197 @@
+//! The row against a host that logs whatever it is offered.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::config::Config;
+use super::files::{self, Root};
+use super::host::CrosstalkHost;
+use super::identity::{MessageId, MessageIds, Ref};
+use super::mailbox::Mailbox;
+use super::message::{Message, Sender};
+use super::watcher::Watcher;
+use super::{Crosstalk, sweep};
+use crate::handoff::tests::seeded;
+use crate::host::{Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts};
+use crate::support::now;
+
+pub fn message(text: &str) -> Message {
+    let from = json!({"name": "api-teal", "ref": "ct-abcdef", "cwd": "/work/api"});
+    let from: Sender = serde_json::from_value(from).unwrap();
+    serde_json::from_value(
+        json!({"id": MessageIds::default().next(), "sentAt": now(), "from": from, "text": text, "parley": 1}),
+    )
+    .unwrap()
+}
+
+struct Rig {
+    home: TempDir,
+    root: Root,
+    mailbox: Mailbox,
+    ids: MessageIds,
+    log: Arc<Mutex<Vec<String>>>,
+}
+
+impl Rig {
+    fn new() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let root = Root::at(&home.path().join("crosstalk"));
+        root.create().unwrap();
+        Self { mailbox: Mailbox::of(&root, &Ref::of("s")), home, root, ids: MessageIds::default(), log: Arc::default() }
+    }
+
+    fn config(&self, raw: Value) -> Config {
+        Config::parse(&raw, self.home.path()).unwrap()
+    }
+
+    fn put(&self, text: &str) {
+        self.mailbox.put(&Message { id: self.ids.next(), ..message(text) }, true).unwrap();
+    }
+
+    /// Serves the cold conversation `s`, whose first `failures` wakes and offers throw.
+    fn start(&self, config: Value, watcher: Watcher, failures: (usize, usize)) -> Arc<Crosstalk> {
+        let countdown = |left: usize| {
+            let left = Mutex::new(left);
+            move || {
+                left.lock()
+                    .map(|mut left| left.checked_sub(1).map(|less| *left = less))
+                    .unwrap()
+                    .map_or(Ok(()), |()| Err(HostError("no".into())))
+            }
+        };
+        let (wake, offer, log) = (countdown(failures.0), countdown(failures.1), self.log.clone());
+        let logged = || std::future::ready(Ok(Whereabouts { place: Place::Logged, busy: false }));
+        let facts = SessionFacts {
+            session_id: "s".into(),
+            started: true,
+            last_event_at: Some(now() as f64),
+            ..SessionFacts::default()
+        };
+        let sessions = SessionHost {
+            offer: Call::new(move |offered: Offer| {
+                let taken = offer()
+                    .map(|()| log.lock().unwrap().push(offered.blocks[0].rsplit('\n').next().unwrap().to_owned()));
+                async move { taken.and(logged().await) }
+            }),
+            locate: Call::new(move |_| logged()),
+            withdraw: Call::new(move |_| logged()),
+            inspect: Call::new(move |_| std::future::ready(Ok(Some(facts.clone())))),
+        };
+        let host = CrosstalkHost {
+            list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
+            wake: Call::new(move |_| std::future::ready(wake())),
+        };
+        let crosstalk = Arc::new(Crosstalk::with_watcher(self.config(config), host, sessions, watcher));
+        tokio::spawn(crosstalk.clone().run());
+        crosstalk
+    }
+
+    async fn logged(&self, count: usize) -> Vec<String> {
+        until(|| self.log.lock().unwrap().len() >= count).await;
+        self.log.lock().unwrap().clone()
+    }
+
+    fn fates(&self) -> Vec<Value> {
+        let directory = self.root.receipts(&message("").from.reference);
+        files::json_names(&directory)
+            .map(|name| files::read::<Value>(&directory.join(name)).unwrap()["fate"].take())
+            .collect()
+    }
+}
+
+async fn until(condition: impl Fn() -> bool) {
+    let met = async {
+        while !condition() {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(30), met).await.unwrap();
+}
+
+#[tokio::test]
+async fn polling_alone_delivers_mail_from_before_and_after_the_start() {
+    let rig = Rig::new();
+    rig.put("early");
+    rig.start(json!({"inboxPollMs": 10}), Watcher::polling_only(), (0, 0));
+    rig.logged(1).await;
+    rig.put("late");
+    assert_eq!(rig.logged(2).await, ["early", "late"]);
+}
+
+#[tokio::test]
+async fn the_watcher_alone_delivers() {
+    let rig = Rig::new();
+    rig.start(json!({"inboxPollMs": 86_400_000}), Watcher::start(), (0, 0));
+    until(|| rig.mailbox.inbox.exists()).await;
+    rig.put("one");
+    assert_eq!(rig.logged(1).await, ["one"]);
+}
+
+#[tokio::test]
+async fn a_handoff_that_throws_is_tried_again_in_order() {
+    let rig = Rig::new();
+    ["one", "two"].into_iter().for_each(|text| rig.put(text));
+    rig.start(Value::Null, Watcher::start(), (0, 1));
+    assert_eq!(rig.logged(2).await, ["one", "two"]);
+}
+
+#[tokio::test]
+async fn mail_for_a_conversation_that_cannot_wake_is_held_and_then_delivered() {
+    let rig = Rig::new();
+    let crosstalk = rig.start(json!({"inboxPollMs": 10, "maxInboxAttempts": 2}), Watcher::start(), (usize::MAX, 0));
+    until(|| rig.mailbox.inbox.exists()).await;
+    rig.put("one");
+    until(|| rig.fates() == ["asleep"]).await;
+    assert_eq!(files::json_names(&rig.mailbox.held).count(), 1);
+    crosstalk.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None });
+    assert_eq!(rig.logged(1).await, ["one"]);
+}
+
+#[test]
+fn the_sweep_holds_a_dead_peers_mail_until_it_expires() {
+    let rig = Rig::new();
+    crate::private::directory(&rig.mailbox.inbox).unwrap();
+    rig.put("unread");
+    sweep::stale(&rig.root, &rig.config(Value::Null));
+    assert!(!rig.mailbox.inbox.exists());
+    let held = rig.mailbox.held.join(rig.mailbox.unread().first().unwrap());
+
+    let two_days_ago = std::time::SystemTime::now() - Duration::from_secs(48 * 3600);
+    std::fs::File::options().write(true).open(held).unwrap().set_modified(two_days_ago).unwrap();
+    sweep::stale(&rig.root, &rig.config(json!({"holdHours": 49})));
+    assert_eq!(rig.mailbox.unread().len(), 1);
+    sweep::stale(&rig.root, &rig.config(Value::Null));
+    assert_eq!((rig.mailbox.unread().len(), rig.fates()), (0, vec![json!("expired")]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_not_read() {
+    let rig = Rig::new();
+    rig.put("real");
+    let real = rig.mailbox.held.join(rig.mailbox.unread().first().unwrap());
+    std::os::unix::fs::symlink(real, rig.mailbox.held.join("link.json")).unwrap();
+    assert!(matches!(rig.mailbox.read("link.json"), Err(files::ReadError::Invalid(_))));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn any_text_survives_its_file(text in "\\PC*|[\\x00-\\x1f\"\\\\\u{feff}]*", summary in prop::option::of(".*")) {
+        let (rig, sent) = (Rig::new(), Message { summary, ..message(&text) });
+        rig.mailbox.put(&sent, false).unwrap();
+        prop_assert_eq!(rig.mailbox.read(&sent.file_name()).unwrap(), sent);
+    }
+
+    #[test]
+    fn an_id_or_a_ref_that_is_read_is_one_path_segment(id in "(msg-|ct-abcdef|\\.\\.|/|\\\\|a){1,4}") {
+        for accepted in [MessageId::parse(&id).map(|id| id.to_string()), Ref::parse(&id).map(|id| id.to_string())].into_iter().flatten() {
+            prop_assert!(!accepted.contains(['/', '\\', '.']));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! `list_agents` and `send_message`, laid over DSH's stock tools of the same names. Whatever is not about peers
+//! goes to the stock tool unchanged.
+
+mod render;
+mod specs;
+
+use std::time::Duration;
+
+use napi_derive::napi;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+pub use self::render::{Rendering, merge, render};
+pub use self::specs::{NAMES, Stock, spec};
+use super::files::FORMAT;
+use super::identity::Ref;
+pub use super::label::section;
+use super::message::{MAX_SUMMARY, MAX_TEXT, Message};
+use super::post::{self, PostError};
+use super::service::Crosstalk;
+use crate::support::now;
+use crate::tool;
+
+/// How long a send waits for its own conversation to be registered.
+const REGISTRATION_WAIT: Duration = Duration::from_secs(5);
+
+/// `Display` is what the model reads.
+#[derive(Debug, thiserror::Error)]
+pub enum ToolError {
+    #[error("Invalid arguments: {0}.")]
+    Arguments(String),
+    #[error("This conversation has no crosstalk address: it is archived, a subagent's, or served by another DSH.")]
+    NoAddress,
+    #[error("The call was cancelled, and nothing was sent.")]
+    Cancelled,
+    #[error("{0}")]
+    Post(#[from] PostError),
+}
+
+/// How a call ends: with our value, with the stock tool's, or with the two merged.
+#[napi(object, object_from_js = false)]
+#[derive(Default)]
+pub struct Answer {
+    #[napi(ts_type = "unknown")]
+    pub value: Option<Value>,
+    /// If set, the stock tool is to be called with these.
+    #[napi(ts_type = "unknown")]
+    pub stock_arguments: Option<Value>,
+    /// Goes before the stock tool's own error, should it fail.
+    pub stock_failure: Option<String>,
+}
+
+pub struct Call<'a> {
+    pub session_id: &'a str,
+    pub stock: Option<Stock>,
+    pub cancel: &'a CancellationToken,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ListArguments {
+    scope: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SendArguments {
+    to: String,
+    message: String,
+    summary: Option<String>,
+}
+
+impl Crosstalk {
+    pub async fn call_tool(&self, name: &str, mut arguments: Value, call: Call<'_>) -> Result<Answer, ToolError> {
+        // Models fill in the options that they do not use with null.
+        if let Some(arguments) = arguments.as_object_mut() {
+            arguments.retain(|_, value| !value.is_null());
+        }
+        match (name, &call.stock) {
+            (specs::LIST, _) => self.list(arguments, &call),
+            (_, Some(stock)) if arguments.get("to").is_none() => Ok(delegate(stock.own_arguments(arguments))),
+            _ => self.send(tool::arguments(arguments).map_err(ToolError::Arguments)?, &call).await,
+        }
+    }
+
+    fn list(&self, arguments: Value, call: &Call<'_>) -> Result<Answer, ToolError> {
+        if let Some(stock) =
+            call.stock.as_ref().filter(|_| !matches!(arguments["scope"].as_str(), Some("peers" | "all")))
+        {
+            return Ok(delegate(stock.own_arguments(arguments)));
+        }
+        let ListArguments { scope } = tool::arguments(arguments).map_err(ToolError::Arguments)?;
+        let own = Ref::of(call.session_id);
+        let peers =
+            || json!(self.peers().into_iter().filter(|peer| peer.reference != own.as_str()).collect::<Vec<_>>());
+        match (scope.as_deref(), &call.stock) {
+            (Some("all"), Some(stock)) => Ok(Answer { value: Some(peers()), ..delegate(stock.whole_tree()) }),
+            (Some("peers" | "all") | None, _) => Ok(Answer { value: Some(peers()), ..Answer::default() }),
+            _ => {
+                Err(ToolError::Arguments("scope must be peers or all, since this conversation has no subagents".into()))
+            }
+        }
+    }
+
+    async fn send(&self, arguments: SendArguments, call: &Call<'_>) -> Result<Answer, ToolError> {
+        let SendArguments { to, message: text, summary } = arguments;
+        let resolved = post::resolve(&self.root, self.config.stale_after, &to, &Ref::of(call.session_id));
+        let recipient = match (resolved, call.stock.as_ref().and_then(Stock::target_key)) {
+            (Err(unknown @ PostError::Unknown { .. }), Some(key)) => {
+                let stock_failure = Some(format!("{unknown} Nor could it be sent to a subagent of that ID:"));
+                return Ok(Answer { stock_failure, ..delegate(json!({key: to, "message": text})) });
+            }
+            (resolved, _) => resolved?,
+        };
+        if text.trim().is_empty() || text.chars().count() > MAX_TEXT {
+            return Err(ToolError::Arguments(format!("message must have from 1 to {MAX_TEXT} characters")));
+        }
+        if summary.as_ref().is_some_and(|summary| summary.chars().count() > MAX_SUMMARY) {
+            return Err(ToolError::Arguments(format!("summary may have at most {MAX_SUMMARY} characters")));
+        }
+        let conversation = self.conversation(call.session_id);
+        let from =
+            timeout(REGISTRATION_WAIT, conversation.address()).await.ok().flatten().ok_or(ToolError::NoAddress)?;
+        if call.cancel.is_cancelled() {
+            return Err(ToolError::Cancelled);
+        }
+        let human = conversation.state().human_turn;
+        let message = Message { id: self.ids.next(), sent_at: now(), from, summary, text, parley: Some(FORMAT), human };
+        let report = post::send(&self.root, &recipient, &message, &mut conversation.listen(&message.id)).await?;
+        Ok(Answer { value: Some(json!(report)), ..Answer::default() })
+    }
+}
+
+fn delegate(arguments: Value) -> Answer {
+    Answer { stock_arguments: Some(arguments), ..Answer::default() }
+}

@@ -1,0 +1,109 @@
+//! The text that the model reads for a result. The stock tool's part is left to the stock tool.
+
+use napi_derive::napi;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::specs::{LIST, Stock};
+use crate::crosstalk::registry::Peer;
+use crate::support::rfc3339;
+
+#[napi(object, object_from_js = false)]
+#[derive(Debug, Default, PartialEq)]
+pub struct Rendering {
+    /// If set, the stock tool renders this first, as the result of `stock_arguments`.
+    #[napi(ts_type = "unknown")]
+    pub stock_value: Option<Value>,
+    #[napi(ts_type = "unknown")]
+    pub stock_arguments: Option<Value>,
+    pub text: Option<String>,
+}
+
+/// The value of scope `all`. Some releases list subagents as an array, and some inside an object.
+pub fn merge(mut stock: Value, peers: Value) -> Value {
+    match (&mut stock, peers) {
+        (Value::Array(rows), Value::Array(peers)) => rows.extend(peers),
+        (Value::Object(fields), peers) => drop(fields.insert("peers".into(), peers)),
+        _ => {}
+    }
+    stock
+}
+
+/// Undoes [`merge`].
+fn part(mut value: Value) -> (Value, Vec<Value>) {
+    let peers = match &mut value {
+        Value::Array(rows) => rows.extract_if(.., |row| row["kind"] == "peer").collect(),
+        Value::Object(fields) => {
+            fields.remove("peers").and_then(|peers| serde_json::from_value(peers).ok()).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    };
+    (value, peers)
+}
+
+pub fn render(name: &str, mut arguments: Value, value: Value, stock: Option<&Stock>) -> Rendering {
+    let ours = |text| Rendering { text: Some(text), ..Rendering::default() };
+    let theirs =
+        |arguments, value| Rendering { stock_value: Some(value), stock_arguments: Some(arguments), text: None };
+    match (name, arguments["scope"].as_str(), stock) {
+        (LIST, Some("all"), Some(stock)) => {
+            let (subagents, peers) = part(value);
+            Rendering { text: Some(format!("\n{}", peer_lines(&peers))), ..theirs(stock.whole_tree(), subagents) }
+        }
+        (LIST, Some("peers"), _) | (LIST, _, None) => ours(peer_lines(&part(value).1)),
+        (LIST, ..) => theirs(arguments, value),
+        (_, _, Some(stock)) if value.get("to").is_none() => {
+            if let (Some(key), Some(to)) = (stock.target_key(), arguments.get("to").filter(|to| !to.is_null()).cloned())
+            {
+                arguments[key] = to;
+            }
+            theirs(arguments, value)
+        }
+        _ => ours(report_line(&value)),
+    }
+}
+
+fn report_line(report: &Value) -> String {
+    let field = |key: &str| report[key].as_str().unwrap_or_default();
+    format!("{}: message {} to {}; {}.", field("status"), field("messageId"), field("to"), field("reason"))
+}
+
+fn peer_lines(rows: &[Value]) -> String {
+    let lines: Vec<String> =
+        rows.iter().filter_map(|row| Peer::deserialize(row).ok()).map(|peer| peer.line()).collect();
+    if lines.is_empty() { "(no peers)".to_owned() } else { lines.join("\n") }
+}
+
+impl Peer {
+    pub fn line(&self) -> String {
+        let status = json!(self.status);
+        let status = status.as_str().unwrap_or_default();
+        format!(
+            "{} [{status}] — {} ({}, last active {})",
+            self.name,
+            self.cwd,
+            self.reference,
+            rfc3339(self.last_activity)
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_gives_the_stock_tool_back_its_own_value_in_either_shape() {
+        let peers = json!([{"kind": "peer", "name": "api-teal", "ref": "ct-abcdef", "status": "idle", "cwd": "/api", "lastActivity": 0}]);
+        let stock = Stock { description: String::new(), parameters: json!({"properties": {"scope": {}}}) };
+        for subagents in [json!([{"kind": "child", "id": "a"}]), json!({"running": 0, "limit": 4, "agents": []})] {
+            let rendering =
+                render(LIST, json!({"scope": "all"}), merge(subagents.clone(), peers.clone()), Some(&stock));
+            assert_eq!(rendering.stock_value, Some(subagents));
+            assert_eq!(
+                rendering.text.unwrap(),
+                "\napi-teal [idle] — /api (ct-abcdef, last active 1970-01-01T00:00:00Z)"
+            );
+        }
+    }
+}
