@@ -21,6 +21,11 @@ export declare class MatrixBridge {
   constructor(options: BridgeOptions)
   observe(event: SessionEvent): void
   readiness(): Promise<Readiness>
+  overview(saved: unknown): Promise<Overview>
+  check(saved: unknown): Promise<Check>
+  /** Resolves to the cause if it fails. */
+  join(saved: unknown, roomId: string): Promise<Detail | null>
+  forgetConversation(): Promise<void>
   callTool(call: ToolCall, cancellation: Cancellation): Promise<unknown>
   stop(): Promise<void>
 }
@@ -57,6 +62,23 @@ export interface BridgeOptions {
   host: BridgeHost
   sessions: SessionHost
   log: (line: string) => void
+}
+
+export interface Check {
+  server: Step
+  account: Step
+  membership: Step
+  encrypted?: boolean
+  memberCount?: number
+  detail?: Detail
+  rooms: Array<JoinedRoom>
+  invitations: Array<Invitation>
+}
+
+export interface ConversationView {
+  title?: string
+  preset?: string
+  approvalPolicy?: string
 }
 
 export interface Counters {
@@ -103,6 +125,24 @@ export interface FileRequest {
 
 export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'disposed'
 
+/** The first key that is unknown or not valid. */
+export declare function invalidMatrixSetting(settings: unknown): string | null
+
+export interface Invitation {
+  roomId: string
+  name?: string
+  inviter?: string
+}
+
+export interface JoinedRoom {
+  roomId: string
+  name?: string
+  encrypted: boolean
+  memberCount: number
+}
+
+export declare function matrixCredentials(): Array<string>
+
 /** Every `dsh-matrix` setting with its default. */
 export declare function matrixDefaults(): Record<string, unknown>
 
@@ -122,6 +162,15 @@ export interface Offer {
   blocks: Array<string>
   source: Source
   entry: Entry
+}
+
+export interface Overview {
+  readiness: Readiness
+  /** Saved values differ from the ones that the bridge started with. */
+  restartPending: boolean
+  conversation?: ConversationView
+  /** What `keepConversation` would bind at the next start. */
+  kept?: ConversationView
 }
 
 /** A row of `list_agents`. */
@@ -227,6 +276,8 @@ export interface SpeechRequest {
 }
 
 export type State = 'disabled' | 'missing-settings' | 'missing-credential' | 'connecting' | 'bound' | 'unbound' | 'failed'
+
+export type Step = 'ok' | 'failed' | 'skipped'
 
 export interface StockTool {
   description: string

@@ -4,7 +4,7 @@ import type { CrosstalkHost } from '../index.js'
 import { loadAddon } from './addon.js'
 import type { Agent, Context } from './dsh.js'
 import { equipAgents } from './equip.js'
-import { booted, dshHome, resolveAgent, service } from './host.js'
+import { booted, dshHome, resolveAgent, service, whenAvailable } from './host.js'
 import { guarded, log } from './log.js'
 import { Sessions } from './sessions.js'
 import { shadow } from './shadows.js'
@@ -15,10 +15,7 @@ export const name = 'crosstalk'
 export const inject: string[] = []
 
 export function apply(ctx: Context, config?: unknown): void {
-  ctx.inject(
-    ['agents', 'sessions', 'tools'],
-    guarded((ready) => start(ready, config)),
-  )
+  whenAvailable(ctx, ['agents', 'sessions', 'tools'], (ready) => start(ready, config))
 }
 
 const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'

@@ -16,6 +16,7 @@ import type {
   StoredLog,
   Tool,
 } from './dsh.js'
+import { guarded, logError } from './log.js'
 
 export class UnsupportedHost extends Error {
   constructor(lacking: string) {
@@ -50,9 +51,20 @@ function fields(schemas: Schemas, defaults: Record<string, unknown>): [string, {
 }
 
 /** The row's `Config` export on hosts that edit volatile fields; undefined on those that register settings. */
-export function volatileConfig(schemas: Schemas | undefined, defaults: Record<string, unknown>): unknown {
-  if (!schemas?.any().default(null).volatile) return undefined
-  return schemas.object(Object.fromEntries(fields(schemas, defaults).map(([key, field]) => [key, field.volatile?.()])))
+export async function volatileConfig(
+  load: () => Promise<{ default: Schemas }>,
+  defaults: () => Record<string, unknown>,
+): Promise<unknown> {
+  try {
+    const schemas = (await load()).default
+    if (!schemas.any().default(null).volatile) return undefined
+    return schemas.object(
+      Object.fromEntries(fields(schemas, defaults()).map(([key, field]) => [key, field.volatile?.()])),
+    )
+  } catch {
+    // A linked checkout cannot import DSH, and a missing addon is reported when the row starts.
+    return undefined
+  }
 }
 
 /** Gives a function that reads the settings as they are saved now. */
@@ -145,6 +157,14 @@ export async function booted(ctx: Context): Promise<void> {
     .get('loader')
     ?.await()
     .catch(() => {})
+}
+
+/** Runs `start` while the host has all these services, and says so if it boots without one. */
+export function whenAvailable(ctx: Context, names: (keyof Services)[], start: (ctx: Context) => void): void {
+  ctx.inject(names, guarded(start))
+  booted(ctx)
+    .then(() => names.forEach((name) => service(ctx, name)))
+    .catch(logError)
 }
 
 /** The host's shared Agent, woken with its own preset and model if it is cold. */

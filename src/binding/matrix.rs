@@ -59,6 +59,27 @@ impl MatrixBridge {
         self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.readiness()) })
     }
 
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Overview>")]
+    pub fn overview<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.overview(&saved.0).await) })
+    }
+
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Check>")]
+    pub fn check<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.check(&saved.0).await) })
+    }
+
+    /// Resolves to the cause if it fails.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<Detail | null>")]
+    pub fn join<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.join(&saved.0, &room_id).await) })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn forget_conversation<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.forget_conversation() })
+    }
+
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
@@ -83,4 +104,15 @@ pub fn matrix_defaults() -> Value {
 #[napi(catch_unwind, ts_args_type = "value: unknown")]
 pub fn render_matrix_result(value: Json) -> String {
     tools::render(&value.0)
+}
+
+#[napi(catch_unwind)]
+pub fn matrix_credentials() -> Vec<&'static str> {
+    settings::CREDENTIALS.to_vec()
+}
+
+/// The first key that is unknown or not valid.
+#[napi(catch_unwind, ts_args_type = "settings: unknown")]
+pub fn invalid_matrix_setting(settings: Json) -> Option<String> {
+    settings::invalid_key(&settings.0)
 }

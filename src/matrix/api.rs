@@ -10,7 +10,9 @@ use url::Url;
 
 use super::address;
 use super::http::{self, ApiError};
+use super::journal::Journal;
 use super::sign_in::Session;
+use super::status::Detail;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const MEDIA_TIMEOUT: Duration = Duration::from_secs(120);
@@ -92,6 +94,19 @@ impl Api {
 
     pub fn put(&self, path: &[&str], body: &Value) -> Request<'_> {
         self.signed(self.server.v3(Method::PUT, path).with(body))
+    }
+
+    /// The ID of a room given by ID or alias. An alias that `journal` has pinned is not asked for again.
+    pub async fn room_id(&self, room: &str, journal: Option<&Journal>) -> Result<String, ApiError> {
+        if room.starts_with('!') {
+            return Ok(room.to_owned());
+        }
+        if let Some(pinned) = journal.map_or(Ok(None), |journal| journal.read(|tables| tables.pinned_alias(room)))? {
+            return Ok(pinned);
+        }
+        let id = self.get(&["directory", "room", room]).text("room_id").await;
+        let id = id.map_err(|error| if error.is_refusal() { Detail::RoomAliasUnknown.into() } else { error })?;
+        address::room(&id).filter(|id| id.starts_with('!')).ok_or(ApiError::Malformed)
     }
 
     /// Gives the `mxc://` URL of the upload.

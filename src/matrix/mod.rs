@@ -12,6 +12,7 @@ mod address;
 mod api;
 mod bound;
 mod bridge;
+mod check;
 mod connection;
 mod courier;
 mod envelope;

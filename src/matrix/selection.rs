@@ -3,24 +3,48 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::host::BridgeHost;
+use super::journal::Journal;
 use super::status::Detail;
 use crate::host::{HostError, SessionFacts, SessionHost};
 
 /// Logs that DSH reads at once.
 const PARALLEL_READS: usize = 4;
+const LAST_BOUND: &str = "last_bound";
 
-/// The workspace's most recently human-active conversation, if it has an eligible one.
-pub async fn select(host: &BridgeHost, sessions: &SessionHost, workspace_id: &str) -> Result<Option<String>, Detail> {
+/// The workspace's most recently human-active conversation, if it has an eligible one. With `keep`, the one that
+/// was bound last time comes first.
+pub async fn select(
+    host: &BridgeHost,
+    sessions: &SessionHost,
+    journal: &Journal,
+    workspace_id: &str,
+    keep: bool,
+) -> Result<Option<String>, Detail> {
     let failed = |error: HostError| {
         tracing::warn!("cannot read the workspace's conversations: {error}");
         Detail::SessionInspectionFailed
     };
     let ids =
         host.list_sessions.call(workspace_id.to_owned()).await.map_err(failed)?.ok_or(Detail::WorkspaceNotFound)?;
+    let last = journal.read(|tables| tables.get::<String>(LAST_BOUND))?;
+    if let Some(kept) = last.clone().filter(|last| keep && ids.contains(last)) {
+        let facts = sessions.inspect.call(kept.clone()).await.map_err(failed)?;
+        if facts.is_some_and(|facts| facts.is_eligible()) {
+            return Ok(Some(kept));
+        }
+    }
     // One unreadable log fails the choice: it might be the newest, and the runner-up might be private.
     let reads = stream::iter(ids).map(|id| sessions.inspect.call(id)).buffer_unordered(PARALLEL_READS);
     let facts: Vec<Option<SessionFacts>> = reads.try_collect().await.map_err(failed)?;
-    Ok(most_recent(facts.into_iter().flatten()))
+    let chosen = most_recent(facts.into_iter().flatten());
+    if let Some(chosen) = chosen.as_ref().filter(|_| chosen != last) {
+        journal.write(|tables| tables.set(LAST_BOUND, chosen))?;
+    }
+    Ok(chosen)
+}
+
+pub fn forget(journal: &Journal) -> Result<(), Detail> {
+    Ok(journal.write(|tables| tables.unset(LAST_BOUND))?)
 }
 
 fn most_recent(conversations: impl Iterator<Item = SessionFacts>) -> Option<String> {

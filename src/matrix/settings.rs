@@ -7,12 +7,13 @@ use super::address;
 use crate::config::{self, ConfigError, Fields, invalid};
 
 pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
+pub const CREDENTIALS: [&str; 1] = [ACCESS_TOKEN];
 
 /// Every key with its default.
 pub fn defaults() -> Value {
     json!({
         "homeserverUrl": "", "userId": "", "roomId": "", "workspaceId": "", "respondToAll": false,
-        "allowedSenders": [], "nameMatch": "substring", "approveSends": false,
+        "allowedSenders": [], "nameMatch": "substring", "approveSends": false, "keepConversation": false,
     })
 }
 
@@ -32,6 +33,7 @@ pub struct Settings {
     pub allowed_senders: Users,
     pub name_match: NameMatch,
     pub approve_sends: bool,
+    pub keep_conversation: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +59,7 @@ impl Settings {
             allowed_senders: Users::parse(fields, "allowedSenders")?,
             name_match: fields.choice("nameMatch", &name_matches)?,
             approve_sends: flag("approveSends")?,
+            keep_conversation: flag("keepConversation")?,
         })
     }
 
@@ -64,6 +67,13 @@ impl Settings {
     pub fn hears(&self, user_id: &str) -> bool {
         self.allowed_senders.is_empty() || self.allowed_senders.contains(user_id)
     }
+}
+
+/// The first key of `settings` that is unknown or not valid.
+pub fn invalid_key(settings: &Value) -> Option<String> {
+    let defaults = defaults();
+    let unknown = settings.as_object().and_then(|keys| keys.keys().find(|key| defaults.get(key).is_none()));
+    unknown.cloned().or_else(|| Settings::parse(settings).err().map(|error| error.key))
 }
 
 pub fn checked<T>(

@@ -93,23 +93,6 @@ impl Connection {
         }
     }
 
-    /// The ID of a room given by ID or alias. An alias is resolved once and pinned, so that whoever controls it
-    /// cannot move us to another room.
-    pub async fn resolve(&self, room: &str) -> Result<String, ApiError> {
-        let pin = format!("alias:{room}");
-        if room.starts_with('!') {
-            return Ok(room.to_owned());
-        }
-        if let Some(id) = self.journal.read(|tables| tables.get(&pin))? {
-            return Ok(id);
-        }
-        let id = self.api.get(&["directory", "room", room]).text("room_id").await;
-        let id = id.map_err(|error| if error.is_refusal() { Detail::RoomAliasUnknown.into() } else { error })?;
-        let id = super::address::room(&id).filter(|id| id.starts_with('!')).ok_or(ApiError::Malformed)?;
-        self.journal.write(|tables| tables.set(&pin, &id))?;
-        Ok(id)
-    }
-
     pub async fn page(
         &self,
         room: &Room,

@@ -59,6 +59,12 @@ impl From<serde_json::Error> for JournalError {
     }
 }
 
+impl From<JournalError> for Detail {
+    fn from(error: JournalError) -> Self {
+        error.0
+    }
+}
+
 impl From<JournalError> for ApiError {
     fn from(error: JournalError) -> Self {
         Self::Local(error.0)

@@ -33,6 +33,15 @@ impl Tables<'_> {
         self.set(&cursor_key(name), &cursor)
     }
 
+    /// An alias is resolved once, so that whoever controls it cannot move us to another room.
+    pub fn pin_alias(self, alias: &str, room_id: &str) -> Result<()> {
+        self.set(&format!("alias:{alias}"), &room_id)
+    }
+
+    pub fn pinned_alias(self, alias: &str) -> Result<Option<String>> {
+        self.get(&format!("alias:{alias}"))
+    }
+
     pub fn has_seen(self, id: &str) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM seen WHERE id = ?", [id])? == 1)
     }

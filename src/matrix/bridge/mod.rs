@@ -1,8 +1,11 @@
 //! The row's life: settings, credentials, conversation, journal, sign-in, room. Each step that fails names itself
 //! in the status.
 
+mod card;
+
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::FutureExt;
@@ -35,6 +38,11 @@ pub struct Bridge {
     sessions: SessionHost,
     /// Why the start has stopped, or what it is retrying.
     hindrance: Mutex<Option<Hindrance>>,
+    /// As they were at the start.
+    credentials: OnceLock<Credentials>,
+    journal: OnceLock<Arc<Journal>>,
+    /// The card has asked for another conversation at the next start.
+    forgotten: AtomicBool,
     line: OnceLock<Line>,
     pub(super) bound: OnceLock<Arc<BoundRoom>>,
 }
@@ -61,6 +69,9 @@ impl Bridge {
             host,
             sessions,
             hindrance: Mutex::default(),
+            credentials: OnceLock::new(),
+            journal: OnceLock::new(),
+            forgotten: AtomicBool::new(false),
             line: OnceLock::new(),
             bound: OnceLock::new(),
         }
@@ -81,16 +92,20 @@ impl Bridge {
         else {
             return Err(Hindrance::MissingSettings);
         };
-        let credentials = self.credentials().await?;
+        let credentials = self.read_credentials().await?;
+        let credentials = self.credentials.get_or_init(|| credentials);
         if credentials.is_empty() {
             return Err(Hindrance::MissingCredential);
         }
         let journal = Arc::new(self.persist(|| async { Ok(Journal::open(&self.directory)?) }).await?);
+        self.journal.get_or_init(|| journal.clone());
         self.persist(|| async { Ok(courier::recover(&journal, &self.sessions).await?) }).await?;
-        if let Some(session_id) = selection::select(&self.host, &self.sessions, workspace_id).await? {
+        if let Some(session_id) =
+            selection::select(&self.host, &self.sessions, &journal, workspace_id, settings.keep_conversation).await?
+        {
             self.bind(session_id, settings).await?;
         }
-        let connection = self.connect(account, &credentials, journal).await?;
+        let connection = self.connect(account, credentials, journal).await?;
         let bound = self.persist(|| self.enter(settings, &connection, room)).await?;
         let carry = async {
             if let Some(line) = self.line.get() {
@@ -101,7 +116,7 @@ impl Bridge {
         Ok(())
     }
 
-    async fn credentials(&self) -> Result<Credentials, Detail> {
+    async fn read_credentials(&self) -> Result<Credentials, Detail> {
         let read = |name: &str| {
             self.host.read_credential.call(name.to_owned()).map(|read| read.or(Err(Detail::CredentialUnavailable)))
         };
@@ -138,7 +153,10 @@ impl Bridge {
         connection: &Arc<Connection>,
         room: &str,
     ) -> Result<Arc<BoundRoom>, ApiError> {
-        let room_id = connection.resolve(room).await?;
+        let room_id = connection.api.room_id(room, Some(&connection.journal)).await?;
+        if room_id != room {
+            connection.journal.write(|tables| tables.pin_alias(room, &room_id))?;
+        }
         connection.journal.write(|tables| {
             if tables.aim(CURSOR, connection.user_id(), &room_id)? { tables.abandon_buffer() } else { Ok(()) }
         })?;

@@ -1,0 +1,99 @@
+//! What the settings card asks of the bridge. It works on the saved values, which may be newer than the running ones.
+
+use std::sync::atomic::Ordering;
+
+use napi_derive::napi;
+use serde_json::Value;
+
+use super::Bridge;
+use crate::host::SessionFacts;
+use crate::matrix::api::{Api, Server};
+use crate::matrix::check::{self, Check, Step};
+use crate::matrix::http::ApiError;
+use crate::matrix::selection;
+use crate::matrix::settings::Settings;
+use crate::matrix::sign_in::Session;
+use crate::matrix::status::{Detail, Readiness};
+
+#[napi(object, object_from_js = false)]
+pub struct Overview {
+    pub readiness: Readiness,
+    /// Saved values differ from the ones that the bridge started with.
+    pub restart_pending: bool,
+    pub conversation: Option<ConversationView>,
+    /// What `keepConversation` would bind at the next start.
+    pub kept: Option<ConversationView>,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone)]
+pub struct ConversationView {
+    pub title: Option<String>,
+    pub preset: Option<String>,
+    pub approval_policy: Option<String>,
+}
+
+impl Bridge {
+    pub async fn overview(&self, saved: &Value) -> Overview {
+        let readiness = self.readiness();
+        let facts = match readiness.session_id.clone() {
+            Some(session_id) => self.sessions.inspect.call(session_id).await.ok().flatten(),
+            None => None,
+        };
+        let conversation = facts.map(|SessionFacts { title, preset, approval_policy, .. }| ConversationView {
+            title,
+            preset,
+            approval_policy,
+        });
+        let (saved, forgotten) = (Settings::parse(saved), self.forgotten.load(Ordering::Relaxed));
+        let keeps = saved.as_ref().is_ok_and(|saved| saved.keep_conversation) && !forgotten;
+        let credentials = self.read_credentials().await.ok();
+        let credentials_changed = self.credentials.get().is_some_and(|running| Some(running) != credentials.as_ref());
+        Overview {
+            readiness,
+            restart_pending: saved != self.settings || credentials_changed || forgotten,
+            kept: conversation.clone().filter(|_| keeps),
+            conversation,
+        }
+    }
+
+    pub fn forget_conversation(&self) -> Result<(), Detail> {
+        selection::forget(self.journal.get().ok_or(Detail::JournalUnavailable)?)?;
+        self.forgotten.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub async fn check(&self, saved: &Value) -> Check {
+        let mut check = Check::default();
+        let steps = async {
+            let (api, settings) = self.visit(saved, &mut check).await?;
+            let room_id = match &settings.room {
+                Some(room) => api.room_id(room, self.journal.get().map(|journal| &**journal)).await.map(Some),
+                None => Ok(None),
+            };
+            check.look_around(&api, room_id.as_ref().ok().and_then(Option::as_deref)).await?;
+            room_id.inspect_err(|_| check.membership = Step::Failed).map(drop)
+        };
+        if let Err(error) = steps.await {
+            check.detail = Some(error.detail());
+        }
+        check
+    }
+
+    /// Gives the cause if it fails.
+    pub async fn join(&self, saved: &Value, room_id: &str) -> Option<Detail> {
+        let joined = async { check::join(&self.visit(saved, &mut Check::default()).await?.0, room_id).await };
+        joined.await.err().map(|error| error.detail())
+    }
+
+    async fn visit(&self, saved: &Value, check: &mut Check) -> Result<(Api, Settings), ApiError> {
+        let settings = Settings::parse(saved).or(Err(Detail::InvalidSettings))?;
+        let account = settings.account.as_ref().ok_or(Detail::InvalidSettings)?;
+        check.server = Step::Failed;
+        let server = Server::discover(&account.homeserver).await?;
+        (check.server, check.account) = (Step::Ok, Step::Failed);
+        let session = Session::open(&server, &account.user_id, &self.read_credentials().await?).await?;
+        check.account = Step::Ok;
+        Ok((Api { server, session }, settings))
+    }
+}
