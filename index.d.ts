@@ -47,6 +47,7 @@ export interface Binding {
 
 export interface BridgeHost {
   readCredential: (name: string) => Promise<string | null>
+  writeCredential: (credential: CredentialValue) => Promise<void>
   /** The IDs of a workspace's conversations; null if there is no such workspace. */
   listSessions: (workspaceId: string) => Promise<string[] | null>
   /** Wakes the conversation and gives it the tools and the prompt section. */
@@ -88,8 +89,15 @@ export interface Counters {
   setAside: number
   /** Events whose key has not come. */
   undecrypted: number
+  /** Events whose key never came. */
+  undecryptable: number
   sendsPending: number
   sendsUnknown: number
+}
+
+export interface CredentialValue {
+  name: string
+  value: string
 }
 
 export interface CrosstalkHost {
@@ -110,7 +118,17 @@ export interface CrosstalkOptions {
 export declare function crosstalkSection(): PromptSection
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full'
+
+export interface DeviceStatus {
+  id: string
+  /** Its Ed25519 key. Absent until it serves an encrypted room. */
+  fingerprint?: string
+  /** Whether the account's identity has cross-signed it. */
+  signed: boolean
+  backup: boolean
+  recovery?: Recovery
+}
 
 /** The Agent method by which a message enters. */
 export type Entry = 'followup' | 'steer' | 'inject'
@@ -202,8 +220,13 @@ export interface Readiness {
   sessionId?: string
   roomId?: string
   replacementRoomId?: string
+  encrypted?: boolean
+  device?: DeviceStatus
   counters: Counters
 }
+
+/** What keeps the device from being signed or the backup from being used. Messages flow all the same. */
+export type Recovery = 'key-missing' | 'key-wrong' | 'key-not-saved' | 'no-secret-storage' | 'refused'
 
 export interface Rendering {
   /** If set, the stock tool renders this first, as the result of `stock_arguments`. */

@@ -1,19 +1,33 @@
 // A room and a conversation, joined by the plugin.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { Conversation, createWorkspace, textOf } from './conversation.mjs'
 import { parseEnvelope } from './envelope.mjs'
 import { mentioning, unique, User } from './matrix.mjs'
 import { until } from './until.mjs'
 
 export const TOKEN = 'DSH_MATRIX_ACCESS_TOKEN'
+export const PASSWORD = 'DSH_MATRIX_PASSWORD'
+export const RECOVERY_KEY = 'DSH_MATRIX_RECOVERY_KEY'
 
 export class Bridge {
   /** Creates the bot, a person, their room, and a workspace with one conversation. The plugin is not told yet. */
-  static async prepare({ dsh, synapse, proxy, botName = 'Wren', usernames = {}, room, conversation }) {
-    const bridge = Object.assign(new Bridge(), { dsh, synapse, proxy, model: dsh.model })
+  static async prepare({
+    dsh,
+    synapse,
+    proxy,
+    botName = 'Wren',
+    usernames = {},
+    room,
+    conversation,
+    encrypted = false,
+  }) {
+    const bridge = Object.assign(new Bridge(), { dsh, synapse, proxy, model: dsh.model, encrypted })
     const inMatrix = async () => {
       bridge.bot = await User.register(synapse.url, botName, usernames.bot)
-      bridge.person = await User.register(synapse.url, 'Ada', usernames.person)
+      bridge.person = await bridge.newUser('Ada', usernames.person)
       bridge.roomId = await bridge.person.createRoom([bridge.bot], room)
+      if (encrypted) await bridge.person.encrypt(bridge.roomId)
     }
     const inDsh = async () => {
       bridge.workspace = await createWorkspace(dsh)
@@ -23,23 +37,58 @@ export class Bridge {
     return bridge
   }
 
-  /** Saves working settings, changed by `settings`, as the settings card would. `token: null` removes the token. */
-  async save({ token = this.bot.token, ...settings } = {}) {
+  /** In an encrypted room every person has Element's engine, which is slow to load and so is loaded on demand. */
+  async newUser(displayName, username) {
+    const user = await User.register(this.synapse.url, displayName, username)
+    return this.encrypted ? (await import('./element.mjs')).Element.start(user) : user
+  }
+
+  /** Saves working settings, changed by `settings`, as the settings card would. A null credential is removed. */
+  async save({
+    token = this.bot.token,
+    password = this.encrypted ? this.bot.password : null,
+    recoveryKey = null,
+    ...settings
+  } = {}) {
     const { dsh, roomId } = this
     const homeserverUrl = (this.proxy ?? this.synapse).url
     const section = { homeserverUrl, userId: this.bot.userId, roomId, workspaceId: this.workspace.workspaceId }
     // The namespace exists only once the row is up.
     await dsh.status({ error: undefined })
     await dsh.rpc('settings.replace', { ns: 'dsh-matrix', section: { ...section, ...settings } })
-    if (token === null) await dsh.rpc('credentials.unset', { ref: TOKEN })
-    else await dsh.rpc('credentials.set', { ref: TOKEN, value: token })
+    for (const [ref, value] of [
+      [TOKEN, token],
+      [PASSWORD, password],
+      [RECOVERY_KEY, recoveryKey],
+    ]) {
+      if (ref in dsh.env) continue
+      await (value === null ? dsh.rpc('credentials.unset', { ref }) : dsh.rpc('credentials.set', { ref, value }))
+    }
   }
 
   /** Saves, reloads the row and waits for the `expected` status. */
   async connect(settings, expected = { state: 'bound' }) {
     await this.save(settings)
     await this.dsh.reload()
-    return this.dsh.status(expected)
+    const status = await this.dsh.status(expected)
+    if (status.device?.fingerprint) await this.person.learnDevice?.(this.bot.userId, status.device.id)
+    return status
+  }
+
+  /** Waits until the device's status has all the `expected` fields, and returns it. */
+  device(expected) {
+    let last
+    const matches = async () => {
+      last = (await this.dsh.readiness()).device
+      return last && Object.entries(expected).every(([key, value]) => last[key] === value) && last
+    }
+    return until(matches, () => `device ${JSON.stringify(expected)}; it is ${JSON.stringify(last)}`)
+  }
+
+  /** The recovery key as DSH has stored it. */
+  recoveryKey() {
+    const stored = readFileSync(join(this.dsh.home, '.credentials.yaml'), 'utf8')
+    return stored.match(new RegExp(`${RECOVERY_KEY}: ["']?([\\w\\s]{59,}?)["']?$`, 'm'))?.[1].replace(/\s+/g, ' ')
   }
 
   async restart(signal) {
@@ -48,7 +97,7 @@ export class Bridge {
   }
 
   async addMember(displayName) {
-    const member = await User.register(this.synapse.url, displayName)
+    const member = await this.newUser(displayName)
     await member.join(this.roomId)
     return member
   }
@@ -104,6 +153,6 @@ export class Bridge {
   /** Calls a send tool and returns the content of the event that it reports. */
   async send(tool, args) {
     const { eventId } = await this.conversation.value(tool, args)
-    return (await this.person.inRoom('GET', this.roomId, `/event/${encodeURIComponent(eventId)}`)).content
+    return (await this.person.event(this.roomId, eventId)).content
   }
 }

@@ -47,7 +47,9 @@ export async function prepared(t, { dsh: hostOptions, synapse: own, tls, ...opti
   const [dsh, synapse] = await Promise.all([host(t, hostOptions), own ?? homeserver()])
   // Kept until the file ends: the row goes on calling this port until the next test reloads it.
   const proxy = await keep(startProxy(synapse.url, { tls }), (proxy) => proxy.close())
-  return Bridge.prepare({ dsh, synapse, proxy, ...options })
+  const bridge = await Bridge.prepare({ dsh, synapse, proxy, ...options })
+  if (options.encrypted) t.after(async () => (await import('./element.mjs')).Element.stopAll())
+  return bridge
 }
 
 /** A bound bridge. */

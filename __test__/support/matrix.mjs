@@ -78,6 +78,22 @@ export class User {
     return this.setState(roomId, 'm.room.encryption', { algorithm: 'm.megolm.v1.aes-sha2' })
   }
 
+  event(roomId, eventId) {
+    return this.inRoom('GET', roomId, `/event/${escape(eventId)}`)
+  }
+
+  /** Uploads bytes, and returns the part of a message's content that names them. */
+  async upload(data) {
+    const headers = { authorization: `Bearer ${this.token}`, 'content-type': 'application/octet-stream' }
+    const response = await fetch(`${this.url}/_matrix/media/v3/upload`, { method: 'POST', headers, body: data })
+    return { url: (await response.json()).content_uri }
+  }
+
+  /** The bytes that a message's content names. */
+  attachment({ url }) {
+    return this.download(url)
+  }
+
   /** Every event of the room except state, oldest first. */
   async timeline(roomId) {
     const events = []

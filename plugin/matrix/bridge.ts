@@ -55,6 +55,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
 
   const host: BridgeHost = {
     readCredential: async (name) => (await service(ctx, 'credentials').resolve(name))?.value ?? null,
+    writeCredential: async ({ name, value }) => service(ctx, 'credentials').set(name, value),
     async listSessions(workspaceId) {
       await booted(ctx)
       return service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.slice() ?? null

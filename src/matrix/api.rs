@@ -17,7 +17,7 @@ use super::status::Detail;
 const TIMEOUT: Duration = Duration::from_secs(15);
 const MEDIA_TIMEOUT: Duration = Duration::from_secs(120);
 /// A page of 200 events of the largest legal size fits, and so does the state of a room of 50,000.
-const MAX_RESPONSE_BYTES: usize = 32 << 20;
+pub const MAX_RESPONSE_BYTES: usize = 32 << 20;
 
 #[derive(Clone)]
 pub struct Server {
@@ -85,15 +85,15 @@ pub struct Api {
 
 impl Api {
     pub fn get(&self, path: &[&str]) -> Request<'_> {
-        self.signed(self.server.v3(Method::GET, path))
+        self.server.v3(Method::GET, path).signed(&self.session)
     }
 
     pub fn post(&self, path: &[&str], body: &Value) -> Request<'_> {
-        self.signed(self.server.v3(Method::POST, path).with(body))
+        self.server.v3(Method::POST, path).with(body).signed(&self.session)
     }
 
     pub fn put(&self, path: &[&str], body: &Value) -> Request<'_> {
-        self.signed(self.server.v3(Method::PUT, path).with(body))
+        self.server.v3(Method::PUT, path).with(body).signed(&self.session)
     }
 
     /// The ID of a room given by ID or alias. An alias that `journal` has pinned is not asked for again.
@@ -111,13 +111,10 @@ impl Api {
 
     /// Gives the `mxc://` URL of the upload.
     pub async fn upload(&self, media_type: &str, data: Vec<u8>) -> Result<String, ApiError> {
-        let mut request = self.signed(self.server.request(Method::POST, &["_matrix", "media", "v3", "upload"]));
+        let mut request =
+            self.server.request(Method::POST, &["_matrix", "media", "v3", "upload"]).signed(&self.session);
         request.body = Some((media_type.to_owned(), data));
         request.within(MEDIA_TIMEOUT).text("content_uri").await
-    }
-
-    fn signed<'a>(&'a self, request: Request<'a>) -> Request<'a> {
-        Request { session: Some(&self.session), ..request }
     }
 }
 
@@ -130,7 +127,12 @@ pub struct Request<'a> {
     timeout: Duration,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// Sends the session's token, and renews it if the server no longer knows it.
+    pub fn signed(self, session: &'a Session) -> Self {
+        Self { session: Some(session), ..self }
+    }
+
     pub fn with(self, body: &Value) -> Self {
         Self { body: Some(("application/json".to_owned(), body.to_string().into_bytes())), ..self }
     }
@@ -147,12 +149,17 @@ impl Request<'_> {
     }
 
     pub async fn json<T: DeserializeOwned>(self) -> Result<T, ApiError> {
-        parse(&self.bytes(MAX_RESPONSE_BYTES).await?)
+        serde_json::from_slice(&self.bytes(MAX_RESPONSE_BYTES).await?).or(Err(ApiError::Malformed))
     }
 
     /// One text field of the answer.
     pub async fn text(self, key: &str) -> Result<String, ApiError> {
         self.json::<Value>().await?[key].as_str().map(str::to_owned).ok_or(ApiError::Malformed)
+    }
+
+    /// For the requests that renew a session, and so must not wait for one.
+    pub async fn unsigned_json(self) -> Result<Value, ApiError> {
+        serde_json::from_slice(&http::fetch(self.build(None), MAX_RESPONSE_BYTES).await?).or(Err(ApiError::Malformed))
     }
 
     /// `None` where the server says that there is no such thing.
@@ -163,18 +170,13 @@ impl Request<'_> {
         }
     }
 
-    /// For the requests that make or check a session, and so cannot lean on one.
-    pub async fn json_as<T: DeserializeOwned>(self, token: Option<&str>) -> Result<T, ApiError> {
-        parse(&http::fetch(self.build(token), MAX_RESPONSE_BYTES).await?)
-    }
-
     pub async fn bytes(self, limit: usize) -> Result<Vec<u8>, ApiError> {
         let Some(session) = self.session else { return http::fetch(self.build(None), limit).await };
         let token = session.token().await?;
         match http::fetch(self.build(Some(&token)), limit).await {
             Err(error) if error.has_code("M_UNKNOWN_TOKEN") => {
-                let token = session.renew(self.server, &token).await?;
-                http::fetch(self.build(Some(&token)), limit).await
+                session.renew(self.server, Some(&token)).await?;
+                http::fetch(self.build(Some(&session.token().await?)), limit).await
             }
             answer => answer,
         }
@@ -190,8 +192,4 @@ impl Request<'_> {
             None => request,
         }
     }
-}
-
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
-    serde_json::from_slice(body).map_err(|_| ApiError::Malformed)
 }

@@ -74,15 +74,18 @@ fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String 
     let field = |value: &str| text::prefix(&text::field(value, MAX_ID), MAX_ID).to_owned();
     let (sender, label) = (field(&record.sender), field(&record.label));
     let trigger = if trigger { " trigger=true" } else { "" };
-    let tag = format!(
+    let mut tag = format!(
         r#"<record index="{index}" event_id="{}" sender="{sender}"{trigger} display_name="{label}" time="{}""#,
         field(&record.event_id),
         rfc3339(record.time),
     );
+    if record.late {
+        tag += " late=true";
+    }
     let mut heading = format!("Speaker: {label} ({sender})\n");
     if let Some(quote) = &record.quote {
         let words = text::defuse(&text::line(&quote.text, MAX_ID), &MARKERS);
-        heading += &format!("In reply to: {} ({}): {words}\n", field(&quote.label), field(&quote.sender));
+        heading.push_str(&format!("In reply to: {} ({}): {words}\n", field(&quote.label), field(&quote.sender)));
     }
     let body = text::defuse(&record.text, &MARKERS);
     let room = limit.saturating_sub(text::length(&tag) + text::length(&heading) + END.len() + 2);

@@ -9,6 +9,8 @@ use crate::support::Millis;
 /// The content key that holds our ID for a send. It also tells other bridges that an agent is speaking.
 pub const SEND_ID: &str = "dsh-parley.send_id";
 
+pub const ENCRYPTED: &str = "m.room.encrypted";
+
 #[derive(Clone, Debug, Default)]
 pub struct Event {
     pub id: String,
@@ -19,6 +21,8 @@ pub struct Event {
     pub content: Value,
     /// The event that this one redacts.
     pub redacts: Option<String>,
+    /// Its key came after later events had been read.
+    pub late: bool,
 }
 
 impl Event {
@@ -37,6 +41,7 @@ impl Event {
             time: event["origin_server_ts"].as_i64().unwrap_or_else(crate::support::now),
             state_key: text(&event["state_key"]),
             redacts: redacts.filter(|_| kind == "m.room.redaction"),
+            late: false,
             kind,
             content,
         })

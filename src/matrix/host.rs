@@ -10,6 +10,8 @@ use crate::tool::{PromptSection, ToolSpec};
 pub struct BridgeHost {
     #[napi(ts_type = "(name: string) => Promise<string | null>")]
     pub read_credential: Call<String, Option<String>>,
+    #[napi(ts_type = "(credential: CredentialValue) => Promise<void>")]
+    pub write_credential: Call<CredentialValue, ()>,
     /// The IDs of a workspace's conversations; null if there is no such workspace.
     #[napi(ts_type = "(workspaceId: string) => Promise<string[] | null>")]
     pub list_sessions: Call<String, Option<Vec<String>>>,
@@ -70,4 +72,10 @@ pub struct SpeechRequest {
 pub struct Speech {
     pub media_type: Option<String>,
     pub data: Option<Uint8Array>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct CredentialValue {
+    pub name: String,
+    pub value: String,
 }

@@ -18,6 +18,10 @@ impl Reader for BoundRoom {
         self.connection.journal.read(|tables| tables.waiting()).is_ok_and(|waiting| waiting >= MAX_WAITING)
     }
 
+    fn wants(&self, sender: &str) -> bool {
+        sender != self.connection.user_id() && self.settings.hears(sender)
+    }
+
     fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>> {
         async move {
             let mut records = Vec::new();
@@ -39,7 +43,7 @@ impl BoundRoom {
     /// The record of an eligible message, and whether it is a trigger.
     async fn classify(&self, event: &Event) -> Option<(Record, bool)> {
         let user_id = self.connection.user_id();
-        let message = event.message().filter(|_| event.sender != user_id && self.settings.hears(&event.sender))?;
+        let message = event.message().filter(|_| self.wants(&event.sender))?;
         let target = match message.reply_to {
             Some(event_id) => self.quotes.find(&self.connection, &self.room, event_id).await,
             None => None,
@@ -58,6 +62,7 @@ impl BoundRoom {
             time: event.time,
             text: rules::without_mention(message.text, user_id),
             quote,
+            late: event.late,
         };
         Some((record, trigger))
     }

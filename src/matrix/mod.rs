@@ -15,6 +15,7 @@ mod bridge;
 mod check;
 mod connection;
 mod courier;
+mod crypto;
 mod envelope;
 mod event;
 mod http;

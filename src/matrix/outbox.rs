@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Direction};
-use super::event::SEND_ID;
+use super::event::{Event, SEND_ID};
 use super::http::ApiError;
 use super::journal;
 use super::room::Room;
@@ -31,7 +31,9 @@ const DEADLINE: Millis = HOUR / 4;
 const TRANSACTION_LIFE: Millis = 60_000;
 const MAX_SEARCHED_PAGES: usize = 100;
 /// An event may have 65,536 bytes, and the server's own fields need some of them.
-const MAX_CONTENT_BYTES: usize = 63_000;
+const MAX_CONTENT_BYTES: usize = 64_400;
+/// Encryption adds a third, and a wrapper.
+const MAX_ENCRYPTED_CONTENT_BYTES: usize = 47_400;
 
 /// A send as the journal keeps it. Its JSON is a stored format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -87,6 +89,12 @@ struct Progress {
     promised: AtomicBool,
 }
 
+impl Progress {
+    fn may_withdraw(&self, ambiguous: bool) -> bool {
+        !ambiguous && !self.promised.load(Ordering::Relaxed)
+    }
+}
+
 impl Outbox {
     pub fn new(connection: Arc<Connection>, room: Arc<Room>) -> Self {
         Self { connection, room, lane: Arc::default() }
@@ -109,7 +117,8 @@ impl Outbox {
     }
 
     pub fn check_size(&self, content: &Value) -> Result<(), SendError> {
-        if content.to_string().len() <= MAX_CONTENT_BYTES { Ok(()) } else { Err(SendError::TooLarge) }
+        let limit = if self.room.is_encrypted() { MAX_ENCRYPTED_CONTENT_BYTES } else { MAX_CONTENT_BYTES };
+        if content.to_string().len() <= limit { Ok(()) } else { Err(SendError::TooLarge) }
     }
 
     /// Sends an event. When `patience` ends or `cancel` fires, it is withdrawn unless it may have left.
@@ -199,28 +208,33 @@ impl Outbox {
                 if age > DEADLINE || send.user_id != self.connection.user_id() {
                     return Ok(None);
                 }
+                // Sealed anew for each request: the room may have turned encrypted, or lost a member.
+                let (kind, content) = self.connection.seal(&self.room, &send.kind, &send.content).await?;
+                if progress.may_withdraw(ambiguous) && progress.withdrawn.is_cancelled() {
+                    return Err(ApiError::Unreachable);
+                }
                 progress.may_have_left.store(true, Ordering::Relaxed);
-                self.connection.put_event(&self.room, &send.kind, &send.id, &send.content).await.map(Some)
+                let request = self.connection.api.put(&["rooms", &self.room.id, "send", kind, &send.id], &content);
+                request.text("event_id").await.map(Some).inspect_err(|error| ambiguous |= error.is_ambiguous())
             };
             let error: ApiError = match attempt.await {
                 Ok(Some(event_id)) => return Ok(Sent::Done { event_id }),
                 Ok(None) => return Ok(Sent::Pending),
                 Err(error) => error,
             };
-            ambiguous |= error.is_ambiguous();
             progress.may_have_left.store(ambiguous, Ordering::Relaxed);
             if matches!(error, ApiError::Refused { .. } | ApiError::Local(_)) || age > DEADLINE {
                 if !ambiguous {
-                    return Err(error.into());
+                    let too_large = matches!(error, ApiError::Refused { status: 413, .. });
+                    return Err(if too_large { SendError::TooLarge } else { error.into() });
                 }
                 let found = self.search(send).await.ok().flatten();
                 return Ok(found.map_or(Sent::Pending, |event_id| Sent::Done { event_id }));
             }
             let pause = sleep(backoff.step().max(error.retry_after()));
-            let withdrawable = !ambiguous && !progress.promised.load(Ordering::Relaxed);
             tokio::select! {
                 biased;
-                () = progress.withdrawn.cancelled(), if withdrawable => return Err(error.into()),
+                () = progress.withdrawn.cancelled(), if progress.may_withdraw(ambiguous) => return Err(error.into()),
                 () = pause => {}
             }
         }
@@ -231,13 +245,11 @@ impl Outbox {
         let mut from = send.after.clone();
         for _ in 0..MAX_SEARCHED_PAGES {
             let page = self.connection.page(&self.room, Direction::Forward, (from.as_deref(), None), 200).await?;
-            for raw in page.chunk.iter().filter(|raw| raw.get().contains(&send.user_id)) {
-                let event = self.connection.open(&self.room, raw).await;
-                if let Some(event) =
-                    event.filter(|event| event.sender == send.user_id && event.send_id() == Some(&send.id))
-                {
-                    return Ok(Some(event.id));
-                }
+            let mut events =
+                page.chunk.iter().filter(|raw| raw.get().contains(&send.id)).filter_map(|raw| Event::read(raw));
+            if let Some(event) = events.find(|event| event.sender == send.user_id && event.send_id() == Some(&send.id))
+            {
+                return Ok(Some(event.id));
             }
             if page.end.is_none() || page.end == from {
                 return Ok(None);

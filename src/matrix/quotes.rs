@@ -44,7 +44,7 @@ impl Quotes {
         let mut backoff = Backoff::up_to(1);
         for _ in 0..FETCH_ATTEMPTS {
             match connection.event(room, event_id).await {
-                Ok(raw) => return Some(self.remember(&connection.open(room, &raw?).await?)),
+                Ok(raw) => return Some(self.remember(&connection.open(room, &raw?).await.ok()??)),
                 Err(_) => backoff.pause().await,
             }
         }

@@ -14,6 +14,8 @@ pub struct Record {
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<Quote>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
 }
 
 /// The start of the message that a record replies to.

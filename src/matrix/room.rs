@@ -11,7 +11,8 @@ use super::status::Detail;
 use crate::support::lock;
 
 /// The state event types that [`RoomState::apply`] reads.
-pub const STATE_TYPES: [&str; 3] = ["m.room.member", "m.room.encryption", "m.room.tombstone"];
+pub const STATE_TYPES: [&str; 4] =
+    ["m.room.member", "m.room.history_visibility", "m.room.encryption", "m.room.tombstone"];
 
 pub struct Room {
     pub id: String,
@@ -34,6 +35,9 @@ pub struct RoomState {
     pub roster: Roster,
     /// The content of `m.room.encryption`. Once set it is never unset.
     pub encryption: Option<Value>,
+    pub hides_history_from_invited: bool,
+    /// The roster has changed since the crypto machine was told of it.
+    pub untracked: bool,
     /// Set once the room is upgraded; the inner value is its successor, if that is a valid ID.
     pub replacement: Option<Option<String>>,
     /// Newer events stay on the server until the reader has room.
@@ -57,7 +61,13 @@ impl Room {
 impl RoomState {
     pub fn apply(&mut self, event: &Event) {
         match (event.kind.as_str(), event.state_key.as_deref()) {
-            ("m.room.member", Some(user_id)) => self.roster.update(user_id, &event.content),
+            ("m.room.member", Some(user_id)) => {
+                self.roster.update(user_id, &event.content);
+                self.untracked = true;
+            }
+            ("m.room.history_visibility", Some("")) => {
+                self.hides_history_from_invited = event.content["history_visibility"] == "joined"
+            }
             ("m.room.encryption", Some("")) => self.encryption = Some(event.content.clone()),
             ("m.room.tombstone", Some("")) => {
                 if let Some(successor) = event.content["replacement_room"].as_str() {

@@ -62,13 +62,13 @@ impl Roster {
         }
     }
 
-    pub fn joined(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().filter(|(_, member)| member.joined).map(|(user_id, _)| user_id.as_str())
+    pub fn members(&self, invited_too: bool) -> impl Iterator<Item = &str> {
+        self.members.iter().filter(move |(_, member)| member.joined || invited_too).map(|(user_id, _)| user_id.as_str())
     }
 
     /// The joined members that the model may see and mention, sorted by ID.
     pub fn listed(&self) -> Vec<Listed> {
-        let mut joined: Vec<&str> = self.joined().collect();
+        let mut joined: Vec<&str> = self.members(false).collect();
         joined.sort_unstable();
         // The margin is for the sentence and the braces around the list.
         let mut length = 200;

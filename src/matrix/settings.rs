@@ -7,7 +7,9 @@ use super::address;
 use crate::config::{self, ConfigError, Fields, invalid};
 
 pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
-pub const CREDENTIALS: [&str; 1] = [ACCESS_TOKEN];
+pub const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
+pub const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
+pub const CREDENTIALS: [&str; 3] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY];
 
 /// Every key with its default.
 pub fn defaults() -> Value {
@@ -114,21 +116,26 @@ impl Users {
 /// Never `Debug`, so that it cannot reach a log.
 #[derive(Clone, Default, PartialEq)]
 pub struct Credentials {
+    pub password: Option<String>,
     pub token: Option<String>,
 }
 
 impl Credentials {
-    pub fn clean(token: Option<String>) -> Self {
+    pub fn clean(password: Option<String>, token: Option<String>) -> Self {
         let token = token.map(|pasted| {
             let pasted = config::trim(&pasted);
             let bearer = pasted.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
             config::trim(bearer.map_or(pasted, |(_, token)| token)).to_owned()
         });
-        Self { token: token.filter(|token| !token.is_empty()) }
+        let password = password.map(|pasted| config::trim(&pasted).to_owned());
+        Self {
+            password: password.filter(|password| !password.is_empty()),
+            token: token.filter(|token| !token.is_empty()),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.token.is_none()
+        self.password.is_none() && self.token.is_none()
     }
 }
 
@@ -148,7 +155,7 @@ mod tests {
         let pasted = json!({"homeserverUrl": " hs.test/_matrix/client\r\n", "userId": "\u{feff}@wren:hs.test ", "roomId": "!r\n",
             "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word "});
         assert_eq!(Settings::parse(&pasted).unwrap(), Settings::parse(&clean).unwrap());
-        assert_eq!(Credentials::clean(Some(" Bearer  syt_a\n".into())).token.unwrap(), "syt_a");
+        assert_eq!(Credentials::clean(None, Some(" Bearer  syt_a\n".into())).token.unwrap(), "syt_a");
     }
 
     #[test]

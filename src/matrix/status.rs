@@ -47,6 +47,10 @@ pub enum Detail {
     TokenRejected,
     #[error("the access token belongs to another user than userId")]
     WrongAccount,
+    #[error("the homeserver rejected the password")]
+    WrongPassword,
+    #[error("the homeserver does not offer password sign-in; use an access token")]
+    PasswordUnsupported,
     #[error("the account is not in that room")]
     RoomNotJoined,
     #[error("no room has that alias")]
@@ -57,6 +61,8 @@ pub enum Detail {
     RoomUpgraded,
     #[error("the room is encrypted, and the token's device has another client's keys; set a password")]
     EncryptionNeedsPassword,
+    #[error("the encryption store cannot be read or written")]
+    CryptoStoreFailed,
     #[error("the disk is full")]
     DiskFull,
     #[error("the journal is damaged")]
@@ -90,7 +96,7 @@ impl Detail {
 
     /// Trying again would only repeat a rejected sign-in.
     pub fn is_final(self) -> bool {
-        matches!(self, Self::TokenRejected | Self::WrongAccount)
+        matches!(self, Self::TokenRejected | Self::WrongAccount | Self::WrongPassword | Self::PasswordUnsupported)
     }
 }
 
@@ -105,7 +111,37 @@ pub struct Readiness {
     pub session_id: Option<String>,
     pub room_id: Option<String>,
     pub replacement_room_id: Option<String>,
+    pub encrypted: Option<bool>,
+    pub device: Option<DeviceStatus>,
     pub counters: Counters,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct DeviceStatus {
+    pub id: String,
+    /// Its Ed25519 key. Absent until it serves an encrypted room.
+    pub fingerprint: Option<String>,
+    /// Whether the account's identity has cross-signed it.
+    pub signed: bool,
+    pub backup: bool,
+    pub recovery: Option<Recovery>,
+}
+
+/// What keeps the device from being signed or the backup from being used. Messages flow all the same.
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Recovery {
+    #[error("the account's recovery key is not set, and signing this device and reading the backup need it")]
+    KeyMissing,
+    #[error("the recovery key is not this account's")]
+    KeyWrong,
+    #[error("DSH could not read or save the recovery key, so no identity was made")]
+    KeyNotSaved,
+    #[error("the account's identity has no keys in secret storage; set up recovery in the client that made it")]
+    NoSecretStorage,
+    #[error("the homeserver refused the identity or the device's signature")]
+    Refused,
 }
 
 #[napi(object, object_from_js = false)]
@@ -117,6 +153,8 @@ pub struct Counters {
     pub set_aside: u32,
     /// Events whose key has not come.
     pub undecrypted: u32,
+    /// Events whose key never came.
+    pub undecryptable: u32,
     pub sends_pending: u32,
     pub sends_unknown: u32,
 }

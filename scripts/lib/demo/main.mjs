@@ -60,8 +60,15 @@ async function main() {
   console.log('Starting Synapse and DSH. Both are deleted when the demo ends.')
   const [synapse, dsh] = await Promise.all([startSynapse(), startDsh()])
   const room = { name: 'Parley demo', room_alias_name: 'demo' }
-  const bridge = await Bridge.prepare({ dsh, synapse, room, usernames: { bot: 'wren', person: 'ada' } })
-  await bridge.connect()
+  const bridge = await Bridge.prepare({
+    dsh,
+    synapse,
+    room,
+    encrypted: process.argv.includes('--encrypted'),
+    usernames: { bot: 'wren', person: 'ada' },
+  })
+  const { encrypted, device } = await bridge.connect()
+  if (encrypted) console.log(`The room is encrypted. Wren signed in with a password, as device ${device.id}.`)
   await showCrosstalk(dsh)
   console.log(`
 DSH:    ${dsh.url}

@@ -9,6 +9,7 @@ use super::Bridge;
 use crate::host::SessionFacts;
 use crate::matrix::api::{Api, Server};
 use crate::matrix::check::{self, Check, Step};
+use crate::matrix::crypto;
 use crate::matrix::http::ApiError;
 use crate::matrix::selection;
 use crate::matrix::settings::Settings;
@@ -65,24 +66,39 @@ impl Bridge {
 
     pub async fn check(&self, saved: &Value) -> Check {
         let mut check = Check::default();
-        let steps = async {
-            let (api, settings) = self.visit(saved, &mut check).await?;
+        let look = async |api: &Api, settings: &Settings, check: &mut Check| {
             let room_id = match &settings.room {
                 Some(room) => api.room_id(room, self.journal.get().map(|journal| &**journal)).await.map(Some),
                 None => Ok(None),
             };
-            check.look_around(&api, room_id.as_ref().ok().and_then(Option::as_deref)).await?;
-            room_id.inspect_err(|_| check.membership = Step::Failed).map(drop)
+            check.look_around(api, room_id.as_ref().ok().and_then(Option::as_deref)).await?;
+            room_id.inspect_err(|_| check.membership = Step::Failed)?;
+            let borrowed = api.session.password().is_none() && !crypto::has_store(&self.directory, api);
+            if check.encrypted == Some(true) && borrowed && crypto::published_key(api).await?.is_some() {
+                return Err(Detail::EncryptionNeedsPassword.into());
+            }
+            Ok(())
         };
-        if let Err(error) = steps.await {
-            check.detail = Some(error.detail());
-        }
+        let checked = match self.visit(saved, &mut check).await {
+            Ok((api, settings)) => {
+                let looked: Result<(), ApiError> = look(&api, &settings, &mut check).await;
+                api.session.end_visit(&api.server).await;
+                looked
+            }
+            Err(error) => Err(error),
+        };
+        check.detail = checked.err().map(|error| error.detail()).or(check.detail);
         check
     }
 
     /// Gives the cause if it fails.
     pub async fn join(&self, saved: &Value, room_id: &str) -> Option<Detail> {
-        let joined = async { check::join(&self.visit(saved, &mut Check::default()).await?.0, room_id).await };
+        let joined = async {
+            let (api, _) = self.visit(saved, &mut Check::default()).await?;
+            let joined = check::join(&api, room_id).await;
+            api.session.end_visit(&api.server).await;
+            joined
+        };
         joined.await.err().map(|error| error.detail())
     }
 
@@ -92,7 +108,7 @@ impl Bridge {
         check.server = Step::Failed;
         let server = Server::discover(&account.homeserver).await?;
         (check.server, check.account) = (Step::Ok, Step::Failed);
-        let session = Session::open(&server, &account.user_id, &self.read_credentials().await?).await?;
+        let session = Session::open(&server, &account.user_id, &self.read_credentials().await?, None).await?;
         check.account = Step::Ok;
         Ok((Api { server, session }, settings))
     }

@@ -15,6 +15,7 @@ use tokio::time::sleep;
 use super::api::{Api, Server};
 use super::bound::BoundRoom;
 use super::connection::{Connection, Link};
+use super::crypto::{self, Vault};
 use super::host::{Binding, BridgeHost};
 use super::http::ApiError;
 use super::journal::Journal;
@@ -120,7 +121,7 @@ impl Bridge {
         let read = |name: &str| {
             self.host.read_credential.call(name.to_owned()).map(|read| read.or(Err(Detail::CredentialUnavailable)))
         };
-        Ok(Credentials::clean(read(settings::ACCESS_TOKEN).await?))
+        Ok(Credentials::clean(read(settings::PASSWORD).await?, read(settings::ACCESS_TOKEN).await?))
     }
 
     async fn bind(&self, session_id: String, settings: &Settings) -> Result<(), Detail> {
@@ -141,10 +142,20 @@ impl Bridge {
     ) -> Result<Arc<Connection>, Detail> {
         let api = self.persist(|| async {
             let server = Server::discover(&account.homeserver).await?;
-            let session = Session::open(&server, &account.user_id, credentials).await?;
-            Ok(Api { server, session })
+            let open = || Session::open(&server, &account.user_id, credentials, Some(&journal));
+            let api = Api { session: open().await?, server: server.clone() };
+            // Our own device, whose store is lost. Others hold its old keys, so it starts again as a new one.
+            if credentials.password.is_some()
+                && !crypto::has_store(&self.directory, &api)
+                && crypto::published_key(&api).await?.is_some()
+            {
+                api.session.abandon_device()?;
+                return Ok(Api { session: open().await?, ..api });
+            }
+            Ok(api)
         });
-        Ok(Arc::new(Connection::new(api.await?, journal)))
+        let vault = Vault { read: self.host.read_credential.clone(), write: self.host.write_credential.clone() };
+        Ok(Arc::new(Connection::new(api.await?, journal.clone(), self.directory.clone(), vault)))
     }
 
     async fn enter(
@@ -215,6 +226,8 @@ impl Bridge {
             readiness.replacement_room_id = room.state().replacement.clone().flatten();
             readiness.counters = connection.journal.read(|tables| tables.counters()).unwrap_or_default();
             let synced = room.state().membership != Membership::Unknown;
+            readiness.encrypted = synced.then(|| room.is_encrypted());
+            readiness.device = Some(connection.device());
             ready = synced && connection.link() == Link::Up;
             if ready || matches!(connection.link(), Link::Down(_)) {
                 readiness.detail =

@@ -1,19 +1,20 @@
 //! One device's connection to its homeserver: one sync loop for all its rooms, and the requests about them.
 
+mod encryption;
 mod stream;
 mod sync;
 
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use self::stream::Subscription;
 pub use self::stream::{Batch, Reader};
 use super::api::Api;
-use super::event::Event;
+use super::crypto::{Crypto, Vault};
 use super::http::ApiError;
 use super::journal::Journal;
 use super::room::{Membership, Room};
@@ -36,6 +37,11 @@ pub struct Connection {
     link: watch::Sender<Link>,
     /// The token of the last sync that was read to its end.
     position: Mutex<Option<String>>,
+    directory: PathBuf,
+    vault: Vault,
+    /// Unset on the light path; `None` if the device's keys are another client's.
+    crypto: OnceLock<Option<Crypto>>,
+    backup_unlocked: Notify,
 }
 
 #[derive(Clone, Copy)]
@@ -53,13 +59,17 @@ pub struct Page {
 }
 
 impl Connection {
-    pub fn new(api: Api, journal: Arc<Journal>) -> Self {
+    pub fn new(api: Api, journal: Arc<Journal>, directory: PathBuf, vault: Vault) -> Self {
         Self {
             api,
             journal,
             subscriptions: watch::Sender::default(),
             link: watch::Sender::default(),
             position: Mutex::default(),
+            directory,
+            vault,
+            crypto: OnceLock::new(),
+            backup_unlocked: Notify::new(),
         }
     }
 
@@ -88,7 +98,8 @@ impl Connection {
             Link::Down(detail) => Some(detail),
             Link::Up => {
                 let state = room.state();
-                state.obstacle().or(state.encryption.as_ref().map(|_| Detail::EncryptionNeedsPassword))
+                let locked_out = state.encryption.is_some() && matches!(self.crypto.get(), Some(None));
+                state.obstacle().or(locked_out.then_some(Detail::EncryptionNeedsPassword))
             }
         }
     }
@@ -122,24 +133,5 @@ impl Connection {
             Err(error) if error.is_refusal() => Ok(None),
             Err(error) => Err(error),
         }
-    }
-
-    /// The event in `raw`, if it can be taken as its sender's words.
-    pub async fn open(&self, room: &Room, raw: &RawValue) -> Option<Event> {
-        Event::read(raw).filter(|_| !room.is_encrypted())
-    }
-
-    /// Sends one event and gives its ID. Callers go through the outbox, which owns retries.
-    pub async fn put_event(
-        &self,
-        room: &Room,
-        kind: &str,
-        transaction: &str,
-        content: &Value,
-    ) -> Result<String, ApiError> {
-        if room.is_encrypted() {
-            return Err(Detail::EncryptionNeedsPassword.into());
-        }
-        self.api.put(&["rooms", &room.id, "send", kind, transaction], content).text("event_id").await
     }
 }

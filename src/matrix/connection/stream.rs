@@ -4,6 +4,7 @@
 //! start, a gap, a reader that was full) the events are paged from the cursor, so no case needs its own logic.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use futures_util::future::BoxFuture;
@@ -11,17 +12,21 @@ use serde_json::value::RawValue;
 
 use super::sync::Events;
 use super::{Connection, Direction};
+use crate::matrix::crypto::Opened;
 use crate::matrix::event::Event;
 use crate::matrix::http::ApiError;
 use crate::matrix::journal::{self, Tables};
 use crate::matrix::room::{Membership, Room};
-use crate::support::lock;
+use crate::support::{digest, lock};
 
 const PAGE_SIZE: usize = 200;
 
 pub trait Reader: Send + Sync {
     /// While true, newer events stay on the server.
     fn is_full(&self) -> bool;
+
+    /// Whether this sender's events are worth keeping while they cannot be decrypted.
+    fn wants(&self, sender: &str) -> bool;
 
     /// Must end in [`Batch::commit`]; if it fails first, the same events come again.
     fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>>;
@@ -35,9 +40,15 @@ pub(super) struct Subscription {
     reader: Weak<dyn Reader>,
     /// Runs ahead of the stored cursor over stretches that hold no event.
     cursor: Mutex<Option<String>>,
+    /// Messages from before the room turned encrypted count, although we read them afterwards.
+    encrypted_at_cursor: AtomicBool,
 }
 
 impl Subscription {
+    fn reach_present(&self) {
+        self.encrypted_at_cursor.store(self.room.is_encrypted(), Ordering::Relaxed);
+    }
+
     pub fn encryption_key(&self) -> String {
         format!("encryption:{}", self.room.id)
     }
@@ -49,6 +60,9 @@ pub struct Batch<'a> {
     pub events: Vec<Event>,
     subscription: &'a Subscription,
     seen: Vec<String>,
+    /// Events that begin to wait for their key, and the IDs of those that wait no longer.
+    sealed: Vec<(String, &'a RawValue)>,
+    unsealed: Vec<String>,
     cursor: &'a str,
 }
 
@@ -59,6 +73,8 @@ impl Batch<'_> {
         self.connection.journal.write(|tables| {
             tables.mark_seen(&self.seen)?;
             tables.move_cursor(name, self.connection.user_id(), &room.id, Some(self.cursor))?;
+            self.sealed.iter().try_for_each(|(id, raw)| tables.await_key(&room.id, id, raw))?;
+            self.unsealed.iter().try_for_each(|id| tables.stop_awaiting_key(id))?;
             change(tables)
         })
     }
@@ -68,9 +84,11 @@ impl Connection {
     /// Starts reading `room` from the cursor `name`, or from now if that has no position.
     pub fn subscribe(&self, name: &'static str, room: Arc<Room>, reader: Weak<dyn Reader>) -> journal::Result<()> {
         let cursor = Mutex::new(self.journal.read(|tables| tables.cursor(name))?);
-        let subscription = Arc::new(Subscription { name, room, reader, cursor });
+        let subscription =
+            Arc::new(Subscription { name, room, reader, cursor, encrypted_at_cursor: AtomicBool::new(false) });
         subscription.room.state().encryption =
             self.journal.read(|tables| tables.get(&subscription.encryption_key()))?;
+        subscription.reach_present();
         self.subscriptions.send_modify(|subscriptions| subscriptions.push(subscription));
         Ok(())
     }
@@ -90,6 +108,7 @@ impl Connection {
         let Some(mut cursor) = lock(&subscription.cursor).clone() else {
             self.journal.write(|tables| tables.move_cursor(subscription.name, self.user_id(), &room.id, Some(next)))?;
             *lock(&subscription.cursor) = Some(next.to_owned());
+            subscription.reach_present();
             return Ok(());
         };
         let mut whole_timeline = (since == Some(&cursor) && !timeline.limited).then_some(timeline.events);
@@ -103,12 +122,14 @@ impl Connection {
                 Some(events) => (events, None),
                 None => self.missed(room, &cursor, next).await?,
             };
-            self.deliver(subscription, &events, end.as_deref().unwrap_or(next)).await?;
+            self.deliver(subscription, &events, end.as_deref().unwrap_or(next), false).await?;
             match end {
                 Some(end) => cursor = end,
-                None => return Ok(()),
+                None => break,
             }
         }
+        subscription.reach_present();
+        Ok(())
     }
 
     /// One page from `cursor` towards `next`, and where the following page starts.
@@ -129,21 +150,72 @@ impl Connection {
         }
     }
 
-    async fn deliver(&self, subscription: &Subscription, raws: &[Box<RawValue>], cursor: &str) -> Result<(), ApiError> {
-        let mut batch = Batch { connection: self, events: Vec::new(), subscription, seen: Vec::new(), cursor };
+    /// Tries again the events that wait for their keys.
+    pub(super) async fn retry_sealed(&self, subscription: &Subscription) -> Result<(), ApiError> {
+        let Some(cursor) = self.crypto().and(lock(&subscription.cursor).clone()) else { return Ok(()) };
+        self.journal.write(|tables| tables.give_up_on_keys())?;
+        let mut position = 0;
+        loop {
+            let waiting = self.journal.read(|tables| tables.awaiting_keys(&subscription.room.id, position))?;
+            let (positions, raws): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
+            let Some(last) = positions.last() else { return Ok(()) };
+            position = *last;
+            self.deliver(subscription, &raws, &cursor, true).await?;
+        }
+    }
+
+    /// `late` events come from the journal, not from the stream.
+    async fn deliver(
+        &self,
+        subscription: &Subscription,
+        raws: &[Box<RawValue>],
+        cursor: &str,
+        late: bool,
+    ) -> Result<(), ApiError> {
+        let Some(reader) = subscription.reader.upgrade() else { return Ok(()) };
+        let mut batch = Batch {
+            connection: self,
+            events: Vec::new(),
+            subscription,
+            seen: Vec::new(),
+            sealed: Vec::new(),
+            unsealed: Vec::new(),
+            cursor,
+        };
         let mut in_batch = HashSet::new();
+        let mut encrypted = subscription.encrypted_at_cursor.load(Ordering::Relaxed);
         for raw in raws {
-            let Some(event) = self.open(&subscription.room, raw).await else { continue };
-            if in_batch.insert(event.id.clone()) && !self.journal.read(|tables| tables.has_seen(&event.id))? {
-                batch.seen.push(event.id.clone());
-                batch.events.push(event);
+            let Some(outer) = Event::read(raw) else { continue };
+            encrypted |= outer.kind == "m.room.encryption" && outer.state_key.as_deref() == Some("");
+            if !late {
+                // A server could repeat a ciphertext under a new event ID.
+                let marks: Vec<String> = [outer.id.clone()]
+                    .into_iter()
+                    .chain(outer.content["ciphertext"].as_str().map(|text| digest(text, 32)))
+                    .collect();
+                let mut repeated = false;
+                for mark in &marks {
+                    repeated |= !in_batch.insert(mark.clone()) || self.journal.read(|tables| tables.has_seen(mark))?;
+                }
+                if repeated {
+                    continue;
+                }
+                batch.seen.extend(marks);
+            }
+            let (id, wanted) = (outer.id.clone(), reader.wants(&outer.sender));
+            match self.unseal(&subscription.room, raw, outer, encrypted).await? {
+                Opened::Sealed => batch.sealed.extend((wanted && !late).then_some((id, &**raw))),
+                opened => {
+                    batch.events.extend(opened.event().map(|event| Event { late, ..event }));
+                    batch.unsealed.extend(late.then_some(id));
+                }
             }
         }
-        let Some(reader) = subscription.reader.upgrade() else { return Ok(()) };
-        if !batch.seen.is_empty() {
+        if !batch.seen.is_empty() || !batch.unsealed.is_empty() {
             reader.read(batch).await?;
         }
         *lock(&subscription.cursor) = Some(cursor.to_owned());
+        subscription.encrypted_at_cursor.store(encrypted, Ordering::Relaxed);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::stream::Subscription;
 use super::{Connection, Link};
+use crate::matrix::api::MAX_RESPONSE_BYTES;
 use crate::matrix::event::Event;
 use crate::matrix::http::ApiError;
 use crate::matrix::room::{Membership, STATE_TYPES};
@@ -28,8 +29,8 @@ const TIMELINE_LIMIT: usize = 50;
 const MAX_BACKOFF_SECONDS: u64 = 30;
 
 #[derive(Deserialize)]
-pub(super) struct Response {
-    pub next_batch: String,
+struct Response {
+    next_batch: String,
     #[serde(default)]
     rooms: Rooms,
 }
@@ -57,6 +58,11 @@ pub(super) struct Events {
 
 impl Connection {
     pub async fn run(self: Arc<Self>) {
+        tokio::join!(self.keep_syncing(), self.maintain_keys());
+    }
+
+    async fn keep_syncing(&self) {
+        let mut retry_sealed = true;
         let mut changes = self.subscriptions.subscribe();
         let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
         let mut since = None;
@@ -64,7 +70,11 @@ impl Connection {
         loop {
             let started = Instant::now();
             let response = tokio::select! {
-                response = self.poll(&rooms, since.as_deref()), if !rooms.is_empty() => response,
+                response = self.poll(&rooms, since.as_deref(), retry_sealed), if !rooms.is_empty() => response,
+                () = self.backup_unlocked.notified() => {
+                    retry_sealed = true;
+                    continue;
+                }
                 _ = changes.changed() => {
                     // Only a sync from the start brings the new room's state.
                     (rooms, since) = (changes.borrow_and_update().clone(), None);
@@ -72,7 +82,7 @@ impl Connection {
                 }
             };
             let read = match response {
-                Ok(response) => self.read(&rooms, since.as_deref(), response).await,
+                Ok(body) => self.read(&rooms, since.as_deref(), &body, &mut retry_sealed).await,
                 Err(error) => Err(error),
             };
             match read {
@@ -107,8 +117,9 @@ impl Connection {
         }
     }
 
-    async fn poll(&self, rooms: &[Arc<Subscription>], since: Option<&str>) -> Result<Response, ApiError> {
+    async fn poll(&self, rooms: &[Arc<Subscription>], since: Option<&str>, hurry: bool) -> Result<Vec<u8>, ApiError> {
         let wait = match self.link() {
+            _ if hurry => Duration::ZERO,
             Link::Up if rooms.iter().any(|subscription| subscription.room.state().backlogged) => BACKLOG_POLL,
             Link::Up => POLL,
             _ => Duration::ZERO,
@@ -128,7 +139,10 @@ impl Connection {
         }
         let request = self.api.get(&["sync"]).query("filter", &*filter.to_string()).query("since", since);
         let request = request.query("timeout", &*wait.as_millis().to_string());
-        request.within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT }).json().await
+        request
+            .within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT })
+            .bytes(MAX_RESPONSE_BYTES)
+            .await
     }
 
     /// Reads every room up to the response's position, and gives that position.
@@ -136,8 +150,10 @@ impl Connection {
         &self,
         rooms: &[Arc<Subscription>],
         since: Option<&str>,
-        mut response: Response,
+        body: &[u8],
+        retry_sealed: &mut bool,
     ) -> Result<String, ApiError> {
+        let mut response: Response = serde_json::from_slice(body).or(Err(ApiError::Malformed))?;
         let mut updates = Vec::new();
         for subscription in rooms {
             let id = &subscription.room.id;
@@ -145,9 +161,16 @@ impl Connection {
             let update = joined.or_else(|| Some((Membership::Removed, response.rooms.leave.remove(id)?)));
             updates.push(self.apply_state(subscription, update, since.is_none())?);
         }
+        *retry_sealed |= since.is_none();
+        // If this fails after it has stored keys, the repeated response will not announce them again.
+        *retry_sealed |= self.receive_keys(rooms, body, since.is_none()).await.inspect_err(|_| *retry_sealed = true)?;
         for (subscription, update) in rooms.iter().zip(updates) {
+            if *retry_sealed {
+                self.retry_sealed(subscription).await?;
+            }
             self.advance(subscription, since, &response.next_batch, update.timeline).await?;
         }
+        *retry_sealed = false;
         Ok(response.next_batch)
     }
 

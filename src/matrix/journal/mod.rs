@@ -7,6 +7,7 @@ mod sends;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod undecrypted;
 
 use std::fs::File;
 use std::path::Path;
@@ -148,6 +149,7 @@ impl Tables<'_> {
             waiting: self.waiting()? as u32,
             set_aside: self.get(buffer::SET_ASIDE)?.unwrap_or(0),
             undecrypted: count("SELECT count(*) FROM undecrypted")?,
+            undecryptable: self.get(undecrypted::GIVEN_UP)?.unwrap_or(0),
             sends_pending: count("SELECT count(*) FROM outbox")?,
             sends_unknown: self.get(sends::UNKNOWN)?.unwrap_or(0),
         })

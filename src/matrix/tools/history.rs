@@ -34,7 +34,7 @@ impl Invocation<'_> {
             let page = connection.page(room, Direction::Backward, (from.as_deref(), None), PAGE_SIZE).await?;
             for raw in &page.chunk {
                 if newest_first.len() < last {
-                    newest_first.extend(connection.open(room, raw).await.and_then(|event| self.row(&event)));
+                    newest_first.extend(connection.open(room, raw).await?.and_then(|event| self.row(&event)));
                 }
             }
             if newest_first.len() == last || page.end.is_none() || page.end == from {

@@ -58,7 +58,9 @@ impl Invocation<'_> {
     async fn attach(&self, mut content: Value, media_type: &str, data: Vec<u8>) -> Result<Value, ToolError> {
         self.check_ready()?;
         content["info"] = json!({"mimetype": media_type, "size": data.len()});
-        content["url"] = self.bound.connection.api.upload(media_type, data).await.map_err(ToolError::Upload)?.into();
+        let (key, source) =
+            self.bound.connection.upload(&self.bound.room, media_type, data).await.map_err(ToolError::Upload)?;
+        content[key] = source;
         Ok(content)
     }
 }

@@ -1,0 +1,133 @@
+//! The account's cross-signing identity: made if there is none, used if there is one, and never reset.
+//!
+//! Each step looks at the server before it acts, so a run that was cut short anywhere is finished by the next. The
+//! identity is published last, when its private keys are in secret storage under a recovery key that DSH has saved.
+
+use matrix_sdk_crypto::CrossSigningKeyExport;
+use ruma::TransactionId;
+use ruma::events::secret::request::SecretName;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use super::secrets::{Secrets, Setback, Vault};
+use super::{Crypto, failed};
+use crate::matrix::api::Api;
+use crate::matrix::http::ApiError;
+use crate::matrix::status::Recovery;
+use crate::support::{Backoff, lock};
+
+impl Crypto {
+    /// Keeps the device signed and its room keys backed up. `unlocked` fires when the backup becomes readable.
+    pub async fn maintain(&self, api: &Api, vault: &Vault, unlocked: &Notify) {
+        let mut backoff = Backoff::up_to(300);
+        let mut set_up_at = None;
+        loop {
+            let sign_ins = *lock(&self.published);
+            let round = async {
+                if set_up_at != Some(sign_ins) {
+                    let recovery = match self.set_up(api, vault).await {
+                        Ok(()) => None,
+                        Err(Setback::Stuck(recovery)) => Some(recovery),
+                        Err(Setback::Api(error)) if error.is_refusal() => Some(Recovery::Refused),
+                        Err(Setback::Api(error)) => return Err(error),
+                    };
+                    recovery.inspect(|recovery| tracing::warn!("encryption works, but {recovery}"));
+                    lock(&self.status).recovery = recovery;
+                    unlocked.notify_one();
+                }
+                self.back_up(api).await
+            };
+            match round.await {
+                Ok(()) => {
+                    set_up_at = Some(sign_ins);
+                    backoff.reset();
+                    self.chores.notified().await;
+                }
+                Err(error) if error.detail().is_final() => return,
+                Err(error) => {
+                    // A refusal here means that the backup was replaced.
+                    set_up_at = set_up_at.filter(|_| !error.is_refusal());
+                    tokio::time::sleep(backoff.step().max(error.retry_after())).await;
+                }
+            }
+        }
+    }
+
+    async fn set_up(&self, api: &Api, vault: &Vault) -> Result<(), Setback> {
+        if !self.refresh_identity(api).await? {
+            self.create_identity(api, vault).await?;
+            self.refresh_identity(api).await?;
+        }
+        // The device may be signed already, by us or from another client, and then only the backup needs the key.
+        let secrets = Secrets::open(api, vault).await.and_then(|secrets| Ok(secrets.ok_or(Recovery::NoSecretStorage)?));
+        let signed = self.sign_device(api, secrets.as_ref().ok()).await;
+        self.enable_backup(api, secrets.as_ref().ok()).await?;
+        secrets.and(signed)
+    }
+
+    /// Asks the server about our own keys, and tells whether the account has an identity.
+    async fn refresh_identity(&self, api: &Api) -> Result<bool, ApiError> {
+        let (user_id, _exchange) = (self.machine.user_id(), self.exchange.lock().await);
+        let (id, query) = self.machine.query_keys_for_users([user_id]);
+        let has_identity = self.query(api, &id, &query).await?.master_keys.contains_key(user_id);
+        let device = self.machine.get_device(user_id, self.machine.device_id(), None).await.map_err(failed)?;
+        lock(&self.status).signed = has_identity && device.is_some_and(|device| device.is_cross_signed_by_owner());
+        Ok(has_identity)
+    }
+
+    async fn create_identity(&self, api: &Api, vault: &Vault) -> Result<(), Setback> {
+        let secrets = match Secrets::open(api, vault).await? {
+            Some(secrets) => secrets,
+            None => Secrets::create(api, vault).await?,
+        };
+        let public = self.machine.bootstrap_cross_signing(false).await.map_err(failed)?.upload_signing_keys_req;
+        let private = self.machine.export_cross_signing_keys().await.map_err(failed)?.ok_or(Recovery::Refused)?;
+        for (name, key) in [
+            (SecretName::CrossSigningMasterKey, &private.master_key),
+            (SecretName::CrossSigningSelfSigningKey, &private.self_signing_key),
+            (SecretName::CrossSigningUserSigningKey, &private.user_signing_key),
+        ] {
+            secrets.put(name, key.as_deref().ok_or(Recovery::Refused)?).await?;
+        }
+        self.create_backup(api, &secrets).await?;
+
+        let mut keys = json!({
+            "master_key": public.master_key, "self_signing_key": public.self_signing_key, "user_signing_key": public.user_signing_key,
+        });
+        let path = ["keys", "device_signing", "upload"];
+        match (api.post(&path, &keys).json::<Value>().await, api.session.password_proof()) {
+            // A server also asks for the password before it replaces an identity, so look once more that there is none.
+            (Err(ApiError::Refused { session: Some(session), .. }), Some(mut proof)) => {
+                if !self.refresh_identity(api).await? {
+                    proof["session"] = session.into();
+                    keys["auth"] = proof;
+                    api.post(&path, &keys).json::<Value>().await?;
+                }
+            }
+            (uploaded, _) => drop(uploaded?),
+        }
+        Ok(())
+    }
+
+    async fn sign_device(&self, api: &Api, secrets: Option<&Secrets<'_>>) -> Result<(), Setback> {
+        if let Some(secrets) = secrets
+            && !self.machine.cross_signing_status().await.is_complete()
+        {
+            let export = CrossSigningKeyExport {
+                master_key: secrets.get(SecretName::CrossSigningMasterKey).await?,
+                self_signing_key: secrets.get(SecretName::CrossSigningSelfSigningKey).await?,
+                user_signing_key: secrets.get(SecretName::CrossSigningUserSigningKey).await?,
+            };
+            self.machine.import_cross_signing_keys(export).await.or(Err(Recovery::NoSecretStorage))?;
+        }
+        if self.status().signed {
+            return Ok(());
+        }
+        let device =
+            self.machine.get_device(self.machine.user_id(), self.machine.device_id(), None).await.map_err(failed)?;
+        let signature = device.ok_or(Recovery::Refused)?.verify().await.or(Err(Recovery::NoSecretStorage))?;
+        self.upload_signatures(api, &TransactionId::new(), &signature).await?;
+        self.refresh_identity(api).await?;
+        if self.status().signed { Ok(()) } else { Err(Recovery::Refused.into()) }
+    }
+}

@@ -1,0 +1,117 @@
+//! Room events: encrypting ours, and decrypting and judging others'.
+
+use std::time::Duration;
+
+use matrix_sdk_common::deserialized_responses::{UnableToDecryptReason, VerificationLevel, VerificationState};
+use matrix_sdk_crypto::{EncryptionSettings, RoomEventDecryptionResult};
+use ruma::serde::Raw;
+use ruma::{OwnedUserId, RoomId, UserId};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{Crypto, DECRYPTION, failed};
+use crate::matrix::api::Api;
+use crate::matrix::event::Event;
+use crate::matrix::http::ApiError;
+use crate::matrix::room::Room;
+use crate::matrix::status::Detail;
+
+/// What came of reading an event.
+pub enum Opened {
+    Event(Event),
+    /// Encrypted, and its key may still come.
+    Sealed,
+    /// Not to be taken as its sender's words, now or later.
+    Void,
+}
+
+impl Opened {
+    pub fn event(self) -> Option<Event> {
+        if let Self::Event(event) = self { Some(event) } else { None }
+    }
+}
+
+fn readers(room: &Room) -> Vec<OwnedUserId> {
+    let state = room.state();
+    state.roster.members(!state.hides_history_from_invited).filter_map(|user_id| UserId::parse(user_id).ok()).collect()
+}
+
+/// A lazy `map` held across an await would keep the future from being `Send`.
+fn borrowed(users: &[OwnedUserId]) -> std::vec::IntoIter<&UserId> {
+    users.iter().map(|user_id| &**user_id).collect::<Vec<_>>().into_iter()
+}
+
+/// The room may ask for keys to be rotated sooner than the defaults, and never later.
+fn settings(room: &Room) -> EncryptionSettings {
+    let (asked, defaults) = (room.state().encryption.clone().unwrap_or_default(), EncryptionSettings::default());
+    let period = asked["rotation_period_ms"].as_u64().map_or(Duration::MAX, Duration::from_millis);
+    EncryptionSettings {
+        rotation_period: period.min(defaults.rotation_period),
+        rotation_period_msgs: asked["rotation_period_msgs"]
+            .as_u64()
+            .unwrap_or(u64::MAX)
+            .min(defaults.rotation_period_msgs),
+        ..defaults
+    }
+}
+
+impl Crypto {
+    /// Learns the devices of the room's members, which is what lets the machine tell whose a room key is.
+    pub async fn track(&self, api: &Api, room: &Room) -> Result<Vec<OwnedUserId>, ApiError> {
+        let readers = readers(room);
+        self.machine.update_tracked_users(borrowed(&readers)).await.map_err(failed)?;
+        self.flush(api).await.map(|()| readers)
+    }
+
+    /// The content of the `m.room.encrypted` event for this one, once every reader's device has been sent the key.
+    pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, ApiError> {
+        let room_id = RoomId::parse(&room.id).or(Err(Detail::RoomNotJoined))?;
+        let readers = self.track(api, room).await?;
+
+        let _exchange = self.exchange.lock().await;
+        if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&readers)).await.map_err(failed)? {
+            self.claim(api, &id, &claim).await?;
+        }
+        let shares = self.machine.share_room_key(&room_id, borrowed(&readers), settings(room)).await.map_err(failed)?;
+        for share in &shares {
+            self.to_device(api, share).await?;
+            self.chores.notify_one();
+        }
+        let content = Raw::new(content).map_err(failed)?.cast_unchecked();
+        Ok(json!(self.machine.encrypt_room_event_raw(&room_id, kind, &content).await.map_err(failed)?.content))
+    }
+
+    pub async fn decrypt(&self, api: &Api, room: &Room, raw: &RawValue, outer: &Event) -> Result<Opened, ApiError> {
+        let Ok(room_id) = RoomId::parse(&room.id) else { return Ok(Opened::Void) };
+        let raw = Raw::from_json(raw.to_owned());
+        let attempt = || self.machine.try_decrypt_room_event(&raw, &room_id, &DECRYPTION);
+        let mut result = attempt().await.map_err(failed)?;
+        if let Some(session_id) = missing_session(&result)
+            && self.restore(api, &room_id, session_id).await
+        {
+            result = attempt().await.map_err(failed)?;
+        }
+        let decrypted = match result {
+            RoomEventDecryptionResult::Decrypted(decrypted) => decrypted,
+            result => return Ok(if missing_session(&result).is_some() { Opened::Sealed } else { Opened::Void }),
+        };
+        // The key belongs to another user than the one that the server names as the sender.
+        let mismatched = VerificationState::Unverified(VerificationLevel::MismatchedSender);
+        if decrypted.encryption_info.verification_state == mismatched {
+            return Ok(Opened::Void);
+        }
+        // What the sender wrote inside the ciphertext must not pass for a state change or a redaction.
+        Ok(Event::read(decrypted.event.json()).map_or(Opened::Void, |inner| {
+            Opened::Event(Event { kind: inner.kind, content: inner.content, redacts: None, ..outer.clone() })
+        }))
+    }
+}
+
+fn missing_session(result: &RoomEventDecryptionResult) -> Option<&str> {
+    let RoomEventDecryptionResult::UnableToDecrypt(info) = result else { return None };
+    let may_come = matches!(
+        info.reason,
+        UnableToDecryptReason::MissingMegolmSession { .. } | UnableToDecryptReason::UnknownMegolmMessageIndex
+    );
+    info.session_id.as_deref().filter(|_| may_come)
+}

@@ -1,0 +1,119 @@
+//! The account's secret storage, and the recovery key that opens it.
+
+use matrix_sdk_crypto::secret_storage::SecretStorageKey;
+use ruma::events::EventContentFromType;
+use ruma::events::secret::request::SecretName;
+use ruma::events::secret_storage::key::SecretStorageKeyEventContent;
+use serde_json::value::to_raw_value;
+use serde_json::{Value, json};
+
+use crate::host::Call;
+use crate::matrix::api::Api;
+use crate::matrix::host::CredentialValue;
+use crate::matrix::http::ApiError;
+use crate::matrix::settings::RECOVERY_KEY;
+use crate::matrix::status::Recovery;
+use crate::support::random_hex;
+
+const DEFAULT_KEY: &str = "m.secret_storage.default_key";
+const ALGORITHM: &str = "m.secret_storage.v1.aes-hmac-sha2";
+
+/// Why the identity could not be set up.
+pub enum Setback {
+    /// It needs a person.
+    Stuck(Recovery),
+    Api(ApiError),
+}
+
+impl From<Recovery> for Setback {
+    fn from(recovery: Recovery) -> Self {
+        Self::Stuck(recovery)
+    }
+}
+
+impl From<ApiError> for Setback {
+    fn from(error: ApiError) -> Self {
+        Self::Api(error)
+    }
+}
+
+/// DSH's credential store, where the recovery key lives.
+#[derive(Clone)]
+pub struct Vault {
+    pub read: Call<String, Option<String>>,
+    pub write: Call<CredentialValue, ()>,
+}
+
+impl Vault {
+    async fn recovery_key(&self) -> Result<Option<String>, Recovery> {
+        let saved = self.read.call(RECOVERY_KEY.into()).await.or(Err(Recovery::KeyNotSaved))?;
+        Ok(saved.map(|key| crate::config::trim(&key).to_owned()).filter(|key| !key.is_empty()))
+    }
+
+    /// The saved key, or a new one that has been saved and read back.
+    async fn ensure_recovery_key(&self) -> Result<String, Recovery> {
+        if let Some(saved) = self.recovery_key().await? {
+            return Ok(saved);
+        }
+        let value = SecretStorageKey::new().to_base58();
+        self.write.call(CredentialValue { name: RECOVERY_KEY.into(), value }).await.or(Err(Recovery::KeyNotSaved))?;
+        self.recovery_key().await?.ok_or(Recovery::KeyNotSaved)
+    }
+}
+
+pub struct Secrets<'a> {
+    api: &'a Api,
+    key: SecretStorageKey,
+}
+
+impl<'a> Secrets<'a> {
+    /// Opens the account's storage with the saved key; `None` if the account has none.
+    pub async fn open(api: &'a Api, vault: &Vault) -> Result<Option<Self>, Setback> {
+        let default = get(api, DEFAULT_KEY).await?;
+        let Some(id) = default["key"].as_str() else { return Ok(None) };
+        let typed = vault.recovery_key().await?.ok_or(Recovery::KeyMissing)?;
+        let key = unlock(&typed, id, &get(api, &format!("m.secret_storage.key.{id}")).await?);
+        Ok(Some(Self { api, key: key.ok_or(Recovery::KeyWrong)? }))
+    }
+
+    /// Makes the storage. The key is saved before the server hears of it, and a saved key is never replaced, so
+    /// the account can never depend on a key that nobody has.
+    pub async fn create(api: &'a Api, vault: &Vault) -> Result<Self, Setback> {
+        let id = random_hex(32);
+        let key = unlock(&vault.ensure_recovery_key().await?, &id, &json!({"algorithm": ALGORITHM}))
+            .ok_or(Recovery::KeyWrong)?;
+        // The specification's key check: 32 zero bytes, encrypted under an empty name.
+        let check = json!(key.encrypt(vec![0; 32], &SecretName::from("")));
+        let description = json!({"algorithm": ALGORITHM, "iv": check["iv"], "mac": check["mac"]});
+        put(api, &format!("m.secret_storage.key.{id}"), &description).await?;
+        put(api, DEFAULT_KEY, &json!({"key": id})).await?;
+        Ok(Self { api, key })
+    }
+
+    pub async fn get(&self, name: SecretName) -> Result<Option<String>, Setback> {
+        let sealed = get(self.api, name.as_str()).await?["encrypted"][self.key.key_id()].take();
+        let Ok(sealed) = serde_json::from_value(sealed) else { return Ok(None) };
+        Ok(String::from_utf8(self.key.decrypt(&sealed, &name).or(Err(Recovery::KeyWrong))?).ok())
+    }
+
+    pub async fn put(&self, name: SecretName, secret: &str) -> Result<(), ApiError> {
+        let sealed = self.key.encrypt(secret.into(), &name);
+        put(self.api, name.as_str(), &json!({"encrypted": {self.key.key_id(): sealed}})).await
+    }
+}
+
+fn unlock(typed: &str, id: &str, description: &Value) -> Option<SecretStorageKey> {
+    let content = SecretStorageKeyEventContent::from_parts(
+        &format!("m.secret_storage.key.{id}"),
+        &to_raw_value(description).ok()?,
+    );
+    SecretStorageKey::from_account_data(typed, content.ok()?).ok()
+}
+
+async fn get(api: &Api, kind: &str) -> Result<Value, ApiError> {
+    Ok(api.get(&["user", &api.session.user_id, "account_data", kind]).optional().await?.unwrap_or_default())
+}
+
+async fn put(api: &Api, kind: &str, content: &Value) -> Result<(), ApiError> {
+    api.put(&["user", &api.session.user_id, "account_data", kind], content).json::<Value>().await.map(drop)
+}
