@@ -6,8 +6,7 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     // The type-aware rules catch floating promises, and one unhandled rejection ends the whole DSH process.
-    files: ['plugin/**/*.ts'],
-    ignores: ['plugin/client/**'],
+    files: ['plugin/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

@@ -1,0 +1,36 @@
+// What the card edits, in the order in which it is drawn. The texts are in strings/.
+
+export type Group = 'account' | 'room' | 'advanced'
+
+export type Control =
+  | { kind: 'text' | 'lines'; example?: string }
+  | { kind: 'number' | 'toggle' | 'workspace' }
+  | { kind: 'choice'; options: readonly string[] }
+
+export const SETTINGS = {
+  homeserverUrl: { group: 'account', kind: 'text', example: 'https://matrix.example.org' },
+  userId: { group: 'account', kind: 'text', example: '@agent:example.org' },
+  roomId: { group: 'room', kind: 'text', example: '#team:example.org' },
+  workspaceId: { group: 'room', kind: 'workspace' },
+  respondToAll: { group: 'room', kind: 'toggle' },
+  allowedSenders: { group: 'advanced', kind: 'lines', example: '@ada:example.org\n*:example.org' },
+  nameMatch: { group: 'advanced', kind: 'choice', options: ['substring', 'word', 'off'] },
+  approveSends: { group: 'advanced', kind: 'toggle' },
+  keepConversation: { group: 'advanced', kind: 'toggle' },
+} as const satisfies Record<string, Control & { group: Group }>
+
+/** Each follows the settings of its group. */
+export const CREDENTIALS = {
+  DSH_MATRIX_ACCESS_TOKEN: { group: 'account' },
+} as const satisfies Record<string, { group: Group }>
+
+export type SettingKey = keyof typeof SETTINGS
+export type CredentialName = keyof typeof CREDENTIALS
+export type FieldKey = SettingKey | CredentialName
+
+const FIELDS: Record<FieldKey, { group: Group }> = { ...SETTINGS, ...CREDENTIALS }
+
+export const isField = (key: string | undefined): key is FieldKey => key !== undefined && Object.hasOwn(FIELDS, key)
+export const isSetting = (key: FieldKey): key is SettingKey => Object.hasOwn(SETTINGS, key)
+export const fieldsOf = (group: Group): FieldKey[] =>
+  (Object.keys(FIELDS) as FieldKey[]).filter((key) => FIELDS[key].group === group)

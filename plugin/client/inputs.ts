@@ -1,0 +1,20 @@
+// Converts between saved values and what controls hold. Whether a value is valid is the host's to say.
+
+import { type Control, type SettingKey, SETTINGS } from './fields.js'
+
+export type Input = string | boolean
+
+const kindOf = (key: SettingKey) => SETTINGS[key].kind as Control['kind']
+
+export function toInput(key: SettingKey, value: unknown): Input {
+  if (kindOf(key) === 'toggle') return value === true
+  return Array.isArray(value) ? value.join('\n') : String(value ?? '')
+}
+
+export function toValue(key: SettingKey, input: Input): unknown {
+  if (typeof input === 'boolean') return input
+  if (kindOf(key) === 'lines') return input.split('\n').flatMap((line) => line.trim() || [])
+  // Text that is no number goes as it is, to be refused by name.
+  if (kindOf(key) === 'number' && input.trim() && Number.isFinite(Number(input))) return Number(input)
+  return input
+}

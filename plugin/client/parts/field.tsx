@@ -1,0 +1,47 @@
+// The label, hint and error around one control.
+
+import { type ReactNode, useEffect, useId } from 'react'
+import { useCard } from '../context.js'
+import type { FieldKey } from '../fields.js'
+
+/** What ties a control to its label and hint. */
+export interface Wiring {
+  id: string
+  'aria-describedby': string
+  'aria-invalid': boolean
+}
+
+interface Props {
+  name: FieldKey
+  /** Drawn at the end of the label's line. */
+  aside?(wiring: Wiring): ReactNode
+  children?(wiring: Wiring): ReactNode
+  hint?: string
+}
+
+export function Field({ name, aside, children, hint }: Props) {
+  const { t, draft } = useCard()
+  const id = useId()
+  const refusal = draft.refusal?.key === name ? draft.refusal : undefined
+  const wiring = { id, 'aria-describedby': `${id}-hint`, 'aria-invalid': Boolean(refusal) }
+
+  useEffect(() => {
+    if (refusal) document.getElementById(id)?.focus()
+  }, [id, refusal])
+
+  return (
+    <div className="parley-block">
+      <div className="parley-line">
+        <label className="parley-label parley-grow" htmlFor={id}>
+          {t.fields[name].label}
+        </label>
+        {aside?.(wiring)}
+      </div>
+      {children?.(wiring)}
+      <p className={refusal ? 'parley-error' : 'parley-hint'} id={`${id}-hint`}>
+        {refusal && `${t.form.invalid} `}
+        {hint ?? t.fields[name].hint}
+      </p>
+    </div>
+  )
+}

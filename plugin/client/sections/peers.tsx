@@ -1,0 +1,54 @@
+// The crosstalk peers, with names to copy.
+
+import { useEffect, useState } from 'react'
+import { useCard } from '../context.js'
+import { Button } from '../parts/button.js'
+import { Row } from '../parts/row.js'
+
+const FEEDBACK_MS = 2000
+
+export function Peers() {
+  const { t, overview } = useCard()
+  const { peers } = overview
+  return (
+    <div className="parley-block">
+      <span className="parley-label">{t.peers.title}</span>
+      <p className="parley-hint">{!peers ? t.peers.off : peers.length ? t.peers.hint : t.peers.none}</p>
+      {peers && peers.length > 0 && (
+        <ul className="parley-list" aria-label={t.peers.title}>
+          {peers.map(({ name, ref, status, cwd }) => (
+            <Row key={ref} name={name} facts={[t.peers.presence[status], cwd]}>
+              <Copy name={name} />
+            </Row>
+          ))}
+        </ul>
+      )}
+    </div>
+  )
+}
+
+function Copy({ name }: { name: string }) {
+  const { t } = useCard()
+  const [phase, setPhase] = useState<'copy' | 'copied' | 'copyFailed'>('copy')
+
+  useEffect(() => {
+    if (phase === 'copy') return
+    const timer = setTimeout(() => setPhase('copy'), FEEDBACK_MS)
+    return () => clearTimeout(timer)
+  }, [phase])
+
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(name)
+      setPhase('copied')
+    } catch {
+      setPhase('copyFailed')
+    }
+  }
+
+  return (
+    <Button label={`${t.peers[phase]}: ${name}`} onClick={() => void copy()}>
+      {t.peers[phase]}
+    </Button>
+  )
+}

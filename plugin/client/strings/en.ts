@@ -1,0 +1,175 @@
+import type { Counters, Detail, Presence, State } from '../../../index.js'
+import type { FieldTexts } from './types.js'
+
+const fields: FieldTexts = {
+  homeserverUrl: { label: 'Homeserver URL', hint: 'The https:// address of the agent’s Matrix server.' },
+  userId: { label: 'User ID', hint: 'The full ID of a Matrix account that only the agent uses.' },
+  DSH_MATRIX_ACCESS_TOKEN: { label: 'Access token', hint: 'Stored outside the settings file, and never shown again.' },
+  roomId: { label: 'Room', hint: 'A room ID or alias. Check the connection to pick one from a list.' },
+  workspaceId: { label: 'Workspace', hint: 'The room talks to the conversation that you last wrote to there.' },
+  respondToAll: {
+    label: 'Respond to every message',
+    hint: 'When off, the agent wakes for mentions, replies and its name.',
+  },
+  allowedSenders: {
+    label: 'Allowed senders',
+    hint: 'One user ID or *:server on each line. The agent sees only their messages. Empty allows every member.',
+  },
+  nameMatch: {
+    label: 'Wake on its name',
+    hint: 'How the agent’s display name in a message counts as a mention.',
+    options: { substring: 'Anywhere in the text', word: 'As a whole word', off: 'Never' },
+  },
+  approveSends: { label: 'Approve each send', hint: 'DSH asks you here before the agent posts to the room.' },
+  keepConversation: {
+    label: 'Keep the same conversation',
+    hint: 'After a restart the room returns to the same conversation, so a private chat does not become the room’s.',
+  },
+}
+
+const states: Record<State, { label: string; text: string }> = {
+  disabled: { label: 'Off', text: 'The bridge is off. Fill in the fields below, save, and restart DSH.' },
+  'missing-settings': { label: 'Not set up', text: 'Fill in the fields below, save, and restart DSH.' },
+  'missing-credential': { label: 'No token', text: 'Enter the account’s access token, save, and restart DSH.' },
+  connecting: { label: 'Connecting', text: 'Connecting to the homeserver…' },
+  bound: { label: 'Connected', text: 'The room is connected to a conversation.' },
+  unbound: {
+    label: 'No conversation',
+    text: 'The workspace has no conversation for the room yet. Start one there and send it a message.',
+  },
+  failed: { label: 'Stopped', text: 'The bridge has stopped. See DSH’s terminal output, then restart DSH.' },
+}
+
+const details: Record<Detail, string> = {
+  'invalid-settings': 'A saved setting is not valid. Correct it, save, and restart DSH.',
+  'credential-unavailable':
+    'DSH could not read or save a credential. Check .credentials.yaml in the DSH home, then restart DSH.',
+  'workspace-not-found': 'The saved workspace no longer exists. Choose another, save, and restart DSH.',
+  'session-inspection-failed':
+    'DSH could not read the workspace’s conversations. See DSH’s terminal output, then restart DSH.',
+  'tool-registration-failed': 'DSH did not accept the Matrix tools. Remove any other Matrix plugin, then restart DSH.',
+  'matrix-start-failed': 'The bridge stopped on an internal error. See DSH’s terminal output, then restart DSH.',
+  'addon-unavailable':
+    'The plugin’s native part could not be loaded. Install a build for this platform, then restart DSH.',
+  'host-unsupported':
+    'This DSH release lacks something that the plugin needs. Update the plugin; DSH’s terminal output says what is missing.',
+  'server-unreachable': 'The homeserver cannot be reached. Check its URL and your network.',
+  'server-error': 'The homeserver answers with errors. If that lasts, ask its administrator.',
+  'not-a-homeserver': 'That address is not a Matrix homeserver. Use the server’s own URL, not that of a web client.',
+  'certificate-untrusted':
+    'The homeserver’s TLS certificate is not trusted. Renew it, or have this machine trust its issuer.',
+  'token-rejected': 'The homeserver rejected the access token. Sign in again, save the new token, and restart DSH.',
+  'wrong-account': 'The access token belongs to another account. Correct the user ID or the token.',
+  'room-not-joined': 'The account is not in that room. Invite it, check the connection, and join the invitation.',
+  'room-alias-unknown': 'No room has that alias. Correct it, or check the connection and pick a room.',
+  'removed-from-room': 'The account has left the room or was removed. Invite it again, check the connection, and join.',
+  'room-upgraded':
+    'The room was replaced by a new one. Have the account join it, save it as the room, and restart DSH.',
+  'encryption-needs-password':
+    'The room is encrypted, and another client already uses this token’s device. Give the plugin the account’s password, so that it can have a device of its own.',
+  'disk-full': 'The disk that holds the DSH home is full. Free some space.',
+  'journal-damaged': 'The plugin’s journal is damaged. Stop DSH and move aside the file named in its terminal output.',
+  'journal-too-new': 'The journal was written by a newer dsh-parley. Update the plugin, then restart DSH.',
+  'journal-locked': 'Another DSH with the same home runs the bridge. Stop one of the two.',
+  'journal-unavailable':
+    'The journal cannot be read or written. Check the permissions of the DSH home, then restart DSH.',
+  'conversation-archived':
+    'The room’s conversation was archived. Write to another one in the workspace, then restart DSH.',
+  'conversation-deleted':
+    'The room’s conversation was deleted. Write to another one in the workspace, then restart DSH.',
+  'backlog-full':
+    'Too many messages are waiting, so newer ones stay on the homeserver for now. See whether the conversation is waiting for you.',
+}
+
+const counters: Record<keyof Counters, (count: number) => string> = {
+  waiting: (count) => `Messages waiting for the conversation: ${count}`,
+  setAside: (count) => `Deliveries set aside: ${count}`,
+  undecrypted: (count) => `Messages waiting for their keys: ${count}`,
+  sendsPending: (count) => `Sends on their way: ${count}`,
+  sendsUnknown: (count) => `Sends that may not have arrived: ${count}`,
+}
+
+const presence: Record<Presence, string> = { running: 'Working', idle: 'Idle', ready: 'Wakes on a message' }
+
+export const en = {
+  title: 'Parley',
+  description: 'Lets a conversation talk in a Matrix room and with other conversations.',
+  fields,
+  states,
+  details,
+  counters,
+  status: {
+    loading: 'Loading…',
+    offline: 'DSH is not answering. The card keeps trying.',
+    platform: (platform: string) => `Platform: ${platform}.`,
+    boundTo: (title: string) => `The room is connected to the conversation “${title}”.`,
+    field: (label: string) => `Needs attention: ${label}.`,
+    superseded: 'The saved settings take effect when DSH restarts.',
+    useSuccessor: 'Use the new room',
+  },
+  form: {
+    advanced: 'Advanced',
+    save: 'Save',
+    saving: 'Saving…',
+    discard: 'Discard',
+    unsaved: 'Unsaved',
+    restart: 'Saved. Restart DSH to apply the changes.',
+    failed: 'DSH could not complete the request. Try again.',
+    invalid: 'This value is not valid.',
+    refused: (label: string) => `Nothing was saved. Correct “${label}”.`,
+    chooseWorkspace: 'Choose a workspace',
+    noWorkspaces: 'Add a workspace in DSH first',
+    unknownOption: (value: string) => `Not available: ${value}`,
+  },
+  credential: {
+    set: 'Set',
+    unset: 'Not set',
+    clearing: 'Cleared on save',
+    clear: 'Clear',
+    keep: 'Keep',
+    blankKeeps: 'Leave blank to keep the saved one',
+    fromEnvironment: (name: string) => `Set by the environment variable ${name}, so it cannot be changed here.`,
+  },
+  check: {
+    run: 'Check connection',
+    saveAndRun: 'Save and check connection',
+    busy: 'Checking…',
+    hint: 'Lists the account’s rooms too. Nothing is sent or joined.',
+    steps: { server: 'Server', account: 'Account', membership: 'In the room' },
+    outcomes: { ok: 'OK', failed: 'failed', skipped: 'not checked' },
+    finding: (step: string, outcome: string) => `${step}: ${outcome}`,
+    incomplete: 'A saved value is missing or not valid. Fill in the fields above first.',
+    encrypted: 'Encrypted',
+    unencrypted: 'Not encrypted',
+    members: (count: number): string => (count === 1 ? '1 member' : `${count} members`),
+    rooms: 'Joined rooms',
+    noRooms: 'The account is in no room yet. Invite it to one, then check again.',
+    pick: 'Use',
+    picked: 'Selected',
+    invitations: 'Invitations',
+    invited: (inviter?: string): string => (inviter ? `Invited by ${inviter}` : 'Invited'),
+    join: 'Join',
+    joinFailed: 'Could not join.',
+  },
+  audience: {
+    everyone: 'Every member of the room can instruct the agent. To limit that, list allowed senders under Advanced.',
+    powers: (preset: string, policy: string) =>
+      `The conversation has the preset “${preset}” and the approval policy “${policy}”.`,
+    unknown: 'unknown',
+  },
+  kept: {
+    label: (title?: string): string => (title ? `Kept conversation: “${title}”` : 'A conversation is kept'),
+    hint: 'Forget it, and the next restart picks the one that you last wrote to.',
+    forget: 'Forget',
+  },
+  peers: {
+    title: 'Crosstalk peers',
+    hint: 'Conversations can message each other by these names.',
+    none: 'No conversation can be reached yet.',
+    off: 'Crosstalk is off.',
+    presence,
+    copy: 'Copy name',
+    copied: 'Copied',
+    copyFailed: 'Could not copy',
+  },
+}

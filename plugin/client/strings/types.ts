@@ -1,0 +1,20 @@
+// English sets the shape of a dictionary, and the tables set what English must cover.
+
+import type { SETTINGS, FieldKey } from '../fields.js'
+import type { en } from './en.js'
+
+export interface FieldText {
+  label: string
+  hint: string
+  options?: Record<string, string>
+}
+
+type OptionTexts<Key> = Key extends keyof typeof SETTINGS
+  ? (typeof SETTINGS)[Key] extends { options: readonly (infer Option extends string)[] }
+    ? { options: Record<Option, string> }
+    : unknown
+  : unknown
+
+export type FieldTexts = { [Key in FieldKey]: FieldText & OptionTexts<Key> }
+
+export type Strings = typeof en
