@@ -1,0 +1,64 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { Tab } from '../support/browser.mjs'
+import { bound, host } from '../support/fixture.mjs'
+import { Peer } from '../support/peers.mjs'
+
+const looks = (locator) =>
+  locator.evaluate((element) => {
+    const { backgroundColor, borderRadius, color } = globalThis.getComputedStyle(element)
+    return { backgroundColor, borderRadius, color }
+  })
+
+test('the card follows DSH into Chinese and the dark theme', async (t) => {
+  const { dsh } = await bound(t)
+  const tab = await Tab.onCard(t, dsh, { language: 'zh', colorScheme: 'dark' })
+  await tab.shows('房间已连接到会话“Title”。')
+  await tab.field('访问令牌').scrollIntoViewIfNeeded()
+  await tab.screenshot('dark-chinese')
+  await tab.button('高级').click()
+  await tab.field('保持同一会话').scrollIntoViewIfNeeded()
+  await tab.screenshot('dark-chinese-advanced')
+
+  const stock = tab.page.getByRole('listitem').filter({ hasText: '网页搜索' })
+  await stock.getByRole('button').click()
+  await stock.evaluate((element) => Promise.all(element.getAnimations().map(({ finished }) => finished)))
+  const ours = await looks(tab.card)
+  assert.deepEqual(ours, await looks(stock))
+  assert.ok(Number(ours.backgroundColor.match(/\d+/)[0]) < 80, ours.backgroundColor)
+
+  await dsh.rpc('settings.update', { ns: 'locale', patch: { preference: 'en' } })
+  await tab.shows('Connected')
+})
+
+test('peers come and go, and their names can be copied', async (t) => {
+  const dsh = await host(t)
+  const tab = await Tab.onCard(t, dsh)
+  const peer = await Peer.join(dsh, 'garden')
+  await tab.button(`Copy name: ${peer.name}`).click()
+  await tab.shows('Copied')
+  assert.equal(await tab.page.evaluate(() => navigator.clipboard.readText()), peer.name)
+
+  await dsh.patch({ rows: { crosstalk: { disabled: true } } })
+  await tab.shows('Crosstalk is off.')
+  await dsh.patch({ rows: { crosstalk: { disabled: false } } })
+})
+
+test('a peer message is drawn as a relay, not as the user’s text', async (t) => {
+  const dsh = await host(t)
+  const [sender, receiver] = [await Peer.join(dsh, 'north'), await Peer.join(dsh, 'south')]
+  await sender.tell(receiver, 'The tide is in.')
+  await receiver.received('The tide is in.')
+  await dsh.rpc('session.rename', { sessionId: receiver.sessionId, title: 'Harbour' })
+  // The sidebar unfolds the workspace that was last written to.
+  await receiver.ask()
+
+  const { page } = await Tab.open(t, dsh)
+  await page.getByRole('treeitem', { name: /Harbour/ }).click()
+  const row = page.locator('[data-context-source]', { hasText: 'agent-message' })
+  await row.waitFor()
+  assert.equal(await page.getByText('The tide is in.').count(), 0)
+  await row.click()
+  const relay = await page.locator('[data-context-form=relay]').innerText()
+  assert.ok(relay.includes(sender.name) && relay.includes('The tide is in.'), relay)
+})

@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { TOKEN } from '../support/bridge.mjs'
+import { Tab } from '../support/browser.mjs'
+import { bound, prepared } from '../support/fixture.mjs'
+import { isSend, isSync } from '../support/proxy.mjs'
+
+const RESTART = /Restart DSH to apply/
+const EVERYONE = /Every member of the room can instruct the agent/
+const overview = (dsh) => dsh.rpc('overview', {}, '/dsh-matrix')
+
+test('a new user gets from an empty card to a bound room by keyboard', async (t) => {
+  const bridge = await prepared(t, { room: { name: 'Book club' } })
+  const { dsh, bot, proxy } = bridge
+  const tab = await Tab.onCard(t, dsh)
+  const { keyboard } = tab.page
+  await tab.shows('Not set up')
+
+  for (const value of [proxy.url, bot.userId, bot.token]) {
+    await keyboard.press('Tab')
+    await keyboard.type(value)
+  }
+  assert.ok(!(await tab.page.content()).includes(bot.token))
+  await tab.shows('Save and check connection')
+  await keyboard.press('Tab')
+  await keyboard.press('Enter')
+  await tab.shows('Account: OK')
+  await tab.shows('In the room: not checked')
+  for (const key of ['Tab', 'Enter', 'Tab', 'Tab', 'ArrowDown', 'Shift+Tab']) await keyboard.press(key)
+  assert.equal(await tab.field('Room').inputValue(), bridge.roomId)
+  await keyboard.press('Enter')
+  await tab.hides('Unsaved')
+  await tab.shows(RESTART)
+  await tab.screenshot('first-save')
+
+  await dsh.stop()
+  await tab.shows(/DSH is not answering/)
+  await dsh.start()
+  await tab.revisit()
+  await tab.shows('The room is connected to the conversation “Title”.')
+  assert.equal(await tab.text(RESTART).count(), 0)
+  await bridge.delivered(await bridge.mention('Hello'))
+})
+
+test('editing a bound bridge', async (t) => {
+  const bridge = await bound(t, { settings: { keepConversation: true } })
+  const { dsh, bot, person, proxy } = bridge
+  const tab = await Tab.onCard(t, dsh)
+
+  await t.test('the kept conversation can be forgotten', async () => {
+    await tab.button('Advanced').click()
+    await tab.shows('Kept conversation: “Title”')
+    assert.equal(await tab.text(RESTART).count(), 0)
+    await tab.button('Forget').click()
+    await tab.hides(/Kept conversation/)
+    await tab.shows(RESTART)
+  })
+
+  await t.test('an invalid value is pointed out, and nothing is saved', async () => {
+    const before = (await overview(dsh)).settings
+    await tab.field('Respond to every message').check()
+    await tab.field('Allowed senders').fill('ada')
+    await tab.button('Advanced').click()
+    await tab.button('Save').click()
+    await tab.shows('Nothing was saved. Correct “Allowed senders”.')
+    await tab.card.locator('textarea[aria-invalid=true]:focus').waitFor()
+    assert.deepEqual((await overview(dsh)).settings, before)
+    await tab.button('Discard').click()
+    await tab.hides(/Nothing was saved/)
+    assert.equal(await tab.field('Respond to every message').isChecked(), false)
+  })
+
+  await t.test('it warns until senders are listed, and saves each kind of control', async () => {
+    await tab.shows(EVERYONE)
+    await tab.shows('The conversation has the preset “standard” and the approval policy “ask”.')
+    await tab.field('Allowed senders').fill(` ${person.userId} \n\n*:example.org\n`)
+    await tab.field('Wake on its name').selectOption('As a whole word')
+    await tab.field('Approve each send').press('Space')
+    await tab.field('Keep the same conversation').uncheck()
+    await tab.save()
+    await tab.hides(EVERYONE)
+    assert.partialDeepStrictEqual((await overview(dsh)).settings, {
+      allowedSenders: [person.userId, '*:example.org'],
+      nameMatch: 'word',
+      approveSends: true,
+      keepConversation: false,
+    })
+  })
+
+  await t.test('the token is write-only', async () => {
+    const check = async (finding) => {
+      await tab.button(/check connection$/i).click()
+      await tab.shows(finding)
+    }
+    await check('Account: OK')
+    await tab.field('Access token').fill('syt_wrong')
+    await check('Account: failed')
+    await tab.shows(/rejected the access token/)
+
+    await tab.button('Clear: Access token').click()
+    await tab.save()
+    await tab.shows('Not set')
+    assert.equal((await overview(dsh)).credentials[TOKEN].configured, false)
+
+    await tab.field('Access token').fill(bot.token)
+    await tab.save()
+    await tab.shows('Set')
+    assert.equal(await tab.field('Access token').inputValue(), '')
+    const seen = [await tab.page.content(), ...(await Promise.all(tab.answers))]
+    assert.ok(seen.some((text) => text.includes('restartPending')))
+    assert.ok(!seen.some((text) => text.includes(bot.token)))
+    assert.ok(!proxy.requests.some(isSend))
+  })
+})
+
+test('a check changes nothing, and an invitation is joined only on the click', async (t) => {
+  const bridge = await prepared(t, { room: { name: 'Book club' } })
+  const { dsh, bot, person, proxy } = bridge
+  const name = '<img src=x> & <b>friends</b>'
+  const invited = await person.createRoom([], { name, preset: 'private_chat', invite: [bot.userId] })
+  await person.encrypt(invited)
+  // With no workspace the bridge stays away from the homeserver, so every request is the check's.
+  await bridge.connect({ workspaceId: '' }, { state: 'missing-settings' })
+  const tab = await Tab.onCard(t, dsh)
+
+  await tab.button('Check connection').click()
+  for (const text of ['Server: OK', 'Account: OK', 'In the room: OK', 'Not encrypted', name]) await tab.shows(text)
+  await tab.shows(`Invited by ${person.userId}`)
+  assert.equal(await tab.card.locator('img, b').count(), 0)
+  assert.deepEqual(
+    proxy.requests.filter(({ method }) => method !== 'GET').map(({ path }) => path),
+    [],
+  )
+  assert.deepEqual(
+    proxy.requests.filter(isSync).map(({ query }) => query.has('since')),
+    [false],
+  )
+  await tab.screenshot('check')
+
+  await tab.button(`Join: ${name}`).click()
+  await tab.button(`Use: ${name}`).click()
+  assert.equal(await tab.field('Room').inputValue(), invited)
+  await tab.button('Save and check connection').click()
+  await tab.card.getByRole('status').getByText('Encrypted', { exact: true }).waitFor()
+  assert.ok((await bot.request('GET', '/joined_rooms')).joined_rooms.includes(invited))
+
+  await proxy.close()
+  await tab.button('Check connection').click()
+  await tab.shows('Server: failed')
+  await tab.shows(/cannot be reached/)
+  await proxy.reopen()
+})

@@ -1,0 +1,99 @@
+// DSH's web UI in a real Chromium.
+import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import { delimiter, join, resolve } from 'node:path'
+import { after } from 'node:test'
+import { chromium } from 'playwright-core'
+
+const LABELS = {
+  en: { proceed: 'Continue', settings: 'Settings', plugins: 'Plugins' },
+  zh: { proceed: '继续', settings: '设置', plugins: '插件' },
+}
+
+function findChromium() {
+  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium', 'chromium-browser', 'google-chrome']
+  const paths = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => resolve(folder, name)))
+  return paths.find(existsSync) ?? assert.fail('Chromium is neither on PATH nor named in CHROMIUM')
+}
+
+let browser
+after(async () => (await browser)?.close())
+
+export class Tab {
+  /** Every answer of the plugin's channel, as text. */
+  answers = []
+
+  static async open(t, dsh, { language = 'en', colorScheme = 'light' } = {}) {
+    browser ??= chromium.launch({ executablePath: findChromium() })
+    const permissions = ['clipboard-read', 'clipboard-write']
+    const options = { locale: language, colorScheme, permissions, viewport: { width: 1100, height: 900 } }
+    const page = await (await browser).newPage(options)
+    const labels = LABELS[language]
+    const tab = Object.assign(new Tab(), { dsh, page, labels, card: page.locator('.parley-card') })
+    t.after(async () => {
+      if (!t.passed) t.diagnostic(`The page showed:\n${await page.locator('body').ariaSnapshot()}`)
+      await page.close()
+    })
+    page.setDefaultTimeout(20_000)
+    page.on('response', (response) => {
+      if (response.url().includes('/dsh-matrix/')) tab.answers.push(response.text().catch(() => ''))
+    })
+    // DSH greets a first visit with a notice.
+    await page.addLocatorHandler(page.getByRole('button', { name: labels.proceed, exact: true }), (ok) => ok.click())
+    await page.goto(dsh.url)
+    return tab
+  }
+
+  /** A tab in which the card is unfolded. */
+  static async onCard(t, dsh, options) {
+    const tab = await Tab.open(t, dsh, options)
+    await tab.#unfold()
+    return tab
+  }
+
+  /** Follows a restarted DSH to its new port. */
+  async revisit() {
+    await this.page.goto(this.dsh.url)
+    await this.#unfold()
+  }
+
+  async #unfold() {
+    for (const name of [this.labels.settings, this.labels.plugins]) {
+      await this.page.getByRole('button', { name, exact: true }).click()
+    }
+    await this.card.getByRole('button', { name: /^Parley/ }).press('Enter')
+    await this.card.locator('form').waitFor()
+  }
+
+  field(label) {
+    return this.card.getByLabel(label, { exact: true })
+  }
+
+  button(name) {
+    return this.card.getByRole('button', { name, exact: true })
+  }
+
+  text(text) {
+    return this.card.getByText(text, { exact: true })
+  }
+
+  shows(text) {
+    return this.text(text).first().waitFor()
+  }
+
+  hides(text) {
+    return this.text(text).waitFor({ state: 'detached' })
+  }
+
+  async save() {
+    await this.button('Save').click()
+    await this.hides('Unsaved')
+  }
+
+  /** Keeps a picture of the card if PARLEY_SCREENSHOTS names a folder. */
+  async screenshot(name) {
+    const folder = process.env.PARLEY_SCREENSHOTS
+    if (folder)
+      await this.page.getByRole('dialog').screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' })
+  }
+}
