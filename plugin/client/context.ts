@@ -10,7 +10,7 @@ export interface CardState {
   t: Strings
   overview: Overview
   draft: Draft
-  refresh(): Promise<void>
+  refresh: () => Promise<void>
 }
 
 export const CardContext = createContext<CardState | undefined>(undefined)

@@ -52,8 +52,8 @@ export function connectRpc({ connection }: Context): (endpoint: string, payload?
 export type Language = 'en' | 'zh'
 
 export interface LanguageStore {
-  get(): Language
-  subscribe(listener: () => void): () => void
+  get: () => Language
+  subscribe: (listener: () => void) => () => void
 }
 
 /** DSH's language, or the browser's where DSH does not tell. */

@@ -8,7 +8,8 @@ const kindOf = (key: SettingKey) => SETTINGS[key].kind as Control['kind']
 
 export function toInput(key: SettingKey, value: unknown): Input {
   if (kindOf(key) === 'toggle') return value === true
-  return Array.isArray(value) ? value.join('\n') : String(value ?? '')
+  if (Array.isArray(value)) return value.join('\n')
+  return typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value)
 }
 
 export function toValue(key: SettingKey, input: Input): unknown {

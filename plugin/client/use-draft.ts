@@ -12,13 +12,13 @@ export interface Draft {
   /** Set when the host refused the last save. A new object each time, so that each refusal moves the focus. */
   refusal?: { key: string }
   secrets: Changes['credentials']
-  input(key: SettingKey): Input
-  edit(inputs: Inputs): void
+  input: (key: SettingKey) => Input
+  edit: (inputs: Inputs) => void
   /** Blank keeps the saved credential, and null clears it. */
-  editSecret(name: CredentialName, value: string | null): void
-  discard(): void
+  editSecret: (name: CredentialName, value: string | null) => void
+  discard: () => void
   /** False if the host refused a value. */
-  save(): Promise<boolean>
+  save: () => Promise<boolean>
 }
 
 function keeping<Table extends object>(table: Table, keep: (key: keyof Table) => unknown): Table {

@@ -9,7 +9,7 @@ export interface Live {
   /** The last answer. It outlasts a restart of DSH, so that edits are not lost. */
   answer?: Overview | Outage
   offline: boolean
-  refresh(): Promise<void>
+  refresh: () => Promise<void>
 }
 
 export function useOverview(api: Api, card: RefObject<HTMLElement>): Live {

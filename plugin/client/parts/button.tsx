@@ -6,7 +6,7 @@ interface Props {
   label?: string
   submit?: boolean
   disabled?: boolean
-  onClick?(): void
+  onClick?: () => void
 }
 
 /** Never natively disabled, which would drop the keyboard's focus just after a press. */

@@ -14,8 +14,8 @@ export interface Wiring {
 interface Props {
   name: FieldKey
   /** Drawn at the end of the label's line. */
-  aside?(wiring: Wiring): ReactNode
-  children?(wiring: Wiring): ReactNode
+  aside?: (wiring: Wiring) => ReactNode
+  children?: (wiring: Wiring) => ReactNode
   hint?: string
 }
 

@@ -29,7 +29,7 @@ export function Rooms({ rooms }: Pick<Check, 'rooms'>) {
 
 interface InvitationsProps extends Pick<Check, 'invitations'> {
   busy: boolean
-  onJoin(roomId: string): void
+  onJoin: (roomId: string) => void
 }
 
 export function Invitations({ invitations, busy, onJoin }: InvitationsProps) {
