@@ -2,14 +2,13 @@
 import { spawnSync } from 'node:child_process'
 import { copyFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
+import { binaryName, thisPlatform } from './platforms.mjs'
 
 const [folder, profile] = process.argv.slice(2)
-const { platform, arch } = process
+const { platform } = process
 
 const library = { darwin: 'libdsh_parley.dylib', win32: 'dsh_parley.dll' }[platform] ?? 'libdsh_parley.so'
-const libc = process.report.getReport().header.glibcVersionRuntime ? 'gnu' : 'musl'
-const abi = { linux: `-${libc}`, win32: '-msvc' }[platform] ?? ''
-const addon = `dsh-parley.${platform}-${arch}${abi}.node`
+const addon = binaryName(thisPlatform)
 
 // Writing over a library that a running process has mapped would crash that process.
 const draft = `${addon}.${process.pid}`
