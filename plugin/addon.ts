@@ -14,7 +14,8 @@ export function platform(): string {
   const base = `${process.platform}-${process.arch}`
   if (process.platform === 'win32') return `${base}-msvc`
   if (process.platform !== 'linux') return base
-  return `${base}-${existsSync(`/lib/ld-musl-${process.arch === 'x64' ? 'x86_64' : 'aarch64'}.so.1`) && !hasGlibc() ? 'musl' : 'gnu'}`
+  const hasMusl = existsSync(`/lib/ld-musl-${process.arch === 'x64' ? 'x86_64' : 'aarch64'}.so.1`)
+  return `${base}-${hasMusl && !hasGlibc() ? 'musl' : 'gnu'}`
 }
 
 /** Slow, so it is asked only where musl is installed. */
@@ -27,7 +28,7 @@ function checkWhole(path: string): void {
   const file = openSync(path, 'r')
   try {
     const header = Buffer.alloc(64)
-    readSync(file, header)
+    if (readSync(file, header) < header.length) throw new Error(`${path} is cut short`)
     if (header.toString('latin1', 0, 4) !== '\x7fELF') return
     const sectionsEnd = Number(header.readBigUInt64LE(0x28)) + header.readUInt16LE(0x3a) * header.readUInt16LE(0x3c)
     if (fstatSync(file).size < sectionsEnd) throw new Error(`${path} is cut short`)
