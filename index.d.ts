@@ -214,7 +214,7 @@ export interface PromptSection {
 export interface Readiness {
   state: State
   detail?: Detail
-  /** The key of the setting that is missing or not valid. */
+  /** The key of the setting that is not valid. */
   field?: string
   workspaceId?: string
   sessionId?: string

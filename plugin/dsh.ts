@@ -121,7 +121,7 @@ export interface Services {
         path: string
         methods: string[]
         requestBody: string
-        fetch(request: Request): Promise<Response>
+        fetch: (request: Request) => Promise<Response>
       }): Dispose
     }
   }

@@ -81,7 +81,7 @@ export function registerSettings(
     const scope = settings.register(namespace, schema, { base: config, applies: 'restart' })
     return () => scope.get()
   }
-  const volatile = config as Record<string, { get?(): unknown } | undefined>
+  const volatile = config as Record<string, { get?: () => unknown } | undefined>
   if (!Object.keys(defaults).every((key) => volatile[key]?.get)) throw new UnsupportedHost('settings that we can edit')
   return () => Object.fromEntries(Object.keys(defaults).map((key) => [key, volatile[key]?.get?.()]))
 }
@@ -192,7 +192,7 @@ export function messageSource(source: Source, session: Session): Message['source
 
 /** The tool that `name` would be without our shadow. It is global in some profiles and per preset in others. */
 export function stockTool(ctx: Context, agent: Agent, name: string): Tool | undefined {
-  const { scopeParentOf } = hostPackage<{ scopeParentOf(scope: object): object | undefined }>(ctx, 'dsh-scope')
+  const { scopeParentOf } = hostPackage<{ scopeParentOf: (scope: object) => object | undefined }>(ctx, 'dsh-scope')
   const tool = service(ctx, 'tools').get(name, scopeParentOf(agent))
   return tool && !Object.hasOwn(tool, SHADOW) ? tool : undefined
 }

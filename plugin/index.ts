@@ -1,6 +1,6 @@
 // The `dsh-matrix` row.
 
-import { loadAddon, platform } from './addon.js'
+import { type Addon, loadAddon, platform } from './addon.js'
 import type { Context } from './dsh.js'
 import { type Endpoints, registerSettings, serveRpc, UnsupportedHost, volatileConfig, whenAvailable } from './host.js'
 import { logError } from './log.js'
@@ -12,8 +12,11 @@ export const name = 'dsh-matrix'
 // An unmet top-level dependency would abort the boot of a profile with no web host.
 export const inject: string[] = []
 
+// Not a literal, because the package is the host's and is absent when this is compiled.
+const SCHEMAS = '@deepseek-ai/schemastery'
+
 export const Config = await volatileConfig(
-  () => import('@deepseek-ai/schemastery' as string),
+  () => import(SCHEMAS),
   () => loadAddon().matrixDefaults(),
 )
 
@@ -28,7 +31,7 @@ export function apply(ctx: Context, config?: object): void {
 
 function start(ctx: Context, config?: object): Endpoints {
   try {
-    const addon = loadAddon()
+    const addon = loadOrStayVisible(ctx)
     const saved = registerSettings(ctx, name, addon.matrixDefaults(), config)
     return endpoints(ctx, name, addon, startBridge(ctx, addon, saved()), saved)
   } catch (error) {
@@ -38,5 +41,15 @@ function start(ctx: Context, config?: object): Endpoints {
       detail: error instanceof UnsupportedHost ? 'host-unsupported' : 'addon-unavailable',
     }
     return { readiness: () => readiness, overview: () => ({ readiness, platform: platform() }) }
+  }
+}
+
+function loadOrStayVisible(ctx: Context): Addon {
+  try {
+    return loadAddon()
+  } catch (error) {
+    // DSH draws a card only for a namespace that is registered.
+    registerSettings(ctx, name, {})
+    throw error
   }
 }

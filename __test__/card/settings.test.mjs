@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict'
+import { readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { TOKEN } from '../support/bridge.mjs'
 import { Tab } from '../support/browser.mjs'
-import { bound, prepared } from '../support/fixture.mjs'
+import { bound, host, prepared } from '../support/fixture.mjs'
 import { isSend, isSync } from '../support/proxy.mjs'
 
 const RESTART = /Restart DSH to apply/
@@ -16,11 +18,11 @@ test('a new user gets from an empty card to a bound room by keyboard', async (t)
   const { keyboard } = tab.page
   await tab.shows('Not set up')
 
-  for (const value of [proxy.url, bot.userId, bot.token]) {
+  for (const value of [proxy.url, bot.userId, bot.password, '']) {
     await keyboard.press('Tab')
     await keyboard.type(value)
   }
-  assert.ok(!(await tab.page.content()).includes(bot.token))
+  assert.ok(!(await tab.page.content()).includes(bot.password))
   await tab.shows('Save and check connection')
   await keyboard.press('Tab')
   await keyboard.press('Enter')
@@ -149,4 +151,27 @@ test('a check changes nothing, and an invitation is joined only on the click', a
   await tab.shows('Server: failed')
   await tab.shows(/cannot be reached/)
   await proxy.reopen()
+})
+
+test('an encrypted room shows the device, its fingerprint and its signature, and no secret', async (t) => {
+  const bridge = await bound(t, { encrypted: true })
+  const { id, fingerprint } = await bridge.device({ signed: true, backup: true })
+  const tab = await Tab.onCard(t, bridge.dsh)
+  for (const text of [`Device ${id}`, 'Signed', fingerprint.match(/.{1,4}/g).join(' '), /\.credentials\.yaml/])
+    await tab.shows(text)
+  await tab.text(`Device ${id}`).scrollIntoViewIfNeeded()
+  await tab.screenshot('device')
+  const seen = `${await tab.page.content()}${await Promise.all(tab.answers)}`
+  for (const secret of [bridge.bot.password, bridge.recoveryKey()]) assert.ok(!seen.includes(secret))
+})
+
+test('when the addon cannot load, the card says so', async (t) => {
+  const dsh = await host(t, {})
+  await dsh.stop()
+  const installed = join(dsh.home, 'profiles/web/node_modules/dsh-parley')
+  for (const name of readdirSync(installed)) if (name.endsWith('.node')) rmSync(join(installed, name))
+  await dsh.start()
+  const tab = await Tab.open(t, dsh)
+  await tab.unfold()
+  await tab.shows(/native part could not be loaded/)
 })

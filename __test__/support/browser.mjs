@@ -47,22 +47,23 @@ export class Tab {
   /** A tab in which the card is unfolded. */
   static async onCard(t, dsh, options) {
     const tab = await Tab.open(t, dsh, options)
-    await tab.#unfold()
+    await tab.unfold()
+    await tab.card.locator('form').waitFor()
     return tab
   }
 
   /** Follows a restarted DSH to its new port. */
   async revisit() {
     await this.page.goto(this.dsh.url)
-    await this.#unfold()
+    await this.unfold()
+    await this.card.locator('form').waitFor()
   }
 
-  async #unfold() {
+  async unfold() {
     for (const name of [this.labels.settings, this.labels.plugins]) {
       await this.page.getByRole('button', { name, exact: true }).click()
     }
     await this.card.getByRole('button', { name: /^Parley/ }).press('Enter')
-    await this.card.locator('form').waitFor()
   }
 
   field(label) {

@@ -1,6 +1,6 @@
 // What the card edits, in the order in which it is drawn. The texts are in strings/.
 
-export type Group = 'account' | 'room' | 'advanced'
+export type Group = 'account' | 'room' | 'encryption' | 'advanced'
 
 export type Control =
   | { kind: 'text' | 'lines'; example?: string }
@@ -21,7 +21,9 @@ export const SETTINGS = {
 
 /** Each follows the settings of its group. */
 export const CREDENTIALS = {
+  DSH_MATRIX_PASSWORD: { group: 'account' },
   DSH_MATRIX_ACCESS_TOKEN: { group: 'account' },
+  DSH_MATRIX_RECOVERY_KEY: { group: 'encryption' },
 } as const satisfies Record<string, { group: Group }>
 
 export type SettingKey = keyof typeof SETTINGS

@@ -9,6 +9,7 @@ import { Notice } from './parts/notice.js'
 import { Advanced } from './sections/advanced.js'
 import { Audience } from './sections/audience.js'
 import { Check } from './sections/check.js'
+import { Device } from './sections/device.js'
 import { Kept } from './sections/kept.js'
 import { Peers } from './sections/peers.js'
 import { Status } from './sections/status.js'
@@ -33,6 +34,8 @@ export function Form({ offline }: { offline: boolean }) {
       <Check />
       <Fields group="room" />
       <Audience />
+      <Fields group="encryption" />
+      <Device />
       <Advanced>
         <Fields group="advanced" />
         <Kept />

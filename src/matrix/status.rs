@@ -105,7 +105,7 @@ impl Detail {
 pub struct Readiness {
     pub state: State,
     pub detail: Option<Detail>,
-    /// The key of the setting that is missing or not valid.
+    /// The key of the setting that is not valid.
     pub field: Option<String>,
     pub workspace_id: Option<String>,
     pub session_id: Option<String>,

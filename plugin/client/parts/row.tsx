@@ -8,7 +8,7 @@ export function Row({
 }: {
   name: string
   facts: (string | false | undefined)[]
-  children: ReactNode
+  children?: ReactNode
 }) {
   return (
     <li className="parley-row">

@@ -1,10 +1,21 @@
-import type { Counters, Detail, Presence, State } from '../../../index.js'
+import type { Counters, Detail, Presence, Recovery, State } from '../../../index.js'
 import type { FieldTexts } from './types.js'
 
 const fields: FieldTexts = {
   homeserverUrl: { label: 'Homeserver URL', hint: 'The https:// address of the agent’s Matrix server.' },
   userId: { label: 'User ID', hint: 'The full ID of a Matrix account that only the agent uses.' },
-  DSH_MATRIX_ACCESS_TOKEN: { label: 'Access token', hint: 'Stored outside the settings file, and never shown again.' },
+  DSH_MATRIX_PASSWORD: {
+    label: 'Password',
+    hint: 'Recommended. The agent signs in as a device of its own, which encrypted rooms need.',
+  },
+  DSH_MATRIX_ACCESS_TOKEN: {
+    label: 'Access token',
+    hint: 'Used only when no password is set. One copied from Element may expire within minutes.',
+  },
+  DSH_MATRIX_RECOVERY_KEY: {
+    label: 'Recovery key',
+    hint: 'Enter it if the account has one. Otherwise one is made for the first encrypted room and kept as DSH_MATRIX_RECOVERY_KEY in .credentials.yaml in the DSH home: back it up from there.',
+  },
   roomId: { label: 'Room', hint: 'A room ID or alias. Check the connection to pick one from a list.' },
   workspaceId: { label: 'Workspace', hint: 'The room talks to the conversation that you last wrote to there.' },
   respondToAll: {
@@ -30,7 +41,10 @@ const fields: FieldTexts = {
 const states: Record<State, { label: string; text: string }> = {
   disabled: { label: 'Off', text: 'The bridge is off. Fill in the fields below, save, and restart DSH.' },
   'missing-settings': { label: 'Not set up', text: 'Fill in the fields below, save, and restart DSH.' },
-  'missing-credential': { label: 'No token', text: 'Enter the account’s access token, save, and restart DSH.' },
+  'missing-credential': {
+    label: 'Not signed in',
+    text: 'Enter the account’s password or an access token, save, and restart DSH.',
+  },
   connecting: { label: 'Connecting', text: 'Connecting to the homeserver…' },
   bound: { label: 'Connected', text: 'The room is connected to a conversation.' },
   unbound: {
@@ -58,8 +72,14 @@ const details: Record<Detail, string> = {
   'not-a-homeserver': 'That address is not a Matrix homeserver. Use the server’s own URL, not that of a web client.',
   'certificate-untrusted':
     'The homeserver’s TLS certificate is not trusted. Renew it, or have this machine trust its issuer.',
-  'token-rejected': 'The homeserver rejected the access token. Sign in again, save the new token, and restart DSH.',
+  'token-rejected':
+    'The homeserver rejected the access token. Save the account’s password or a new token, and restart DSH.',
   'wrong-account': 'The access token belongs to another account. Correct the user ID or the token.',
+  'wrong-password': 'The homeserver rejected the password. Correct it or the user ID, save, and restart DSH.',
+  'password-unsupported':
+    'The homeserver does not offer password sign-in. Clear the password and enter an access token.',
+  'crypto-store-failed':
+    'The encryption store cannot be read or written. Check the disk. If the store is damaged, stop DSH and move dsh-matrix/devices in the DSH home aside.',
   'room-not-joined': 'The account is not in that room. Invite it, check the connection, and join the invitation.',
   'room-alias-unknown': 'No room has that alias. Correct it, or check the connection and pick a room.',
   'removed-from-room': 'The account has left the room or was removed. Invite it again, check the connection, and join.',
@@ -68,7 +88,8 @@ const details: Record<Detail, string> = {
   'encryption-needs-password':
     'The room is encrypted, and another client already uses this token’s device. Give the plugin the account’s password, so that it can have a device of its own.',
   'disk-full': 'The disk that holds the DSH home is full. Free some space.',
-  'journal-damaged': 'The plugin’s journal is damaged. Stop DSH and move aside the file named in its terminal output.',
+  'journal-damaged':
+    'The plugin’s journal is damaged. Stop DSH and move the dsh-matrix/journal.sqlite files in the DSH home aside.',
   'journal-too-new': 'The journal was written by a newer dsh-parley. Update the plugin, then restart DSH.',
   'journal-locked': 'Another DSH with the same home runs the bridge. Stop one of the two.',
   'journal-unavailable':
@@ -85,8 +106,20 @@ const counters: Record<keyof Counters, (count: number) => string> = {
   waiting: (count) => `Messages waiting for the conversation: ${count}`,
   setAside: (count) => `Deliveries set aside: ${count}`,
   undecrypted: (count) => `Messages waiting for their keys: ${count}`,
+  undecryptable: (count) => `Messages whose keys never came: ${count}`,
   sendsPending: (count) => `Sends on their way: ${count}`,
   sendsUnknown: (count) => `Sends that may not have arrived: ${count}`,
+}
+
+const recovery: Record<Recovery, string> = {
+  'key-missing': 'The account has a recovery key. Enter it, so that this device can be signed and use the key backup.',
+  'key-wrong': 'The recovery key is not this account’s. Correct it, save, and restart DSH.',
+  'key-not-saved':
+    'DSH could not save a recovery key, so the account has no identity yet. Make the credential writable, then restart DSH.',
+  'no-secret-storage':
+    'The account’s identity is not stored on the server. Set up recovery in the client that made it, then enter the key here.',
+  refused:
+    'The homeserver refused to take the identity or this device’s signature. Set the password, then restart DSH.',
 }
 
 const presence: Record<Presence, string> = { running: 'Working', idle: 'Idle', ready: 'Wakes on a message' }
@@ -98,6 +131,15 @@ export const en = {
   states,
   details,
   counters,
+  recovery,
+  device: {
+    name: (id: string) => `Device ${id}`,
+    signed: 'Signed',
+    unsigned: 'Not signed',
+    backup: 'Keys backed up',
+    noBackup: 'No key backup',
+    noKeys: 'It makes its keys when a room is encrypted',
+  },
   status: {
     loading: 'Loading…',
     offline: 'DSH is not answering. The card keeps trying.',

@@ -6,7 +6,15 @@ export const zh: Strings = {
   fields: {
     homeserverUrl: { label: '主服务器地址', hint: 'Agent 所在 Matrix 服务器的 https:// 地址。' },
     userId: { label: '用户 ID', hint: '仅供 agent 使用的 Matrix 账号的完整 ID。' },
-    DSH_MATRIX_ACCESS_TOKEN: { label: '访问令牌', hint: '不写入设置文件，保存后不再显示。' },
+    DSH_MATRIX_PASSWORD: { label: '密码', hint: '推荐。Agent 会以自己的设备登录，加密房间需要这样的设备。' },
+    DSH_MATRIX_ACCESS_TOKEN: {
+      label: '访问令牌',
+      hint: '仅在未设置密码时使用。从 Element 复制的令牌可能在几分钟内过期。',
+    },
+    DSH_MATRIX_RECOVERY_KEY: {
+      label: '恢复密钥',
+      hint: '账号已有恢复密钥时请填写。否则会在进入第一个加密房间时生成，并以 DSH_MATRIX_RECOVERY_KEY 保存在 DSH 主目录的 .credentials.yaml 中，请从那里备份。',
+    },
     roomId: { label: '房间', hint: '房间 ID 或别名。检查连接后可从列表中选择。' },
     workspaceId: { label: '工作区', hint: '房间会连接到你在该工作区最近发过消息的会话。' },
     respondToAll: { label: '响应每条消息', hint: '关闭时，只有提及、回复或出现其名字才会唤醒 agent。' },
@@ -25,7 +33,7 @@ export const zh: Strings = {
   states: {
     disabled: { label: '已关闭', text: '桥接已关闭。请填写下列各项，保存后重启 DSH。' },
     'missing-settings': { label: '未配置', text: '请填写下列各项，保存后重启 DSH。' },
-    'missing-credential': { label: '缺少令牌', text: '请填写账号的访问令牌，保存后重启 DSH。' },
+    'missing-credential': { label: '未登录', text: '请填写账号的密码或访问令牌，保存后重启 DSH。' },
     connecting: { label: '连接中', text: '正在连接主服务器…' },
     bound: { label: '已连接', text: '房间已连接到一个会话。' },
     unbound: { label: '没有会话', text: '工作区里还没有可供房间使用的会话。请新建一个并发送一条消息。' },
@@ -44,8 +52,12 @@ export const zh: Strings = {
     'server-error': '主服务器返回错误。如果持续出现，请联系其管理员。',
     'not-a-homeserver': '该地址不是 Matrix 主服务器。请填写服务器本身的地址，而不是网页客户端的地址。',
     'certificate-untrusted': '主服务器的 TLS 证书不受信任。请更新证书，或让本机信任其颁发者。',
-    'token-rejected': '主服务器拒绝了访问令牌。请重新登录，保存新令牌后重启 DSH。',
+    'token-rejected': '主服务器拒绝了访问令牌。请保存账号密码或新的令牌，然后重启 DSH。',
     'wrong-account': '访问令牌属于另一个账号。请更正用户 ID 或令牌。',
+    'wrong-password': '主服务器拒绝了密码。请更正密码或用户 ID，保存后重启 DSH。',
+    'password-unsupported': '主服务器不支持密码登录。请清除密码并填写访问令牌。',
+    'crypto-store-failed':
+      '无法读写加密存储。请检查磁盘；如果存储已损坏，请停止 DSH 并移走 DSH 主目录中的 dsh-matrix/devices。',
     'room-not-joined': '账号不在该房间中。请先邀请它，再检查连接并接受邀请。',
     'room-alias-unknown': '没有房间使用该别名。请更正，或检查连接后从列表中选择。',
     'removed-from-room': '账号已离开房间或被移出。请重新邀请它，再检查连接并加入。',
@@ -53,7 +65,7 @@ export const zh: Strings = {
     'encryption-needs-password':
       '房间已加密，而此令牌的设备已被其他客户端使用。请向插件提供账号密码，以便它使用自己的设备。',
     'disk-full': 'DSH 主目录所在的磁盘已满。请释放空间。',
-    'journal-damaged': '插件的日志库已损坏。请停止 DSH，并移走终端输出中指出的文件。',
+    'journal-damaged': '插件的日志库已损坏。请停止 DSH，并移走 DSH 主目录中的 dsh-matrix/journal.sqlite 系列文件。',
     'journal-too-new': '日志库由更新版本的 dsh-parley 写入。请更新插件，然后重启 DSH。',
     'journal-locked': '使用同一主目录的另一个 DSH 正在运行桥接。请停止其中一个。',
     'journal-unavailable': '无法读写日志库。请检查 DSH 主目录的权限，然后重启 DSH。',
@@ -65,8 +77,24 @@ export const zh: Strings = {
     waiting: (count) => `等待进入会话的消息：${count}`,
     setAside: (count) => `已搁置的投递：${count}`,
     undecrypted: (count) => `等待密钥的消息：${count}`,
+    undecryptable: (count) => `始终未收到密钥的消息：${count}`,
     sendsPending: (count) => `正在发送的消息：${count}`,
     sendsUnknown: (count) => `可能未送达的消息：${count}`,
+  },
+  recovery: {
+    'key-missing': '账号已有恢复密钥。请填写，以便为此设备签名并使用密钥备份。',
+    'key-wrong': '恢复密钥不属于此账号。请更正，保存后重启 DSH。',
+    'key-not-saved': 'DSH 无法保存恢复密钥，因此尚未为账号创建身份。请让该凭据可写，然后重启 DSH。',
+    'no-secret-storage': '账号的身份密钥未存放在服务器上。请在创建它的客户端中设置恢复，再在这里填写密钥。',
+    refused: '主服务器拒绝接受身份或此设备的签名。请设置密码，然后重启 DSH。',
+  },
+  device: {
+    name: (id) => `设备 ${id}`,
+    signed: '已签名',
+    unsigned: '未签名',
+    backup: '密钥已备份',
+    noBackup: '没有密钥备份',
+    noKeys: '房间加密后才会生成密钥',
   },
   status: {
     loading: '加载中…',
