@@ -141,7 +141,7 @@ export interface FileRequest {
   maxBytes: number
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'disposed'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
 
 /** The first key that is unknown or not valid. */
 export declare function invalidMatrixSetting(settings: unknown): string | null

@@ -37,10 +37,12 @@ export class Sessions {
   /** What each live log holds, read incrementally so that a long conversation costs no more per message. */
   readonly #indexes = new WeakMap<object, { read: number; ids: Set<string | undefined> }>()
   #withdrawing = false
+  #unloaded = false
 
   constructor(ctx: Context, idPrefix: string) {
     this.#ctx = ctx
     this.#idPrefix = idPrefix
+    ctx.effect(() => () => (this.#unloaded = true))
   }
 
   readonly host: SessionHost = {
@@ -96,6 +98,8 @@ export class Sessions {
   async #offer({ sessionId, id, blocks, source, entry }: Offer): Promise<Whereabouts> {
     if (!this.#live(sessionId) && !(await readLog(this.#ctx, sessionId))) return { place: 'gone', busy: false }
     const agent = await resolveAgent(this.#ctx, sessionId)
+    // The row's next start may already have settled this message.
+    if (this.#unloaded) throw new Error('the row was unloaded')
     // No await from here to the call, so nothing can claim or log the message in between.
     const place = this.#place(agent, id)
     const busy = agent.status === 'running'

@@ -153,6 +153,8 @@ pub enum Happening {
     ApprovalAsked,
     ApprovalDecided,
     Archived,
+    /// A workspace or its list of conversations has changed.
+    Relisted,
     Disposed,
 }
 

@@ -18,6 +18,13 @@ export class Dsh {
     return Object.assign(new Dsh(), fields)
   }
 
+  /** Another host on the same home, not started yet. */
+  twin() {
+    const twin = Object.assign(new Dsh(), this)
+    twin.#generation = this.#generation
+    return twin
+  }
+
   /** The current process: `pid`, `running`, `ended`. */
   get child() {
     return this.#children.at(-1)

@@ -17,6 +17,9 @@ export const SETTINGS = {
   nameMatch: { group: 'advanced', kind: 'choice', options: ['substring', 'word', 'off'] },
   approveSends: { group: 'advanced', kind: 'toggle' },
   keepConversation: { group: 'advanced', kind: 'toggle' },
+  catchUpHours: { group: 'advanced', kind: 'number' },
+  agentSenders: { group: 'advanced', kind: 'lines', example: '@bot:example.org' },
+  maxAgentTurns: { group: 'advanced', kind: 'number' },
 } as const satisfies Record<string, Control & { group: Group }>
 
 /** Each follows the settings of its group. */

@@ -44,6 +44,8 @@ pub enum Outcome {
     Refused,
     /// The conversation no longer exists.
     Gone,
+    /// [`Line::retract`] took it back before it entered.
+    Retracted,
 }
 
 #[derive(Clone, Default)]
@@ -52,6 +54,7 @@ struct Pulse {
     in_turn: bool,
     turns_ended: u64,
     interruptions: u64,
+    retracted: Option<String>,
     /// Our message that last left the queue, and the count of interruptions at that moment.
     discarded: Option<(String, u64)>,
 }
@@ -125,6 +128,9 @@ impl Line {
         while refusals < MAX_REFUSALS {
             sleep_unless_zero(PAUSE_PER_REFUSAL * refusals).await;
             let interruptions = pulses.borrow_and_update().interruptions;
+            if self.is_retracted(&parcel.id) {
+                break;
+            }
             let mut found = match self.host.offer.call(self.offer(parcel, Entry::Followup)).await {
                 Ok(found) => found,
                 Err(error) => {
@@ -137,7 +143,7 @@ impl Line {
                 let _ = timeout(RECHECK, pulses.changed()).await;
                 continue;
             }
-            while matches!(found.place, Place::Queued | Place::Entering) {
+            while matches!(found.place, Place::Queued | Place::Entering) && !self.is_retracted(&parcel.id) {
                 let _ = timeout(RECHECK, pulses.changed()).await;
                 found = self.ask(&self.host.locate, &parcel.id).await;
                 // A cancelled or failed turn parks the queue, and only a new offer wakes it.
@@ -153,7 +159,20 @@ impl Line {
                 _ => {}
             }
         }
-        if self.recall(&parcel.id).await { Outcome::Entered } else { Outcome::Refused }
+        match self.recall(&parcel.id).await {
+            true => Outcome::Entered,
+            false if self.is_retracted(&parcel.id) => Outcome::Retracted,
+            false => Outcome::Refused,
+        }
+    }
+
+    /// Asks [`Line::deliver`] to take message `id` back. It does so between two calls to DSH, never across one.
+    pub fn retract(&self, id: &str) {
+        self.pulse.send_modify(|pulse| pulse.retracted = Some(id.to_owned()));
+    }
+
+    fn is_retracted(&self, id: &str) -> bool {
+        self.pulse.borrow().retracted.as_deref() == Some(id)
     }
 
     /// Gives `parcel` to the conversation's next step, once, with no promise that the step comes.

@@ -1,11 +1,13 @@
 //! Carries the buffer into the bound conversation, one envelope at a time.
 
+use tokio::sync::broadcast;
+
 use super::bound::BoundRoom;
 use super::journal::{self, Journal, Tables};
 use super::status::Detail;
 use crate::handoff::{ID_PREFIX, Line, Outcome, Parcel};
-use crate::host::{SessionHost, Source};
-use crate::support::{Backoff, random_hex};
+use crate::host::{Entry, SessionHost, Source};
+use crate::support::{Backoff, Millis, random_hex, rfc3339};
 
 /// Settles the envelope that an earlier run left in flight, against the conversation that it was meant for.
 pub async fn recover(journal: &Journal, sessions: &SessionHost) -> journal::Result<()> {
@@ -24,7 +26,7 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
         line.free().await;
         // Without the room the agent could read the message and not answer it.
         bound.connection.synced(&bound.room).await;
-        let id = format!("{ID_PREFIX}{}", random_hex(32));
+        let id = new_id();
         let Some(flight) = insist(journal, |tables| tables.dispatch(&id, line.session_id())).await else { continue };
         let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
         insist(journal, |tables| match outcome {
@@ -32,13 +34,35 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
             Outcome::Refused => {
                 tables.set_aside("DSH refused it three times", &flight.text).and(tables.settle(&flight))
             }
-            Outcome::Gone => tables.release(),
+            Outcome::Gone | Outcome::Retracted => tables.release(),
         })
         .await;
         if outcome == Outcome::Gone {
             return Detail::ConversationDeleted;
         }
     }
+}
+
+/// Tells the conversation, without waking it, of each send that was given up after it had been called pending.
+pub async fn report_unknown_sends(line: &Line, mut given_up: broadcast::Receiver<Millis>) {
+    loop {
+        let created = match given_up.recv().await {
+            Ok(created) => created,
+            Err(broadcast::error::RecvError::Lagged(_)) => continue,
+            Err(broadcast::error::RecvError::Closed) => return,
+        };
+        let text = format!(
+            "[dsh-matrix notice] The message that you sent at {} was never confirmed, and is no longer retried. \
+             Look with matrix_read_recent_messages before you send it again.",
+            rfc3339(created)
+        );
+        let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "a send was never confirmed".into() };
+        line.slip_in(&Parcel { id: new_id(), text, source }, Entry::Inject).await;
+    }
+}
+
+pub fn new_id() -> String {
+    format!("{ID_PREFIX}{}", random_hex(32))
 }
 
 /// Waits out a full or failing disk. Going on without the write could repeat or lose a message.

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, broadcast};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -77,6 +77,8 @@ pub struct Outbox {
     room: Arc<Room>,
     /// First come, first served.
     lane: Arc<Mutex<()>>,
+    /// When each send that ends as unknown was made.
+    pub given_up: broadcast::Sender<Millis>,
 }
 
 /// What one send's task shares with its caller.
@@ -97,7 +99,7 @@ impl Progress {
 
 impl Outbox {
     pub fn new(connection: Arc<Connection>, room: Arc<Room>) -> Self {
-        Self { connection, room, lane: Arc::default() }
+        Self { connection, room, lane: Arc::default(), given_up: broadcast::Sender::new(16) }
     }
 
     /// Settles what an earlier run left, ahead of every new send.
@@ -187,6 +189,8 @@ impl Outbox {
         };
         if unreported {
             tracing::warn!("send {} was never confirmed in {}, and is given up", send.id, send.room_id);
+            // Nobody listens while no conversation is bound, and the status counts it all the same.
+            let _ = self.given_up.send(send.created);
         }
         // If this write fails, the next start finds the row and looks in the room before it does anything.
         let _ = self.connection.journal.write(|tables| tables.forget_send(&send.id, unreported));

@@ -35,6 +35,10 @@ impl Quotes {
         target
     }
 
+    pub fn forget(&self, event_id: &str) {
+        lock(&self.0).retain(|target| target.event_id != event_id);
+    }
+
     /// `None` if the event cannot be fetched or read.
     pub async fn find(&self, connection: &Connection, room: &Room, event_id: &str) -> Option<Target> {
         let remembered = lock(&self.0).iter().find(|target| target.event_id == event_id).cloned();

@@ -1,5 +1,7 @@
 //! Whether a message is addressed to the agent, and what of its text the agent reads.
 
+use serde::{Deserialize, Serialize};
+
 use super::event::Message;
 use super::settings::{NameMatch, Settings};
 
@@ -16,6 +18,19 @@ pub fn is_trigger(message: &Message<'_>, answers: Option<&str>, me: Identity<'_>
         || message.mentions(me.user_id)
         || answers == Some(me.user_id)
         || me.name.is_some_and(|name| names(message.text, name, settings.name_match))
+}
+
+/// Counts agents' triggers since a person last wrote, so that two agents cannot keep each other awake.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LoopGuard(u32);
+
+impl LoopGuard {
+    /// Notes an eligible message, and tells whether it still is a trigger.
+    pub fn pass(&mut self, trigger: bool, from_agent: bool, limit: u32) -> bool {
+        let passes = trigger && (!from_agent || self.0 < limit);
+        self.0 = if from_agent { self.0 + u32::from(passes) } else { 0 };
+        passes
+    }
 }
 
 fn names(text: &str, name: &str, how: NameMatch) -> bool {
@@ -172,6 +187,16 @@ mod tests {
             prop_assert!(!names(&text, "Wren", NameMatch::Word) || names(&text, "Wren", NameMatch::Substring));
             let spaced = format!("{text} Wren {text}");
             prop_assert!(names(&spaced, "Wren", NameMatch::Word));
+        }
+
+        #[test]
+        fn agents_never_open_more_than_the_limit_in_a_row_and_people_always_do(messages in prop::collection::vec(any::<(bool, bool)>(), 0..40), limit in 0..4u32) {
+            let (mut guard, mut run) = (LoopGuard::default(), 0);
+            for (trigger, from_agent) in messages {
+                let passed = guard.pass(trigger, from_agent, limit);
+                run = if from_agent { run + u32::from(trigger) } else { 0 };
+                prop_assert_eq!(passed, trigger && run <= limit);
+            }
         }
 
         #[test]

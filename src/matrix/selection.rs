@@ -43,6 +43,21 @@ pub async fn select(
     Ok(chosen)
 }
 
+/// Why the bound conversation can no longer be the room's, if that is so. A failed read proves nothing.
+pub async fn loss(host: &BridgeHost, sessions: &SessionHost, workspace_id: &str, session_id: &str) -> Option<Detail> {
+    let listed = host
+        .list_sessions
+        .call(workspace_id.to_owned())
+        .await
+        .ok()?
+        .is_some_and(|ids| ids.iter().any(|id| id == session_id));
+    match sessions.inspect.call(session_id.to_owned()).await.ok()? {
+        Some(facts) if facts.archived => Some(Detail::ConversationArchived),
+        Some(_) if listed => None,
+        _ => Some(Detail::ConversationDeleted),
+    }
+}
+
 pub fn forget(journal: &Journal) -> Result<(), Detail> {
     Ok(journal.write(|tables| tables.unset(LAST_BOUND))?)
 }

@@ -5,6 +5,7 @@ use url::Url;
 
 use super::address;
 use crate::config::{self, ConfigError, Fields, invalid};
+use crate::support::{HOUR, Millis};
 
 pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
 pub const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
@@ -16,6 +17,7 @@ pub fn defaults() -> Value {
     json!({
         "homeserverUrl": "", "userId": "", "roomId": "", "workspaceId": "", "respondToAll": false,
         "allowedSenders": [], "nameMatch": "substring", "approveSends": false, "keepConversation": false,
+        "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8,
     })
 }
 
@@ -36,6 +38,9 @@ pub struct Settings {
     pub name_match: NameMatch,
     pub approve_sends: bool,
     pub keep_conversation: bool,
+    pub catch_up: Millis,
+    pub agent_senders: Users,
+    pub max_agent_turns: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +55,7 @@ impl Settings {
         let defaults = defaults();
         let fields = Fields(raw);
         let flag = |key| fields.flag(key, defaults[key] == true);
+        let number = |key, range| fields.number(key, defaults[key].as_f64().unwrap_or_default(), range);
         let homeserver = checked(fields, "homeserverUrl", address::homeserver, "an address like https://example.org")?;
         let user_id = checked(fields, "userId", address::user_id, "a full ID like @name:example.org")?;
         let name_matches = [("substring", NameMatch::Substring), ("word", NameMatch::Word), ("off", NameMatch::Off)];
@@ -62,7 +68,15 @@ impl Settings {
             name_match: fields.choice("nameMatch", &name_matches)?,
             approve_sends: flag("approveSends")?,
             keep_conversation: flag("keepConversation")?,
+            catch_up: (number("catchUpHours", 0.0..=87_600.0)? * HOUR as f64).ceil() as Millis,
+            agent_senders: Users::parse(fields, "agentSenders")?,
+            max_agent_turns: number("maxAgentTurns", 0.0..=1e6)? as u32,
         })
+    }
+
+    /// Triggers from before this time that were missed are context only.
+    pub fn stale_before(&self, now: Millis) -> Option<Millis> {
+        (self.catch_up > 0).then(|| now - self.catch_up)
     }
 
     /// Whether the model may see this member's words.

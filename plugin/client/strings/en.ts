@@ -36,6 +36,15 @@ const fields: FieldTexts = {
     label: 'Keep the same conversation',
     hint: 'After a restart the room returns to the same conversation, so a private chat does not become the room’s.',
   },
+  catchUpHours: {
+    label: 'Catch up (hours)',
+    hint: 'After downtime, older messages are only context. 0 ignores all that was sent while DSH was down.',
+  },
+  agentSenders: {
+    label: 'Other agents',
+    hint: 'User IDs of bots in the room, one on each line. Other dsh-parley bridges are recognised without this.',
+  },
+  maxAgentTurns: { label: 'Turns that agents may open', hint: 'How many in a row, before a person must write again.' },
 }
 
 const states: Record<State, { label: string; text: string }> = {

@@ -29,6 +29,15 @@ export const zh: Strings = {
     },
     approveSends: { label: '每次发送需审批', hint: 'Agent 向房间发消息之前，DSH 会先在这里征求你的同意。' },
     keepConversation: { label: '保持同一会话', hint: '重启后房间仍连接到原来的会话，避免私人会话被接入房间。' },
+    catchUpHours: {
+      label: '补收时长（小时）',
+      hint: '停机后，早于此时长的消息只作为上下文。0 表示忽略 DSH 停机期间的所有消息。',
+    },
+    agentSenders: {
+      label: '其他 agent',
+      hint: '房间中机器人的用户 ID，每行一个。其他 dsh-parley 桥接无需列出即可识别。',
+    },
+    maxAgentTurns: { label: 'agent 可连续发起的轮数', hint: '达到此数后，需要有人发言才会继续。' },
   },
   states: {
     disabled: { label: '已关闭', text: '桥接已关闭。请填写下列各项，保存后重启 DSH。' },

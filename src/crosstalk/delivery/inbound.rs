@@ -170,7 +170,7 @@ impl Inbound<'_> {
                     let style = Style { notify_user: crosstalk.config.notify_user, repeat_warning };
                     let fate = match conversation.line.deliver(&label::parcel(&message, style)).await {
                         Outcome::Entered => Fate::Delivered,
-                        Outcome::Removed => Fate::Removed,
+                        Outcome::Removed | Outcome::Retracted => Fate::Removed,
                         Outcome::Refused => Fate::HostRefused,
                         Outcome::Gone => return Departure::Closed,
                     };

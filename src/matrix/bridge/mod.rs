@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::FutureExt;
 use serde_json::Value;
+use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use super::api::{Api, Server};
@@ -26,8 +27,8 @@ use super::status::{Detail, Readiness, State};
 use super::{courier, prompt, selection, tools};
 use crate::config::ConfigError;
 use crate::handoff::Line;
-use crate::host::{SessionEvent, SessionHost};
-use crate::support::{Backoff, lock};
+use crate::host::{Happening, SessionEvent, SessionHost};
+use crate::support::{Backoff, lock, now};
 
 /// The name of the bridge room's cursor in the journal.
 const CURSOR: &str = "bridge";
@@ -44,7 +45,9 @@ pub struct Bridge {
     journal: OnceLock<Arc<Journal>>,
     /// The card has asked for another conversation at the next start.
     forgotten: AtomicBool,
-    line: OnceLock<Line>,
+    line: OnceLock<Arc<Line>>,
+    /// The bound conversation may have been archived or deleted.
+    doubted: Notify,
     pub(super) bound: OnceLock<Arc<BoundRoom>>,
 }
 
@@ -74,6 +77,7 @@ impl Bridge {
             journal: OnceLock::new(),
             forgotten: AtomicBool::new(false),
             line: OnceLock::new(),
+            doubted: Notify::new(),
             bound: OnceLock::new(),
         }
     }
@@ -110,11 +114,25 @@ impl Bridge {
         let bound = self.persist(|| self.enter(settings, &connection, room)).await?;
         let carry = async {
             if let Some(line) = self.line.get() {
-                self.hinder(Some(courier::run(&bound, line).await.into()));
+                let cause = tokio::select! {
+                cause = self.conversation_lost(workspace_id, line) => cause,
+                cause = courier::run(&bound, line) => cause,
+                () = courier::report_unknown_sends(line, bound.outbox.given_up.subscribe()) => return,
+                };
+                self.hinder(Some(cause.into()));
             }
         };
         tokio::join!(connection.run(), carry);
         Ok(())
+    }
+
+    async fn conversation_lost(&self, workspace_id: &str, line: &Line) -> Detail {
+        loop {
+            self.doubted.notified().await;
+            if let Some(cause) = selection::loss(&self.host, &self.sessions, workspace_id, line.session_id()).await {
+                return cause;
+            }
+        }
     }
 
     async fn read_credentials(&self) -> Result<Credentials, Detail> {
@@ -126,7 +144,7 @@ impl Bridge {
 
     async fn bind(&self, session_id: String, settings: &Settings) -> Result<(), Detail> {
         // The line must exist first, because binding reports whether the conversation is busy.
-        self.line.get_or_init(|| Line::new(&session_id, &self.sessions));
+        self.line.get_or_init(|| Arc::new(Line::new(&session_id, &self.sessions)));
         let binding = Binding { session_id, tools: tools::specs(settings), section: prompt::section(settings) };
         self.host.bind.call(binding).await.map_err(|error| {
             tracing::warn!("cannot bind the conversation: {error}");
@@ -169,9 +187,16 @@ impl Bridge {
             connection.journal.write(|tables| tables.pin_alias(room, &room_id))?;
         }
         connection.journal.write(|tables| {
-            if tables.aim(CURSOR, connection.user_id(), &room_id)? { tables.abandon_buffer() } else { Ok(()) }
+            if let Some(former_room) = tables.aim(CURSOR, connection.user_id(), &room_id)? {
+                tables.abandon_buffer()?;
+                tables.abandon_sends(&former_room)?;
+            }
+            match settings.stale_before(now()) {
+                Some(time) => tables.demote_before(time),
+                None => tables.move_cursor(CURSOR, connection.user_id(), &room_id, None),
+            }
         })?;
-        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id));
+        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id, self.line.get().cloned()));
         bound.outbox.resume().await?;
         let reader = Arc::downgrade(&bound);
         connection.subscribe(CURSOR, bound.room.clone(), reader)?;
@@ -210,6 +235,9 @@ impl Bridge {
     pub fn observe(&self, event: &SessionEvent) {
         if let Some(line) = self.line.get().filter(|line| line.session_id() == event.session_id) {
             line.observe(event);
+            if matches!(event.kind, Happening::Archived | Happening::Relisted | Happening::Disposed) {
+                self.doubted.notify_one();
+            }
         }
     }
 
@@ -230,8 +258,10 @@ impl Bridge {
             readiness.device = Some(connection.device());
             ready = synced && connection.link() == Link::Up;
             if ready || matches!(connection.link(), Link::Down(_)) {
-                readiness.detail =
-                    connection.obstacle(room).or_else(|| room.state().backlogged.then_some(Detail::BacklogFull));
+                readiness.detail = connection
+                    .obstacle(room)
+                    .or(connection.journal.fault())
+                    .or_else(|| room.state().backlogged.then_some(Detail::BacklogFull));
             }
         }
         match lock(&self.hindrance).clone() {

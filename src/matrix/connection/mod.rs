@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use tokio::sync::{Notify, watch};
 
 use self::stream::Subscription;
-pub use self::stream::{Batch, Reader};
+pub use self::stream::{Batch, Origin, Reader};
 use super::api::Api;
 use super::crypto::{Crypto, Vault};
 use super::http::ApiError;

@@ -54,10 +54,21 @@ impl Subscription {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// A sync's timeline.
+    Live,
+    /// Pages that fill a gap.
+    Missed,
+    /// The journal, where they waited for their keys.
+    Late,
+}
+
 /// Events that were not read before, with the position after them.
 pub struct Batch<'a> {
     connection: &'a Connection,
     pub events: Vec<Event>,
+    pub origin: Origin,
     subscription: &'a Subscription,
     seen: Vec<String>,
     /// Events that begin to wait for their key, and the IDs of those that wait no longer.
@@ -74,7 +85,8 @@ impl Batch<'_> {
             tables.mark_seen(&self.seen)?;
             tables.move_cursor(name, self.connection.user_id(), &room.id, Some(self.cursor))?;
             self.sealed.iter().try_for_each(|(id, raw)| tables.await_key(&room.id, id, raw))?;
-            self.unsealed.iter().try_for_each(|id| tables.stop_awaiting_key(id))?;
+            let redacted = self.events.iter().filter_map(|event| event.redacts.as_ref());
+            self.unsealed.iter().chain(redacted).try_for_each(|id| tables.stop_awaiting_key(id))?;
             change(tables)
         })
     }
@@ -118,11 +130,12 @@ impl Connection {
             if full {
                 return Ok(());
             }
+            let origin = if whole_timeline.is_some() { Origin::Live } else { Origin::Missed };
             let (events, end) = match whole_timeline.take() {
                 Some(events) => (events, None),
                 None => self.missed(room, &cursor, next).await?,
             };
-            self.deliver(subscription, &events, end.as_deref().unwrap_or(next), false).await?;
+            self.deliver(subscription, &events, end.as_deref().unwrap_or(next), origin).await?;
             match end {
                 Some(end) => cursor = end,
                 None => break,
@@ -160,22 +173,23 @@ impl Connection {
             let (positions, raws): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
             let Some(last) = positions.last() else { return Ok(()) };
             position = *last;
-            self.deliver(subscription, &raws, &cursor, true).await?;
+            self.deliver(subscription, &raws, &cursor, Origin::Late).await?;
         }
     }
 
-    /// `late` events come from the journal, not from the stream.
     async fn deliver(
         &self,
         subscription: &Subscription,
         raws: &[Box<RawValue>],
         cursor: &str,
-        late: bool,
+        origin: Origin,
     ) -> Result<(), ApiError> {
+        let late = origin == Origin::Late;
         let Some(reader) = subscription.reader.upgrade() else { return Ok(()) };
         let mut batch = Batch {
             connection: self,
             events: Vec::new(),
+            origin,
             subscription,
             seen: Vec::new(),
             sealed: Vec::new(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Result, Tables};
 use crate::matrix::envelope::{self, MAX_LENGTH, MAX_RECORDS};
 use crate::matrix::record::{Buffered, Record};
-use crate::support::now;
+use crate::support::{Millis, now};
 
 const IN_FLIGHT: &str = "in_flight";
 pub(super) const SET_ASIDE: &str = "set_aside";
@@ -59,6 +59,23 @@ impl Tables<'_> {
             self.run("UPDATE buffer SET omitted = omitted + ? WHERE position = ?", [omitted, oldest_kept])?;
         }
         Ok(())
+    }
+
+    /// Removes a message and the quotes of it. Gives the ID of the envelope in flight, if that may hold either.
+    pub fn redact(self, event_id: &str) -> Result<Option<String>> {
+        let first =
+            |sql| self.rows(sql, [event_id], |row| Ok(row.get::<_, i64>(0)?)).map(|rows| rows.into_iter().min());
+        let own = first("DELETE FROM buffer WHERE event_id = ? RETURNING position")?;
+        let quoting = first(
+            "UPDATE buffer SET record = json_remove(record, '$.quote') WHERE record ->> '$.quote.event_id' = ? RETURNING position",
+        )?;
+        let covers = |flight: &InFlight| own.into_iter().chain(quoting).any(|position| position <= flight.through);
+        Ok(self.in_flight()?.filter(covers).map(|flight| flight.id))
+    }
+
+    /// Turns the triggers from before `time` into context.
+    pub fn demote_before(self, time: Millis) -> Result<()> {
+        self.run("UPDATE buffer SET is_trigger = 0 WHERE is_trigger AND record ->> '$.time' < ?", [time]).map(drop)
     }
 
     /// How many triggers have not entered the conversation.

@@ -74,6 +74,8 @@ impl From<JournalError> for ApiError {
 
 pub struct Journal {
     database: Mutex<Connection>,
+    /// Why the last write failed, until one succeeds.
+    fault: Mutex<Option<Detail>>,
     _lock: File,
 }
 
@@ -95,7 +97,7 @@ impl Journal {
             let schema = include_str!("schema.sql");
             database.execute_batch(&format!("BEGIN; {schema} PRAGMA user_version = {VERSION}; COMMIT"))?;
         }
-        Ok(Self { database: Mutex::new(database), _lock: held })
+        Ok(Self { database: Mutex::new(database), fault: Mutex::default(), _lock: held })
     }
 
     pub fn read<T>(&self, query: impl FnOnce(Tables<'_>) -> Result<T>) -> Result<T> {
@@ -105,10 +107,19 @@ impl Journal {
     /// On disk when this returns.
     pub fn write<T>(&self, change: impl FnOnce(Tables<'_>) -> Result<T>) -> Result<T> {
         let mut database = lock(&self.database);
-        let transaction = database.transaction()?;
-        let result = change(Tables(&transaction))?;
-        transaction.commit()?;
-        Ok(result)
+        let commit = || {
+            let transaction = database.transaction()?;
+            let result = change(Tables(&transaction))?;
+            transaction.commit()?;
+            Ok(result)
+        };
+        let result: Result<T> = commit();
+        *lock(&self.fault) = result.as_ref().err().map(|error| error.0);
+        result
+    }
+
+    pub fn fault(&self) -> Option<Detail> {
+        *lock(&self.fault)
     }
 }
 

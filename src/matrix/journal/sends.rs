@@ -15,6 +15,11 @@ impl Tables<'_> {
         self.values("SELECT send FROM outbox ORDER BY position", [])
     }
 
+    /// Ends as unknown the sends to a room that we no longer serve.
+    pub fn abandon_sends(self, room_id: &str) -> Result<()> {
+        self.tally(UNKNOWN, self.run("DELETE FROM outbox WHERE send ->> '$.room_id' = ?", [room_id])?)
+    }
+
     pub fn forget_send(self, id: &str, unknown: bool) -> Result<()> {
         self.run("DELETE FROM outbox WHERE id = ?", [id])?;
         self.tally(UNKNOWN, usize::from(unknown))

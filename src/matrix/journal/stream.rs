@@ -14,14 +14,14 @@ struct Cursor {
 }
 
 impl Tables<'_> {
-    /// Points the reader `name` at a room, and tells whether it was reading as another account or elsewhere.
-    pub fn aim(self, name: &str, user_id: &str, room_id: &str) -> Result<bool> {
+    /// Points the reader `name` at a room, and gives the room that it was reading if that or the account changed.
+    pub fn aim(self, name: &str, user_id: &str, room_id: &str) -> Result<Option<String>> {
         let before = self.get::<Cursor>(&cursor_key(name))?;
         if before.as_ref().is_some_and(|cursor| cursor.user_id == user_id && cursor.room_id == room_id) {
-            return Ok(false);
+            return Ok(None);
         }
         self.move_cursor(name, user_id, room_id, None)?;
-        Ok(before.is_some())
+        Ok(before.map(|cursor| cursor.room_id))
     }
 
     pub fn cursor(self, name: &str) -> Result<Option<String>> {
