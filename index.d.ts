@@ -20,6 +20,11 @@ export declare class CrosstalkNode {
 export declare class MatrixBridge {
   constructor(options: BridgeOptions)
   observe(event: SessionEvent): void
+  /** The bound conversation waits for an approval or an answer. */
+  openRequest(request: HostRequest): void
+  resolveRequest(id: string, resolution: Resolution): void
+  recommend(saved: unknown): Promise<Record<string, unknown>>
+  acceptIdentity(userId: string): Promise<void>
   readiness(): Promise<Readiness>
   overview(saved: unknown): Promise<Overview>
   check(saved: unknown): Promise<Check>
@@ -43,6 +48,8 @@ export interface Binding {
   sessionId: string
   tools: Array<ToolSpec>
   section: PromptSection
+  /** Whether the bridge wants to hear of its approvals and questions. */
+  requests: boolean
 }
 
 export interface BridgeHost {
@@ -53,6 +60,13 @@ export interface BridgeHost {
   /** Wakes the conversation and gives it the tools and the prompt section. */
   bind: (binding: Binding) => Promise<void>
   readFile: (request: FileRequest) => Promise<WorkspaceFile>
+  /** Answers an open request, and tells whether DSH took the answer. */
+  respond: (response: RoomResponse) => Promise<boolean>
+  stopTurn: () => Promise<void>
+  /** Whether the bound conversation's model takes images. */
+  takesImages: () => Promise<boolean>
+  /** Gives DSH's reference to the image; throws if it is past DSH's limits. */
+  saveImage: (image: Image) => Promise<unknown>
   /** Null if no speech service is mounted. */
   speak: (request: SpeechRequest) => Promise<Speech | null>
 }
@@ -76,10 +90,16 @@ export interface Check {
   invitations: Array<Invitation>
 }
 
+export interface Choice {
+  label: string
+  description?: string
+}
+
 export interface ConversationView {
   title?: string
   preset?: string
   approvalPolicy?: string
+  takesImages: boolean
 }
 
 export interface Counters {
@@ -130,6 +150,13 @@ export interface DeviceStatus {
   recovery?: Recovery
 }
 
+export type Doubt = 'unsigned' | 'identity-changed' | 'own-identity-locked'
+
+export interface Doubted {
+  userId: string
+  doubt: Doubt
+}
+
 /** The Agent method by which a message enters. */
 export type Entry = 'followup' | 'steer' | 'inject'
 
@@ -142,6 +169,22 @@ export interface FileRequest {
 }
 
 export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
+
+export interface HostRequest {
+  id: string
+  /** Set for an approval. */
+  toolName?: string
+  /** The call's arguments as the model wrote them, if DSH still has them. */
+  arguments?: string
+  reason?: string
+  questions: Array<Question>
+}
+
+export interface Image {
+  data: Uint8Array
+  mediaType: string
+  name: string
+}
 
 /** The first key that is unknown or not valid. */
 export declare function invalidMatrixSetting(settings: unknown): string | null
@@ -211,6 +254,20 @@ export interface PromptSection {
   text: string
 }
 
+export interface Question {
+  id: string
+  question: string
+  detail?: string
+  options?: Array<Choice>
+  multiSelect?: boolean
+}
+
+export interface QuestionReply {
+  id: string
+  selected: Array<string>
+  custom?: string
+}
+
 export interface Readiness {
   state: State
   detail?: Detail
@@ -222,6 +279,8 @@ export interface Readiness {
   replacementRoomId?: string
   encrypted?: boolean
   device?: DeviceStatus
+  /** Users whose last answer, command or remote mail was refused for want of proof. */
+  doubted: Array<Doubted>
   counters: Counters
 }
 
@@ -239,6 +298,18 @@ export interface Rendering {
 export declare function renderMatrixResult(value: unknown): string
 
 export declare function renderShadowResult(call: ShadowCall, value: unknown): Rendering
+
+export type Resolution = 'approved' | 'rejected' | 'answered' | 'withdrawn'
+
+export type RoomAnswer =
+  | { kind: 'approve' }
+  | { kind: 'reject' }
+  | { kind: 'replies'; answers: Array<QuestionReply> }
+
+export interface RoomResponse {
+  requestId: string
+  answer: RoomAnswer
+}
 
 export interface SessionEvent {
   sessionId: string
@@ -311,6 +382,7 @@ export interface ToolCall {
   name: string
   arguments?: unknown
   callId: string
+  cwd?: string
 }
 
 export interface ToolSpec {

@@ -1,6 +1,6 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
-import type { Peer } from '../index.js'
+import type { Image, Peer, Question } from '../index.js'
 
 export type Dispose = () => unknown
 
@@ -62,6 +62,7 @@ export interface Agent {
 
 export interface Execution {
   name: string
+  arguments: unknown
   callId: string
   rootCallId?: string
   agent: Agent
@@ -98,6 +99,24 @@ export interface Workspace {
 export type RpcResult =
   { ok: true; value: unknown } | { ok: false; error: { code: string; message: string; details: object } }
 
+export interface Frame {
+  rpcId: string
+  payload: { type: string; sessionId?: string; approvalId?: string; questionRpcId?: string; outcome?: string } & Asking
+}
+
+/** An approval or a set of questions. */
+export interface Asking {
+  toolName?: string
+  callId?: string
+  reason?: string
+  questions?: Question[]
+}
+
+export interface BrowserChannel {
+  events: { mux(request: { rpcId: string; payload: object }, signal: AbortSignal): AsyncIterable<Frame> }
+  respond(message: object): Promise<{ accepted: boolean }>
+}
+
 export interface StoredLog {
   header: Header
   events: readonly LogEvent[]
@@ -107,6 +126,9 @@ export interface StoredLog {
 export interface Services {
   agents: { get(id: string): Agent | undefined; list(): Agent[] }
   agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
+  apiProxy: Partial<BrowserChannel>
+  attachments: { saveImage(image: Image): Promise<unknown> }
+  llm: { resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: readonly string[] }> }
   approval: { config?: { policy?: string } }
   connection: {
     rpc?: {
@@ -163,6 +185,8 @@ export interface Events {
   'agent/disposed': (payload: { agent: Agent }) => void
   'agent/status': (payload: { agent: Agent; status: Agent['status'] }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
+  'approval/request': (request: Asking, next: () => Promise<unknown>) => Promise<unknown>
+  'user-questions/request': Events['approval/request']
   'domain/changed': (change: { domain: string }) => void
   'session/event': (session: Session, event: LogEvent) => void
   'tools/pre-execute': (

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path'
 import type { Source } from '../index.js'
 import type {
   Agent,
+  BrowserChannel,
   Context,
   Dispose,
   LogEvent,
@@ -205,4 +206,10 @@ export function markAsShadow(shadow: Tool, stock: Tool | undefined): Tool {
     Object.defineProperty(shadow, mark, { value: Reflect.get(stock as Tool, mark) })
   }
   return Object.defineProperty(shadow, SHADOW, { value: true })
+}
+
+/** The browser's own channel, where the host has one. Answering through it also clears the prompt in every browser. */
+export function browserChannel(ctx: Context): BrowserChannel | undefined {
+  const proxy = ctx.get('apiProxy')
+  return proxy?.events && proxy.respond ? (proxy as BrowserChannel) : undefined
 }

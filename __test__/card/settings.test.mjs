@@ -175,3 +175,25 @@ test('when the addon cannot load, the card says so', async (t) => {
   await tab.unfold()
   await tab.shows(/native part could not be loaded/)
 })
+
+test('Recommended fits a direct chat, and the card warns of public posts and of a model without images', async (t) => {
+  const bridge = await bound(t)
+  const tab = await Tab.onCard(t, bridge.dsh)
+  await tab.button('Recommended').click()
+  await tab.shows(/model does not take images/)
+  await tab.button('Advanced').click()
+  await tab.field('Approvers').fill(bridge.person.userId)
+  await tab.field('Catch up (hours)').fill('2')
+  await tab.shows(/every member of the room can read them/)
+  await tab.button('Recommended').scrollIntoViewIfNeeded()
+  await tab.screenshot('recommended')
+  await tab.save()
+  const { markdown, fallbackReply, respondToAll, approvers, catchUpHours } = (await overview(bridge.dsh)).settings
+  assert.deepEqual(
+    [markdown, fallbackReply, respondToAll, approvers, catchUpHours],
+    [true, true, true, [bridge.person.userId], 2],
+  )
+
+  await bridge.addMember('Bo')
+  assert.equal((await bridge.dsh.rpc('recommend', {}, '/dsh-matrix')).respondToAll, undefined)
+})

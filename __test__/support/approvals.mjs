@@ -5,12 +5,16 @@ import { until } from './until.mjs'
 export async function watchApprovals(dsh) {
   const socket = new WebSocket(`${dsh.url.replace('http', 'ws')}/api/events.mux`)
   const frames = []
+  const outcomes = []
   socket.addEventListener('message', ({ data }) => {
     const frame = JSON.parse(data)
     if (frame.payload?.type === 'approval/requested') frames.push(frame)
+    if (frame.payload?.type.endsWith('/resolved')) outcomes.push(frame.payload.outcome)
   })
   await once(socket, 'open')
   return {
+    /** What browsers were told of each request that ended. */
+    outcomes,
     close: () => socket.close(),
     /** The next prompt, with `allow()` and `reject()`. */
     async next() {

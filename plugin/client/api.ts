@@ -29,5 +29,7 @@ export interface Api {
   (endpoint: 'save', changes: Changes): Promise<{ invalid?: string }>
   (endpoint: 'check'): Promise<Check>
   (endpoint: 'join', room: { roomId: string }): Promise<{ detail?: Detail }>
+  (endpoint: 'recommend'): Promise<Changes['settings']>
+  (endpoint: 'acceptIdentity', user: { userId: string }): Promise<unknown>
   (endpoint: 'forget'): Promise<unknown>
 }

@@ -1,6 +1,6 @@
 // What the card edits, in the order in which it is drawn. The texts are in strings/.
 
-export type Group = 'account' | 'room' | 'encryption' | 'advanced'
+export type Group = 'account' | 'room' | 'encryption' | 'advanced' | 'phone'
 
 export type Control =
   | { kind: 'text' | 'lines'; example?: string }
@@ -20,6 +20,13 @@ export const SETTINGS = {
   catchUpHours: { group: 'advanced', kind: 'number' },
   agentSenders: { group: 'advanced', kind: 'lines', example: '@bot:example.org' },
   maxAgentTurns: { group: 'advanced', kind: 'number' },
+  approvers: { group: 'phone', kind: 'lines', example: '@ada:example.org' },
+  markdown: { group: 'phone', kind: 'toggle' },
+  typing: { group: 'phone', kind: 'toggle' },
+  threads: { group: 'phone', kind: 'toggle' },
+  reactions: { group: 'phone', kind: 'toggle' },
+  attachments: { group: 'phone', kind: 'toggle' },
+  fallbackReply: { group: 'phone', kind: 'toggle' },
 } as const satisfies Record<string, Control & { group: Group }>
 
 /** Each follows the settings of its group. */

@@ -10,8 +10,10 @@ import { Advanced } from './sections/advanced.js'
 import { Audience } from './sections/audience.js'
 import { Check } from './sections/check.js'
 import { Device } from './sections/device.js'
+import { Doubted } from './sections/doubted.js'
 import { Kept } from './sections/kept.js'
 import { Peers } from './sections/peers.js'
+import { Recommended } from './sections/recommended.js'
 import { Status } from './sections/status.js'
 import { useAction } from './use-action.js'
 
@@ -36,9 +38,12 @@ export function Form({ offline }: { offline: boolean }) {
       <Audience />
       <Fields group="encryption" />
       <Device />
+      <Doubted />
+      <Recommended />
       <Advanced>
         <Fields group="advanced" />
         <Kept />
+        <Fields group="phone" />
       </Advanced>
       <Peers />
       <div className="parley-footer">

@@ -7,11 +7,13 @@ import { cancellable, equipAgents } from '../equip.js'
 import { booted, dshHome, resolveAgent, service } from '../host.js'
 import { log } from '../log.js'
 import { Sessions } from '../sessions.js'
-import { readFile, speak } from './media.js'
+import { readFile, speak, takesImages } from './media.js'
+import { Requests } from './requests.js'
 
 export function startBridge(ctx: Context, addon: Addon, settings: unknown): MatrixBridge {
   const sessions = new Sessions(ctx, addon.MESSAGE_ID_PREFIX)
   const running = new Map<string, Execution>()
+  const requests = new Requests(ctx)
   let binding: Binding | undefined
 
   const execution = (callId: string): Execution => {
@@ -24,12 +26,24 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     name,
     description,
     parameters,
-    output: { schema: output, render: (_, value) => [{ type: 'text', text: addon.renderMatrixResult(value) }] },
+    output: {
+      schema: output,
+      render(_, value) {
+        const { image, ...rest } = value as { image?: unknown }
+        return [
+          { type: 'text', text: addon.renderMatrixResult(rest) },
+          ...(image ? [{ type: 'image', attachment: image }] : []),
+        ]
+      },
+    },
     async execute(args, call) {
       running.set(call.callId, call)
       try {
         return await cancellable(addon, call.signal, (cancellation) =>
-          bridge.callTool({ name, arguments: args, callId: call.callId }, cancellation),
+          bridge.callTool(
+            { name, arguments: args, callId: call.callId, cwd: call.agent.session.header.cwd },
+            cancellation,
+          ),
         )
       } finally {
         running.delete(call.callId)
@@ -42,6 +56,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     const { tools, section } = binding
     for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
     yield agent.ctx.systemPrompt.section(section)
+    if (binding.requests) yield* requests.watch(agent, bridge)
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
       const reason = tools.find(({ name }) => name === call.name)?.ask
       // Another plugin's denial must not become a question.
@@ -51,6 +66,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
   }
 
   const isBound = (sessionId: string): boolean => sessionId === binding?.sessionId
+  const boundAgent = (): Promise<Agent> => resolveAgent(ctx, binding?.sessionId ?? '')
   const equip = equipAgents(ctx, (agent) => isBound(agent.id), equipment)
 
   const host: BridgeHost = {
@@ -66,6 +82,10 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       equip(agent)
       bridge.observe({ sessionId: agent.id, kind: agent.status })
     },
+    respond: async (response) => requests.respond(response),
+    stopTurn: async () => (await boundAgent()).cancel({ kind: 'user' }, { keepInbox: true }),
+    takesImages: async () => takesImages(ctx, await boundAgent()),
+    saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
     readFile: async (request) => readFile(ctx, execution(request.callId), request),
     speak: async (request) => speak(ctx, execution(request.callId), request.text),
   }

@@ -1,7 +1,8 @@
 // DSH's file and speech services, for the tool call that is running.
 
 import type { FileFault, FileRequest, Speech, WorkspaceFile } from '../../index.js'
-import type { Context, Execution } from '../dsh.js'
+import type { Agent, Context, Execution } from '../dsh.js'
+import { service } from '../host.js'
 
 const FAULTS: Record<string, FileFault> = {
   FS_TOO_LARGE: 'too-large',
@@ -36,4 +37,10 @@ export async function speak(ctx: Context, { agent, signal }: Execution, text: st
     mediaType: typeof audio?.mediaType === 'string' ? audio.mediaType : undefined,
     data: audio?.data instanceof Uint8Array ? audio.data : undefined,
   }
+}
+
+export async function takesImages(ctx: Context, agent: Agent): Promise<boolean> {
+  const config = agent.session.requestHeader()?.config
+  const model = config && (await service(ctx, 'llm').resolveModelInfo(config.provider, config.model))
+  return model?.inputModalities?.includes('image') ?? false
 }

@@ -52,6 +52,8 @@ export function endpoints(
     join: async (payload) => ({
       detail: (await bridge.join(saved(), (payload as { roomId: string }).roomId)) ?? undefined,
     }),
+    recommend: () => bridge.recommend(saved()),
+    acceptIdentity: (payload) => bridge.acceptIdentity((payload as { userId: string }).userId).then(() => ({})),
     forget: () => bridge.forgetConversation().then(() => ({})),
   }
 }

@@ -95,7 +95,7 @@ impl CrosstalkNode {
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.stop(env)
+        self.worker.stop(env, |_| async {})
     }
 }
 

@@ -12,6 +12,7 @@ use super::log::LogFunction;
 use super::worker::Worker;
 use crate::host::{SessionEvent, SessionHost};
 use crate::matrix::host::BridgeHost;
+use crate::matrix::phone::request::{Request, Resolution};
 use crate::matrix::{Bridge, settings, tools};
 
 #[napi(object, object_to_js = false)]
@@ -31,6 +32,7 @@ pub struct ToolCall {
     #[napi(ts_type = "unknown")]
     pub arguments: Option<Json>,
     pub call_id: String,
+    pub cwd: Option<String>,
 }
 
 /// A running bridge. It starts when it is made.
@@ -52,6 +54,31 @@ impl MatrixBridge {
         if let Some(bridge) = self.worker.core() {
             bridge.observe(&event);
         }
+    }
+
+    /// The bound conversation waits for an approval or an answer.
+    #[napi(catch_unwind, ts_args_type = "request: HostRequest")]
+    pub fn open_request(&self, request: Request) {
+        if let Some(bridge) = self.worker.core() {
+            bridge.phone.open(request);
+        }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn resolve_request(&self, id: String, resolution: Resolution) {
+        if let Some(bridge) = self.worker.core() {
+            bridge.phone.resolve(id, resolution);
+        }
+    }
+
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Record<string, unknown>>")]
+    pub fn recommend<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.recommend(&saved.0).await) })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn accept_identity<'env>(&self, env: &'env Env, user_id: String) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.accept_identity(&user_id).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Readiness>")]
@@ -84,13 +111,14 @@ impl MatrixBridge {
     pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
         let arguments = Json::or_null(call.arguments);
-        self.worker
-            .run(env, |bridge| async move { bridge.call_tool(&call.name, arguments, &call.call_id, &cancel).await })
+        self.worker.run(env, |bridge| async move {
+            bridge.call_tool(&call.name, arguments, &call.call_id, call.cwd.as_deref(), &cancel).await
+        })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.stop(env)
+        self.worker.stop(env, Bridge::close)
     }
 }
 

@@ -19,6 +19,8 @@ type Farewell = Box<dyn FnOnce() + Send>;
 /// How long a stop waits for a blocking call, such as a DNS lookup, that cannot be cancelled.
 const BLOCKING_GRACE: Duration = Duration::from_secs(1);
 
+const CLOSING_GRACE: Duration = Duration::from_millis(500);
+
 pub struct Worker<Core> {
     runtime: Handle,
     running: Mutex<Option<(Arc<Core>, oneshot::Sender<Farewell>)>>,
@@ -73,23 +75,24 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         Ok(promise)
     }
 
-    /// Resolves when every task, file and lock of the row is gone.
-    pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+    /// Gives `close` a moment for last words. Resolves when every task, file and lock of the row is gone.
+    pub fn stop<'env, Close>(&self, env: &'env Env, close: impl FnOnce(Arc<Core>) -> Close) -> Result<Object<'env>>
+    where
+        Close: Future<Output = ()> + Send + 'static,
+    {
         let (deferred, promise) = env.create_deferred()?;
         let farewell: Farewell = Box::new(move || deferred.resolve(|_| Ok(())));
-        let unsent = match lock(&self.running).take() {
+        match lock(&self.running).take() {
+            // The task holds the core, whose last reference closes databases and must not block JavaScript.
             Some((core, stop)) => {
-                // The last reference closes databases, which needs the runtime and must not block JavaScript.
+                let closing = AssertUnwindSafe(close(core.clone())).catch_unwind();
                 self.runtime.spawn(async move {
-                    let _core = core;
-                    std::future::pending::<()>().await;
+                    let _ = tokio::time::timeout(CLOSING_GRACE, closing).await;
+                    drop(core);
+                    let _ = stop.send(farewell);
                 });
-                stop.send(farewell).err()
             }
-            None => Some(farewell),
-        };
-        if let Some(farewell) = unsent {
-            farewell();
+            None => farewell(),
         }
         Ok(promise)
     }

@@ -109,6 +109,14 @@ impl Api {
         address::room(&id).filter(|id| id.starts_with('!')).ok_or(ApiError::Malformed)
     }
 
+    /// Fetches through our own homeserver, whichever server the `mxc://` URL names.
+    pub async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, ApiError> {
+        let (server, id) = <&ruma::MxcUri>::from(url).parts().or(Err(ApiError::Malformed))?;
+        let request =
+            self.server.request(Method::GET, &["_matrix", "client", "v1", "media", "download", server.as_str(), id]);
+        request.signed(&self.session).within(MEDIA_TIMEOUT).bytes(limit).await
+    }
+
     /// Gives the `mxc://` URL of the upload.
     pub async fn upload(&self, media_type: &str, data: Vec<u8>) -> Result<String, ApiError> {
         let mut request =

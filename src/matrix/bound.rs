@@ -5,8 +5,11 @@ use std::sync::Arc;
 use tokio::sync::Notify;
 
 use super::connection::Connection;
+use super::event::Event;
 use super::outbox::Outbox;
+use super::phone::Phone;
 use super::quotes::Quotes;
+use super::record::Record;
 use super::room::Room;
 use super::settings::Settings;
 use crate::handoff::Line;
@@ -16,6 +19,9 @@ pub struct BoundRoom {
     pub connection: Arc<Connection>,
     pub room: Arc<Room>,
     pub outbox: Arc<Outbox>,
+    /// The bridge's own posts, which do not wait behind the agent's.
+    pub asides: Arc<Outbox>,
+    pub phone: Arc<Phone>,
     /// `None` while no conversation is bound.
     pub line: Option<Arc<Line>>,
     pub quotes: Quotes,
@@ -24,14 +30,51 @@ pub struct BoundRoom {
 }
 
 impl BoundRoom {
-    pub fn new(settings: Settings, connection: Arc<Connection>, room_id: &str, line: Option<Arc<Line>>) -> Self {
+    pub fn new(
+        settings: Settings,
+        connection: Arc<Connection>,
+        room_id: &str,
+        line: Option<Arc<Line>>,
+        phone: Arc<Phone>,
+    ) -> Self {
         let room = Arc::new(Room::new(room_id));
-        let outbox = Arc::new(Outbox::new(connection.clone(), room.clone()));
-        Self { settings, connection, room, outbox, line, quotes: Quotes::default(), triggered: Notify::new() }
+        let [outbox, asides] = [(); 2].map(|()| Arc::new(Outbox::new(connection.clone(), room.clone())));
+        Self {
+            settings,
+            connection,
+            room,
+            outbox,
+            asides,
+            phone,
+            line,
+            quotes: Quotes::default(),
+            triggered: Notify::new(),
+        }
     }
 
     /// Whether the model may see this sender's words, in a quote or in history.
     pub fn shows(&self, sender: &str) -> bool {
         sender == self.connection.user_id() || self.settings.hears(sender)
+    }
+
+    /// Whether this sender's new messages become records.
+    pub fn hears(&self, sender: &str) -> bool {
+        sender != self.connection.user_id() && self.settings.hears(sender)
+    }
+
+    pub fn is_approver(&self, sender: &str) -> bool {
+        sender != self.connection.user_id() && self.settings.approvers.contains(sender)
+    }
+
+    /// Whether intake took the event for an answer or a command.
+    pub fn hides(&self, event: &Event) -> bool {
+        self.connection.journal.read(|tables| tables.is_aside(&event.id)).unwrap_or(false)
+    }
+
+    /// A record that says who wrote `event` and when, and nothing else yet.
+    pub fn record_of(&self, event: &Event) -> Record {
+        let (event_id, sender, label) =
+            (event.id.clone(), event.sender.clone(), self.room.state().roster.label(&event.sender));
+        Record { event_id, sender, label, time: event.time, late: event.late, ..Record::default() }
     }
 }

@@ -1,9 +1,11 @@
 //! Carries the buffer into the bound conversation, one envelope at a time.
 
+use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
 use super::bound::BoundRoom;
 use super::journal::{self, Journal, Tables};
+use super::phone::Origin;
 use super::status::Detail;
 use crate::handoff::{ID_PREFIX, Line, Outcome, Parcel};
 use crate::host::{Entry, SessionHost, Source};
@@ -28,6 +30,7 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
         bound.connection.synced(&bound.room).await;
         let id = new_id();
         let Some(flight) = insist(journal, |tables| tables.dispatch(&id, line.session_id())).await else { continue };
+        bound.phone.expect(&id, Origin { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
         let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
         insist(journal, |tables| match outcome {
             Outcome::Entered | Outcome::Removed => tables.settle(&flight),
@@ -37,6 +40,17 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
             Outcome::Gone | Outcome::Retracted => tables.release(),
         })
         .await;
+        if outcome == Outcome::Entered && bound.settings.typing {
+            let (connection, room) = (bound.connection.clone(), bound.room.clone());
+            // A courtesy, so nothing waits for it and nothing repeats it.
+            tokio::spawn(async move {
+                connection
+                    .api
+                    .post(&["rooms", &room.id, "receipt", "m.read", &flight.event_id], &json!({}))
+                    .json::<Value>()
+                    .await
+            });
+        }
         if outcome == Outcome::Gone {
             return Detail::ConversationDeleted;
         }

@@ -82,6 +82,17 @@ fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String 
     if record.late {
         tag += " late=true";
     }
+    if let Some(thread) = &record.thread {
+        tag.push_str(&format!(r#" thread="{}""#, field(thread)));
+    }
+    if let Some(file) = &record.attachment {
+        let size = file.size.map_or("unknown".to_owned(), |size| size.to_string());
+        tag.push_str(&format!(
+            r#" attachment="{}" type="{}" size="{size}""#,
+            field(&file.name),
+            field(&file.media_type)
+        ));
+    }
     let mut heading = format!("Speaker: {label} ({sender})\n");
     if let Some(quote) = &record.quote {
         let words = text::defuse(&text::line(&quote.text, MAX_ID), &MARKERS);

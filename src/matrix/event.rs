@@ -1,14 +1,23 @@
 //! Reads room events as far as they can be read. A field of the wrong type counts as absent.
 
+use std::sync::Arc;
+
+use matrix_sdk_common::deserialized_responses::EncryptionInfo;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::address::{self, MAX_ID};
+use super::record::Attachment;
+use super::settings::Settings;
 use crate::support::Millis;
 
 /// The content key that holds our ID for a send. It also tells other bridges that an agent is speaking.
 pub const SEND_ID: &str = "dsh-parley.send_id";
 
+/// The content key that marks the bridge's own posts, which no agent reads.
+pub const ASIDE: &str = "dsh-parley.aside";
+
+pub const REACTION: &str = "m.reaction";
 pub const ENCRYPTED: &str = "m.room.encrypted";
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +32,8 @@ pub struct Event {
     pub redacts: Option<String>,
     /// Its key came after later events had been read.
     pub late: bool,
+    /// Who encrypted it, if it was encrypted.
+    pub sealed: Option<Arc<EncryptionInfo>>,
 }
 
 impl Event {
@@ -42,6 +53,7 @@ impl Event {
             state_key: text(&event["state_key"]),
             redacts: redacts.filter(|_| kind == "m.room.redaction"),
             late: false,
+            sealed: None,
             kind,
             content,
         })
@@ -51,26 +63,85 @@ impl Event {
         self.content[SEND_ID].as_str()
     }
 
-    /// The event as ordinary text: not a notice, an edit, a thread message, media or empty.
-    pub fn message(&self) -> Option<Message<'_>> {
-        let relation = &self.content["m.relates_to"];
-        let ordinary = self.kind == "m.room.message"
-            && self.state_key.is_none()
-            && self.content["msgtype"] == "m.text"
-            && !matches!(relation["rel_type"].as_str(), Some("m.replace" | "m.thread"));
-        let body = self.content["body"].as_str().filter(|_| ordinary)?;
-        let reply_to = relation["m.in_reply_to"]["event_id"].as_str().filter(|id| address::is_event_id(id));
-        let text = if reply_to.is_some() { without_fallback(body) } else { body };
-        let mentions = self.content["m.mentions"]["user_ids"].as_array().map_or(&[][..], Vec::as_slice);
-        (!text.trim().is_empty()).then_some(Message { text, reply_to, mentions })
+    pub fn aside(&self) -> Option<&str> {
+        self.content[ASIDE].as_str()
     }
+
+    /// The event as a message that the agent may read with these settings.
+    pub fn message(&self, settings: &Settings) -> Option<Message<'_>> {
+        self.any_message().filter(|message| {
+            (settings.threads || !message.threaded) && (settings.attachments || message.attachment.is_none())
+        })
+    }
+
+    /// The event as a member's text or file: not a notice, an edit, a bridge's aside or empty.
+    pub fn any_message(&self) -> Option<Message<'_>> {
+        let relation = &self.content["m.relates_to"];
+        if self.kind != "m.room.message"
+            || self.state_key.is_some()
+            || self.aside().is_some()
+            || relation["rel_type"] == "m.replace"
+        {
+            return None;
+        }
+        let threaded = relation["rel_type"] == "m.thread";
+        let quoted = event_id(&relation["m.in_reply_to"]);
+        let body = self.content["body"].as_str()?;
+        let body = if quoted.is_some() { without_fallback(body) } else { body };
+        let (text, attachment) = match self.content["msgtype"].as_str()? {
+            "m.text" if !body.trim().is_empty() => (body, None),
+            "m.image" | "m.file" | "m.audio" | "m.video" => {
+                // The body is a caption only where the file has another name.
+                let name = self.content["filename"].as_str().unwrap_or(body);
+                (if name == body { "" } else { body }, Some(Attachment::describe(name, &self.content["info"])))
+            }
+            _ => return None,
+        };
+        Some(Message {
+            text,
+            attachment,
+            threaded,
+            thread: self.thread(),
+            // For clients without threads, each thread message claims to reply to the one before it.
+            reply_to: quoted.filter(|_| !threaded || relation["is_falling_back"] != true),
+            mentions: self.content["m.mentions"]["user_ids"].as_array().map_or(&[][..], Vec::as_slice),
+        })
+    }
+
+    /// The root of the thread that it is in.
+    pub fn thread(&self) -> Option<&str> {
+        let relation = &self.content["m.relates_to"];
+        event_id(relation).filter(|_| relation["rel_type"] == "m.thread")
+    }
+
+    /// The target and the emoji of a reaction.
+    pub fn reaction(&self) -> Option<(&str, &str)> {
+        let relation = &self.content["m.relates_to"];
+        let key = relation["key"].as_str().filter(|key| is_emoji(key));
+        event_id(relation).zip(key).filter(|_| self.kind == REACTION && relation["rel_type"] == "m.annotation")
+    }
+}
+
+fn event_id(holder: &Value) -> Option<&str> {
+    holder["event_id"].as_str().filter(|id| address::is_event_id(id))
+}
+
+/// A reaction's key is never encrypted, so it must not be able to carry words either way.
+pub fn is_emoji(key: &str) -> bool {
+    let is_word_character =
+        |c: char| c.is_alphabetic() || c.is_whitespace() || c.is_control() || ('\u{e0000}'..).contains(&c);
+    !key.is_ascii() && key.chars().count() <= 12 && !key.contains(is_word_character)
 }
 
 #[derive(Debug)]
 pub struct Message<'a> {
-    /// The plain body, less a reply's fallback quote.
+    /// The plain body less a reply's fallback quote, or a file's caption.
     pub text: &'a str,
+    pub attachment: Option<Attachment>,
     pub reply_to: Option<&'a str>,
+    /// The root of its thread.
+    pub thread: Option<&'a str>,
+    threaded: bool,
     mentions: &'a [Value],
 }
 
@@ -123,7 +194,11 @@ pub mod tests {
             (json!({"msgtype": "m.text", "body": "hi", "m.relates_to": {"rel_type": "m.thread"}}), None),
             (json!("text"), None),
         ] {
-            assert_eq!(event(content.clone()).message().map(|message| message.text), expected, "{content}");
+            assert_eq!(
+                event(content.clone()).message(&Settings::parse(&Value::Null).unwrap()).map(|message| message.text),
+                expected,
+                "{content}"
+            );
         }
     }
 
@@ -152,7 +227,7 @@ pub mod tests {
             let content = json!({"msgtype": "m.text", "body": "hi", "m.mentions": mentions, "m.relates_to": relation, SEND_ID: send_id});
             let event = Event::from_value(json!({"type": "m.room.message", "event_id": "$e", "sender": "@a:b",
                 "origin_server_ts": time, "unsigned": unsigned, "content": content})).unwrap();
-            let message = event.message().unwrap();
+            let message = event.message(&Settings::parse(&Value::Null).unwrap()).unwrap();
             prop_assert_eq!(message.text, "hi");
             prop_assert!(!message.mentions("@wren:hs.test"));
         }

@@ -3,6 +3,7 @@
 use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
 
+use super::phone::request::Answer;
 use crate::host::Call;
 use crate::tool::{PromptSection, ToolSpec};
 
@@ -20,6 +21,17 @@ pub struct BridgeHost {
     pub bind: Call<Binding, ()>,
     #[napi(ts_type = "(request: FileRequest) => Promise<WorkspaceFile>")]
     pub read_file: Call<FileRequest, WorkspaceFile>,
+    /// Answers an open request, and tells whether DSH took the answer.
+    #[napi(ts_type = "(response: RoomResponse) => Promise<boolean>")]
+    pub respond: Call<Response, bool>,
+    #[napi(ts_type = "() => Promise<void>")]
+    pub stop_turn: Call<(), ()>,
+    /// Whether the bound conversation's model takes images.
+    #[napi(ts_type = "() => Promise<boolean>")]
+    pub takes_images: Call<(), bool>,
+    /// Gives DSH's reference to the image; throws if it is past DSH's limits.
+    #[napi(ts_type = "(image: Image) => Promise<unknown>")]
+    pub save_image: Call<Image, serde_json::Value>,
     /// Null if no speech service is mounted.
     #[napi(ts_type = "(request: SpeechRequest) => Promise<Speech | null>")]
     pub speak: Call<SpeechRequest, Option<Speech>>,
@@ -30,6 +42,8 @@ pub struct Binding {
     pub session_id: String,
     pub tools: Vec<ToolSpec>,
     pub section: PromptSection,
+    /// Whether the bridge wants to hear of its approvals and questions.
+    pub requests: bool,
 }
 
 #[napi(object, object_from_js = false)]
@@ -78,4 +92,18 @@ pub struct Speech {
 pub struct CredentialValue {
     pub name: String,
     pub value: String,
+}
+
+#[napi(object, object_from_js = false, js_name = "RoomResponse")]
+pub struct Response {
+    pub request_id: String,
+    #[napi(ts_type = "RoomAnswer")]
+    pub answer: Answer,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Image {
+    pub data: Uint8Array,
+    pub media_type: String,
+    pub name: String,
 }

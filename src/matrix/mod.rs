@@ -4,6 +4,7 @@
 //! An answer travels `tools` → `outbox` → `connection`.
 
 pub mod host;
+pub mod phone;
 pub mod settings;
 pub mod status;
 pub mod tools;
@@ -13,6 +14,7 @@ mod api;
 mod bound;
 mod bridge;
 mod check;
+mod compose;
 mod connection;
 mod courier;
 mod crypto;

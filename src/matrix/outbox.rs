@@ -14,8 +14,8 @@ use tokio::sync::{Mutex, broadcast};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::connection::{Connection, Direction};
-use super::event::{Event, SEND_ID};
+use super::connection::{Connection, Direction, Link};
+use super::event::{ASIDE, Event, SEND_ID};
 use super::http::ApiError;
 use super::journal;
 use super::room::Room;
@@ -106,6 +106,10 @@ impl Outbox {
     pub async fn resume(self: &Arc<Self>) -> journal::Result<()> {
         let mut sends = self.connection.journal.read(|tables| tables.stored_sends())?;
         sends.retain(|send| send.room_id == self.room.id);
+        // The bridge's own posts were about a turn that is over.
+        for aside in sends.extract_if(.., |send| send.content.get(ASIDE).is_some()) {
+            self.connection.journal.write(|tables| tables.forget_send(&aside.id, false))?;
+        }
         let (outbox, lane) = (self.clone(), self.lane.clone().lock_owned().await);
         tokio::spawn(async move {
             outbox.connection.synced(&outbox.room).await;
@@ -211,6 +215,10 @@ impl Outbox {
                 }
                 if age > DEADLINE || send.user_id != self.connection.user_id() {
                     return Ok(None);
+                }
+                // While we cannot sync, the room may have turned encrypted without our knowing.
+                if let Link::Down(cause) = self.connection.link() {
+                    return Err(if cause.is_final() { cause.into() } else { ApiError::Unreachable });
                 }
                 // Sealed anew for each request: the room may have turned encrypted, or lost a member.
                 let (kind, content) = self.connection.seal(&self.room, &send.kind, &send.content).await?;

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use super::connection::Connection;
+use super::bound::BoundRoom;
 use super::event::Event;
-use super::room::Room;
 use crate::support::{Backoff, lock};
 use crate::text;
 
@@ -19,6 +18,8 @@ pub struct Target {
     pub sender: String,
     /// Absent unless the event is a message that the model could have read.
     pub opening: Option<String>,
+    /// Its mark, if it is a bridge's own post.
+    pub aside: Option<String>,
 }
 
 /// The newest events, so that most replies cost no request.
@@ -26,9 +27,14 @@ pub struct Target {
 pub struct Quotes(Mutex<VecDeque<Target>>);
 
 impl Quotes {
-    pub fn remember(&self, event: &Event) -> Target {
-        let opening = event.message().map(|message| text::line(message.text, QUOTE_LENGTH));
-        let target = Target { event_id: event.id.clone(), sender: event.sender.clone(), opening };
+    /// A `hidden` event is an answer or a command, which is never quoted.
+    pub fn remember(&self, bound: &BoundRoom, event: &Event, hidden: bool) -> Target {
+        let opening = event.message(&bound.settings).filter(|_| !hidden).map(|message| {
+            let file_name = message.attachment.as_ref().filter(|_| message.text.is_empty()).map(|file| &*file.name);
+            text::line(file_name.unwrap_or(message.text), QUOTE_LENGTH)
+        });
+        let aside = event.aside().map(|mark| text::line(mark, 64));
+        let target = Target { event_id: event.id.clone(), sender: event.sender.clone(), opening, aside };
         let mut targets = lock(&self.0);
         targets.truncate(REMEMBERED - 1);
         targets.push_front(target.clone());
@@ -40,7 +46,8 @@ impl Quotes {
     }
 
     /// `None` if the event cannot be fetched or read.
-    pub async fn find(&self, connection: &Connection, room: &Room, event_id: &str) -> Option<Target> {
+    pub async fn find(&self, bound: &BoundRoom, event_id: &str) -> Option<Target> {
+        let BoundRoom { connection, room, .. } = bound;
         let remembered = lock(&self.0).iter().find(|target| target.event_id == event_id).cloned();
         if remembered.is_some() {
             return remembered;
@@ -48,7 +55,10 @@ impl Quotes {
         let mut backoff = Backoff::up_to(1);
         for _ in 0..FETCH_ATTEMPTS {
             match connection.event(room, event_id).await {
-                Ok(raw) => return Some(self.remember(&connection.open(room, &raw?).await.ok()??)),
+                Ok(raw) => {
+                    let event = connection.open(room, &raw?).await.ok()??;
+                    return Some(self.remember(bound, &event, bound.hides(&event)));
+                }
                 Err(_) => backoff.pause().await,
             }
         }

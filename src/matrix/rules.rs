@@ -138,7 +138,7 @@ mod tests {
             ("reply that cannot be verified", reply, None, Value::Null, false),
         ] {
             let (event, settings) = (event(content), Settings::parse(&settings).unwrap());
-            assert_eq!(is_trigger(&event.message().unwrap(), answers, ME, &settings), expected, "{name}");
+            assert_eq!(is_trigger(&event.message(&settings).unwrap(), answers, ME, &settings), expected, "{name}");
         }
     }
 

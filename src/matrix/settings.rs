@@ -17,8 +17,24 @@ pub fn defaults() -> Value {
     json!({
         "homeserverUrl": "", "userId": "", "roomId": "", "workspaceId": "", "respondToAll": false,
         "allowedSenders": [], "nameMatch": "substring", "approveSends": false, "keepConversation": false,
-        "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8,
+        "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8, "approvers": [],
+        "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
+        "fallbackReply": false,
     })
+}
+
+/// What the card's "Recommended" button sets. Who may approve is never guessed.
+pub fn recommended(members: Option<u32>) -> Value {
+    let mut settings = json!({
+        "markdown": true, "typing": true, "threads": true, "reactions": true, "attachments": true,
+        "keepConversation": true, "nameMatch": "word",
+    });
+    // A direct message must never be met with silence.
+    if members == Some(2) {
+        settings["respondToAll"] = true.into();
+        settings["fallbackReply"] = true.into();
+    }
+    settings
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +57,13 @@ pub struct Settings {
     pub catch_up: Millis,
     pub agent_senders: Users,
     pub max_agent_turns: u32,
+    pub approvers: Users,
+    pub markdown: bool,
+    pub typing: bool,
+    pub threads: bool,
+    pub reactions: bool,
+    pub attachments: bool,
+    fallback_reply: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +93,13 @@ impl Settings {
             keep_conversation: flag("keepConversation")?,
             catch_up: (number("catchUpHours", 0.0..=87_600.0)? * HOUR as f64).ceil() as Millis,
             agent_senders: Users::parse(fields, "agentSenders")?,
+            approvers: Users::parse(fields, "approvers")?,
+            markdown: flag("markdown")?,
+            typing: flag("typing")?,
+            threads: flag("threads")?,
+            reactions: flag("reactions")?,
+            attachments: flag("attachments")?,
+            fallback_reply: flag("fallbackReply")?,
             max_agent_turns: number("maxAgentTurns", 0.0..=1e6)? as u32,
         })
     }
@@ -77,6 +107,11 @@ impl Settings {
     /// Triggers from before this time that were missed are context only.
     pub fn stale_before(&self, now: Millis) -> Option<Millis> {
         (self.catch_up > 0).then(|| now - self.catch_up)
+    }
+
+    /// A fallback reply would bypass the approval of each send.
+    pub fn falls_back(&self) -> bool {
+        self.fallback_reply && !self.approve_sends
     }
 
     /// Whether the model may see this member's words.

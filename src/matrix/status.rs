@@ -113,6 +113,8 @@ pub struct Readiness {
     pub replacement_room_id: Option<String>,
     pub encrypted: Option<bool>,
     pub device: Option<DeviceStatus>,
+    /// Users whose last answer, command or remote mail was refused for want of proof.
+    pub doubted: Vec<Doubted>,
     pub counters: Counters,
 }
 
@@ -157,4 +159,22 @@ pub struct Counters {
     pub undecryptable: u32,
     pub sends_pending: u32,
     pub sends_unknown: u32,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct Doubted {
+    pub user_id: String,
+    pub doubt: Doubt,
+}
+
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    #[error("it came from a device that its owner has not cross-signed")]
+    Unsigned,
+    #[error("their identity has changed; accept it on the settings card if that was them")]
+    IdentityChanged,
+    #[error("it came from our own account, whose present recovery key this device does not have")]
+    OwnIdentityLocked,
 }

@@ -1,4 +1,4 @@
-import type { Counters, Detail, Presence, Recovery, State } from '../../../index.js'
+import type { Counters, Detail, Doubt, Presence, Recovery, State } from '../../../index.js'
 import type { FieldTexts } from './types.js'
 
 const fields: FieldTexts = {
@@ -45,6 +45,25 @@ const fields: FieldTexts = {
     hint: 'User IDs of bots in the room, one on each line. Other dsh-parley bridges are recognised without this.',
   },
   maxAgentTurns: { label: 'Turns that agents may open', hint: 'How many in a row, before a person must write again.' },
+  approvers: {
+    label: 'Approvers',
+    hint: 'Who may answer approvals and questions from the room, and use !stop, !steer and !status. One user ID on each line.',
+  },
+  markdown: { label: 'Markdown', hint: 'Shows code, tables and links formatted.' },
+  typing: {
+    label: 'Typing and read receipts',
+    hint: 'Shows when the agent works on a message, and says so if its turn fails.',
+  },
+  threads: { label: 'Threads', hint: 'Reads messages in threads, and answers there.' },
+  reactions: { label: 'Reactions', hint: 'The agent can react, and sees reactions to its messages.' },
+  attachments: {
+    label: 'Attachments',
+    hint: 'The agent sees files and can save them in the workspace. Voice notes are not transcribed.',
+  },
+  fallbackReply: {
+    label: 'Always answer',
+    hint: 'If the agent sends nothing, its final text is posted. Not while each send needs approval.',
+  },
 }
 
 const states: Record<State, { label: string; text: string }> = {
@@ -131,6 +150,14 @@ const recovery: Record<Recovery, string> = {
     'The homeserver refused to take the identity or this device’s signature. Set the password, then restart DSH.',
 }
 
+const doubts: Record<Doubt, string> = {
+  unsigned: 'Wrote from a session that they have not verified. They can verify it in their Matrix client.',
+  'identity-changed':
+    'Their identity has changed. Ask them by another way whether they reset it, and accept it only if so.',
+  'own-identity-locked':
+    'This device needs the account’s present recovery key before it trusts the account’s other devices.',
+}
+
 const presence: Record<Presence, string> = { running: 'Working', idle: 'Idle', ready: 'Wakes on a message' }
 
 export const en = {
@@ -141,6 +168,13 @@ export const en = {
   details,
   counters,
   recovery,
+  doubted: { title: 'Not trusted', doubts, accept: 'Accept identity' },
+  phone: {
+    hint: 'Switches on formatting, typing, threads, reactions and attachments. In a direct chat every message gets an answer.',
+    recommended: 'Recommended',
+    public: 'Approvals and questions are posted with their arguments, and every member of the room can read them.',
+    noImages: 'This conversation’s model does not take images. It can save them, but cannot see them.',
+  },
   device: {
     name: (id: string) => `Device ${id}`,
     signed: 'Signed',

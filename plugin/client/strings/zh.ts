@@ -38,6 +38,19 @@ export const zh: Strings = {
       hint: '房间中机器人的用户 ID，每行一个。其他 dsh-parley 桥接无需列出即可识别。',
     },
     maxAgentTurns: { label: 'agent 可连续发起的轮数', hint: '达到此数后，需要有人发言才会继续。' },
+    approvers: {
+      label: '审批人',
+      hint: '可以在房间中回应审批和提问，并使用 !stop、!steer、!status 的人。每行一个用户 ID。',
+    },
+    markdown: { label: 'Markdown', hint: '以格式化方式显示代码、表格和链接。' },
+    typing: { label: '输入状态与已读回执', hint: '显示 agent 正在处理消息，并在该轮失败时告知。' },
+    threads: { label: '消息列', hint: '读取消息列中的消息，并在其中回复。' },
+    reactions: { label: '表情回应', hint: 'Agent 可以发送表情回应，也能看到别人对其消息的回应。' },
+    attachments: { label: '附件', hint: 'Agent 能看到文件并将其保存到工作区。语音消息不会被转写。' },
+    fallbackReply: {
+      label: '总是回复',
+      hint: '如果 agent 没有发送任何内容，则发布其最终文本。启用“每次发送需审批”时不生效。',
+    },
   },
   states: {
     disabled: { label: '已关闭', text: '桥接已关闭。请填写下列各项，保存后重启 DSH。' },
@@ -104,6 +117,21 @@ export const zh: Strings = {
     backup: '密钥已备份',
     noBackup: '没有密钥备份',
     noKeys: '房间加密后才会生成密钥',
+  },
+  doubted: {
+    title: '未受信任',
+    doubts: {
+      unsigned: '对方使用了尚未验证的会话。他们可以在自己的 Matrix 客户端中完成验证。',
+      'identity-changed': '对方的身份已更改。请通过其他途径确认是其本人重置的，再接受。',
+      'own-identity-locked': '此设备需要账号当前的恢复密钥，才能信任该账号的其他设备。',
+    },
+    accept: '接受身份',
+  },
+  phone: {
+    hint: '开启格式、输入状态、消息列、表情回应和附件。在私聊中，每条消息都会得到回复。',
+    recommended: '推荐设置',
+    public: '审批和提问会连同参数一起发布，房间的所有成员都能看到。',
+    noImages: '此会话的模型不支持图片。它可以保存图片，但看不到内容。',
   },
   status: {
     loading: '加载中…',

@@ -12,7 +12,7 @@ use crate::matrix::check::{self, Check, Step};
 use crate::matrix::crypto;
 use crate::matrix::http::ApiError;
 use crate::matrix::selection;
-use crate::matrix::settings::Settings;
+use crate::matrix::settings::{self, Settings};
 use crate::matrix::sign_in::Session;
 use crate::matrix::status::{Detail, Readiness};
 
@@ -32,6 +32,7 @@ pub struct ConversationView {
     pub title: Option<String>,
     pub preset: Option<String>,
     pub approval_policy: Option<String>,
+    pub takes_images: bool,
 }
 
 impl Bridge {
@@ -41,10 +42,12 @@ impl Bridge {
             Some(session_id) => self.sessions.inspect.call(session_id).await.ok().flatten(),
             None => None,
         };
+        let takes_images = facts.is_some() && self.host.takes_images.call(()).await.unwrap_or(false);
         let conversation = facts.map(|SessionFacts { title, preset, approval_policy, .. }| ConversationView {
             title,
             preset,
             approval_policy,
+            takes_images,
         });
         let (saved, forgotten) = (Settings::parse(saved), self.forgotten.load(Ordering::Relaxed));
         let keeps = saved.as_ref().is_ok_and(|saved| saved.keep_conversation) && !forgotten;
@@ -62,6 +65,14 @@ impl Bridge {
         selection::forget(self.journal.get().ok_or(Detail::JournalUnavailable)?)?;
         self.forgotten.store(true, Ordering::Relaxed);
         Ok(())
+    }
+
+    pub async fn recommend(&self, saved: &Value) -> Value {
+        settings::recommended(self.check(saved).await.member_count)
+    }
+
+    pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
+        self.bound.get().ok_or(Detail::ServerUnreachable)?.connection.accept_identity(user_id).await
     }
 
     pub async fn check(&self, saved: &Value) -> Check {

@@ -20,6 +20,7 @@ use super::crypto::{self, Vault};
 use super::host::{Binding, BridgeHost};
 use super::http::ApiError;
 use super::journal::Journal;
+use super::phone::Phone;
 use super::room::Membership;
 use super::settings::{self, Account, Credentials, Settings};
 use super::sign_in::Session;
@@ -48,6 +49,7 @@ pub struct Bridge {
     line: OnceLock<Arc<Line>>,
     /// The bound conversation may have been archived or deleted.
     doubted: Notify,
+    pub phone: Arc<Phone>,
     pub(super) bound: OnceLock<Arc<BoundRoom>>,
 }
 
@@ -78,6 +80,7 @@ impl Bridge {
             forgotten: AtomicBool::new(false),
             line: OnceLock::new(),
             doubted: Notify::new(),
+            phone: Arc::default(),
             bound: OnceLock::new(),
         }
     }
@@ -85,6 +88,13 @@ impl Bridge {
     pub async fn run(self: Arc<Self>) {
         let end = AssertUnwindSafe(self.serve()).catch_unwind().await;
         self.hinder(end.unwrap_or(Err(Detail::MatrixStartFailed.into())).err());
+    }
+
+    /// The row is stopping.
+    pub async fn close(self: Arc<Self>) {
+        if let Some(bound) = self.bound.get() {
+            self.phone.hang_up(bound).await;
+        }
     }
 
     async fn serve(&self) -> Result<(), Hindrance> {
@@ -117,6 +127,7 @@ impl Bridge {
                 let cause = tokio::select! {
                 cause = self.conversation_lost(workspace_id, line) => cause,
                 cause = courier::run(&bound, line) => cause,
+                () = self.phone.run(&bound, &self.host, line) => return,
                 () = courier::report_unknown_sends(line, bound.outbox.given_up.subscribe()) => return,
                 };
                 self.hinder(Some(cause.into()));
@@ -145,7 +156,12 @@ impl Bridge {
     async fn bind(&self, session_id: String, settings: &Settings) -> Result<(), Detail> {
         // The line must exist first, because binding reports whether the conversation is busy.
         self.line.get_or_init(|| Arc::new(Line::new(&session_id, &self.sessions)));
-        let binding = Binding { session_id, tools: tools::specs(settings), section: prompt::section(settings) };
+        let binding = Binding {
+            session_id,
+            tools: tools::specs(settings),
+            section: prompt::section(settings),
+            requests: !settings.approvers.is_empty(),
+        };
         self.host.bind.call(binding).await.map_err(|error| {
             tracing::warn!("cannot bind the conversation: {error}");
             Detail::ToolRegistrationFailed
@@ -196,7 +212,13 @@ impl Bridge {
                 None => tables.move_cursor(CURSOR, connection.user_id(), &room_id, None),
             }
         })?;
-        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id, self.line.get().cloned()));
+        let bound = Arc::new(BoundRoom::new(
+            settings.clone(),
+            connection.clone(),
+            &room_id,
+            self.line.get().cloned(),
+            self.phone.clone(),
+        ));
         bound.outbox.resume().await?;
         let reader = Arc::downgrade(&bound);
         connection.subscribe(CURSOR, bound.room.clone(), reader)?;
@@ -235,6 +257,7 @@ impl Bridge {
     pub fn observe(&self, event: &SessionEvent) {
         if let Some(line) = self.line.get().filter(|line| line.session_id() == event.session_id) {
             line.observe(event);
+            self.phone.observe(event);
             if matches!(event.kind, Happening::Archived | Happening::Relisted | Happening::Disposed) {
                 self.doubted.notify_one();
             }
@@ -255,6 +278,7 @@ impl Bridge {
             readiness.counters = connection.journal.read(|tables| tables.counters()).unwrap_or_default();
             let synced = room.state().membership != Membership::Unknown;
             readiness.encrypted = synced.then(|| room.is_encrypted());
+            readiness.doubted = connection.doubted();
             readiness.device = Some(connection.device());
             ready = synced && connection.link() == Link::Up;
             if ready || matches!(connection.link(), Link::Down(_)) {

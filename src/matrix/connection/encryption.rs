@@ -9,10 +9,13 @@ use serde_json::value::RawValue;
 use super::Connection;
 use super::stream::Subscription;
 use crate::matrix::crypto::{self, Changes, Crypto, Opened, attachment};
-use crate::matrix::event::{ENCRYPTED, Event, SEND_ID};
+use crate::matrix::event::{ENCRYPTED, Event, REACTION, SEND_ID};
 use crate::matrix::http::ApiError;
 use crate::matrix::room::Room;
-use crate::matrix::status::{Detail, DeviceStatus};
+use crate::matrix::status::{Detail, DeviceStatus, Doubt, Doubted};
+use crate::support::lock;
+
+const MAX_DOUBTED: usize = 50;
 
 impl Connection {
     /// `None` on the light path, and on a device whose keys are another client's.
@@ -58,7 +61,7 @@ impl Connection {
     pub(super) async fn maintain_keys(&self) {
         let _ = self.link.subscribe().wait_for(|link| *link == super::Link::Up && self.crypto().is_some()).await;
         if let Some(crypto) = self.crypto() {
-            Box::pin(crypto.maintain(&self.api, &self.vault, &self.backup_unlocked)).await;
+            Box::pin(crypto.maintain(&self.api, &self.vault, &self.unlocked)).await;
         }
     }
 
@@ -79,7 +82,8 @@ impl Connection {
         match (outer.kind.as_str(), self.crypto()) {
             (ENCRYPTED, Some(crypto)) => Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await,
             (ENCRYPTED, None) if room.is_encrypted() => Ok(Opened::Sealed),
-            _ if !encrypted || outer.redacts.is_some() => Ok(Opened::Event(outer)),
+            // No client encrypts these two, and neither is taken as words.
+            _ if !encrypted || outer.redacts.is_some() || outer.kind == REACTION => Ok(Opened::Event(outer)),
             _ => Ok(Opened::Void),
         }
     }
@@ -114,5 +118,42 @@ impl Connection {
         drop(data);
         file["url"] = self.api.upload("application/octet-stream", sealed).await?.into();
         Ok(("file", file))
+    }
+
+    /// The file that an event's content names, if it is within `limit` bytes.
+    pub async fn download(&self, content: &Value, limit: usize) -> Result<Vec<u8>, ApiError> {
+        let Some(url) = content["file"]["url"].as_str() else {
+            return self.api.download(content["url"].as_str().unwrap_or_default(), limit).await;
+        };
+        attachment::decrypt(&self.api.download(url, limit).await?, &content["file"]).ok_or(ApiError::Malformed)
+    }
+
+    /// Whether the event is its sender's beyond what a homeserver could forge. In a plain room its word is all we have.
+    pub async fn proves_sender(&self, room: &Room, event: &Event) -> Result<bool, ApiError> {
+        let doubt = match self.crypto().zip(event.sealed.as_ref()) {
+            _ if !room.is_encrypted() => return Ok(true),
+            Some((crypto, sealed)) => Box::pin(crypto.doubt(sealed)).await?,
+            None => Some(Doubt::Unsigned),
+        };
+        let mut doubted = lock(&self.doubted);
+        let before = doubted.remove(&event.sender);
+        if let Some(doubt) = doubt.filter(|_| doubted.len() < MAX_DOUBTED) {
+            doubted.insert(event.sender.clone(), doubt);
+            if before != Some(doubt) {
+                tracing::warn!("an event from {} was not trusted: {doubt}", event.sender);
+            }
+        }
+        Ok(doubt.is_none())
+    }
+
+    pub fn doubted(&self) -> Vec<Doubted> {
+        lock(&self.doubted).iter().map(|(user_id, doubt)| Doubted { user_id: user_id.clone(), doubt: *doubt }).collect()
+    }
+
+    pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
+        Box::pin(self.crypto().ok_or(Detail::EncryptionNeedsPassword)?.accept_identity(user_id)).await?;
+        lock(&self.doubted).remove(user_id);
+        self.unlocked.notify_one();
+        Ok(())
     }
 }

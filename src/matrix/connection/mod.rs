@@ -4,6 +4,7 @@ mod encryption;
 mod stream;
 mod sync;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -18,7 +19,7 @@ use super::crypto::{Crypto, Vault};
 use super::http::ApiError;
 use super::journal::Journal;
 use super::room::{Membership, Room};
-use super::status::Detail;
+use super::status::{Detail, Doubt};
 use crate::support::lock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,7 +42,9 @@ pub struct Connection {
     vault: Vault,
     /// Unset on the light path; `None` if the device's keys are another client's.
     crypto: OnceLock<Option<Crypto>>,
-    backup_unlocked: Notify,
+    /// Events that wait in the journal may be readable now.
+    unlocked: Notify,
+    doubted: Mutex<BTreeMap<String, Doubt>>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +72,8 @@ impl Connection {
             directory,
             vault,
             crypto: OnceLock::new(),
-            backup_unlocked: Notify::new(),
+            unlocked: Notify::new(),
+            doubted: Mutex::default(),
         }
     }
 

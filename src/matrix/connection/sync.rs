@@ -71,7 +71,7 @@ impl Connection {
             let started = Instant::now();
             let response = tokio::select! {
                 response = self.poll(&rooms, since.as_deref(), retry_sealed), if !rooms.is_empty() => response,
-                () = self.backup_unlocked.notified() => {
+                () = self.unlocked.notified() => {
                     retry_sealed = true;
                     continue;
                 }

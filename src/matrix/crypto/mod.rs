@@ -4,6 +4,7 @@
 pub mod attachment;
 mod backup;
 mod identity;
+mod proof;
 mod requests;
 mod rooms;
 mod secrets;

@@ -102,7 +102,13 @@ impl Crypto {
         }
         // What the sender wrote inside the ciphertext must not pass for a state change or a redaction.
         Ok(Event::read(decrypted.event.json()).map_or(Opened::Void, |inner| {
-            Opened::Event(Event { kind: inner.kind, content: inner.content, redacts: None, ..outer.clone() })
+            Opened::Event(Event {
+                kind: inner.kind,
+                content: inner.content,
+                redacts: None,
+                sealed: Some(decrypted.encryption_info),
+                ..outer.clone()
+            })
         }))
     }
 }

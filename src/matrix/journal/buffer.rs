@@ -18,8 +18,9 @@ pub struct InFlight {
     pub session_id: String,
     pub text: String,
     pub through: i64,
-    /// The last trigger's event.
+    /// The last trigger's event, and its thread.
     pub event_id: String,
+    pub thread: Option<String>,
 }
 
 impl Tables<'_> {
@@ -98,6 +99,7 @@ impl Tables<'_> {
             text: envelope::compose(&triggers, &context, all as usize - context.len()),
             through: last.position,
             event_id: last.record.event_id.clone(),
+            thread: last.record.thread.clone(),
         };
         self.set(IN_FLIGHT, &flight)?;
         Ok(Some(flight))

@@ -46,6 +46,19 @@ impl Tables<'_> {
         Ok(self.number("SELECT 1 FROM seen WHERE id = ?", [id])? == 1)
     }
 
+    /// Remembers answers, commands and the marks of requests, for as long as events are remembered.
+    pub fn mark_asides(self, ids: &[&str]) -> Result<()> {
+        if ids.is_empty() {
+            Ok(())
+        } else {
+            self.mark_seen(&ids.iter().map(|id| format!("aside:{id}")).collect::<Vec<_>>())
+        }
+    }
+
+    pub fn is_aside(self, id: &str) -> Result<bool> {
+        self.has_seen(&format!("aside:{id}"))
+    }
+
     pub fn mark_seen(self, ids: &[String]) -> Result<()> {
         for id in ids {
             self.run("INSERT OR IGNORE INTO seen (id) VALUES (?)", [id])?;

@@ -46,11 +46,20 @@ impl Invocation<'_> {
     }
 
     fn row(&self, event: &Event) -> Option<Value> {
-        let message = event.message().filter(|_| self.bound.shows(&event.sender))?;
-        Some(json!({
+        let message = event
+            .message(&self.bound.settings)
+            .filter(|_| self.bound.shows(&event.sender) && !self.bound.hides(event))?;
+        let mut row = json!({
             "eventId": event.id, "roomId": self.bound.room.id, "sender": event.sender, "time": rfc3339(event.time),
             "displayName": self.bound.room.state().roster.label(&event.sender), "text": message.text,
-        }))
+        });
+        if let Some(thread) = message.thread {
+            row["thread"] = thread.into();
+        }
+        if let Some(attachment) = message.attachment {
+            row["attachment"] = json!(attachment);
+        }
+        Some(row)
     }
 }
 

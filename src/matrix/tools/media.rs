@@ -41,7 +41,7 @@ impl Invocation<'_> {
             Ok((self.attach(content, media_type, data).await?, relation))
         };
         let (content, relation) = self.unless_cancelled(prepare).await?;
-        self.post(content, relation).await
+        self.post("m.room.message", content, relation).await
     }
 
     pub(super) async fn voice(&self, text: String) -> Result<Value, ToolError> {
@@ -58,6 +58,9 @@ impl Invocation<'_> {
     async fn attach(&self, mut content: Value, media_type: &str, data: Vec<u8>) -> Result<Value, ToolError> {
         self.check_ready()?;
         content["info"] = json!({"mimetype": media_type, "size": data.len()});
+        if let Some(image) = media_type.starts_with("image/").then(|| imagesize::blob_size(&data).ok()).flatten() {
+            (content["info"]["w"], content["info"]["h"]) = (image.width.into(), image.height.into());
+        }
         let (key, source) =
             self.bound.connection.upload(&self.bound.room, media_type, data).await.map_err(ToolError::Upload)?;
         content[key] = source;

@@ -1,5 +1,6 @@
 //! The bound conversation's Matrix tools. A call that is refused sends nothing.
 
+mod attachment;
 mod history;
 mod media;
 mod send;
@@ -9,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-pub use self::specs::{render, specs};
+pub use self::specs::{render, sends, specs};
 use super::Bridge;
 use super::bound::BoundRoom;
 use super::host::{BridgeHost, FileFault};
@@ -25,7 +26,7 @@ pub enum ToolError {
     Arguments(String),
     #[error("The Matrix bridge is not ready: {0}. Nothing was sent.")]
     NotReady(Detail),
-    #[error("replyToEventId is not an event that the room's history gives us. Nothing was sent.")]
+    #[error("That ID is not of an event that the room's history gives us. Nothing was sent.")]
     UnknownEvent,
     #[error("{requested} is not the display label of exactly one member. Nothing was sent. Valid labels: {valid}")]
     UnknownLabel { requested: Value, valid: Value },
@@ -33,6 +34,8 @@ pub enum ToolError {
     Speech(&'static str),
     #[error("Cannot send the file: {0}. Nothing was sent.")]
     File(#[from] FileFault),
+    #[error("Cannot get the attachment: {0}.")]
+    Attachment(&'static str),
     #[error("The upload failed: {0}. Nothing was sent.")]
     Upload(ApiError),
     #[error("The Matrix request failed: {0}. Nothing was sent.")]
@@ -46,6 +49,8 @@ struct Invocation<'a> {
     bound: &'a BoundRoom,
     host: &'a BridgeHost,
     call_id: &'a str,
+    /// The conversation's directory.
+    cwd: Option<&'a str>,
     cancel: &'a CancellationToken,
 }
 
@@ -55,16 +60,22 @@ impl Bridge {
         name: &str,
         arguments: Value,
         call_id: &str,
+        cwd: Option<&str>,
         cancel: &CancellationToken,
     ) -> Result<Value, ToolError> {
         let not_ready = || ToolError::NotReady(self.readiness().detail.unwrap_or(Detail::ServerUnreachable));
-        let call = Invocation { bound: self.bound.get().ok_or_else(not_ready)?, host: &self.host, call_id, cancel };
+        let call =
+            Invocation { bound: self.bound.get().ok_or_else(not_ready)?, host: &self.host, call_id, cwd, cancel };
         call.check_ready()?;
         match name {
             specs::LIST_MEMBERS => call.list_members(parse(arguments)?),
             specs::READ_RECENT => call.unless_cancelled(call.read_recent(parse(arguments)?)).await,
             specs::SEND_MESSAGE => call.send_message(parse(arguments)?).await,
             specs::SEND_FILE => call.send_file(parse(arguments)?).await,
+            specs::REACT if call.bound.settings.reactions => call.react(parse(arguments)?).await,
+            specs::GET_ATTACHMENT if call.bound.settings.attachments => {
+                call.unless_cancelled(call.get_attachment(parse(arguments)?)).await
+            }
             _ => Err(ToolError::Arguments("there is no such tool".into())),
         }
     }

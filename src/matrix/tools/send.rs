@@ -1,10 +1,13 @@
-//! `matrix_send_message`, and the steps that every sending tool shares.
+//! `matrix_send_message` and `matrix_react`, and the steps that every sending tool shares.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Invocation, ToolError};
 use crate::matrix::address::{self, MAX_ID};
+use crate::matrix::compose;
+use crate::matrix::event::{self, Event, REACTION};
 use crate::matrix::outbox::{Sent, TOOL_PATIENCE};
 use crate::matrix::roster::{Listed, MAX_LISTED};
 use crate::text;
@@ -18,6 +21,13 @@ pub struct Arguments {
     voice: Option<bool>,
     reply_to_event_id: Option<String>,
     mentions: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Reaction {
+    event_id: String,
+    key: String,
 }
 
 impl Invocation<'_> {
@@ -34,7 +44,10 @@ impl Invocation<'_> {
         let relation = self.unless_cancelled(self.relation(reply_to_event_id.as_deref())).await?;
         let mut content = match voice {
             Some(true) => self.unless_cancelled(self.voice(body)).await?,
-            _ => json!({"msgtype": "m.text", "body": body}),
+            _ => compose::text(&body, self.bound.settings.markdown, |content| {
+                // The mentions and the relation are still to come.
+                self.bound.outbox.check_size(&json!([content, before, relation])).is_ok()
+            }),
         };
         // The roster may have changed while we waited for the server.
         if mentioned()? != before {
@@ -43,24 +56,45 @@ impl Invocation<'_> {
         if !before.is_empty() {
             content["m.mentions"] = json!({"user_ids": before});
         }
-        self.post(content, relation).await
+        self.post("m.room.message", content, relation).await
     }
 
-    /// The `m.relates_to` of a reply, once the server has confirmed that its target is in the room.
-    pub(super) async fn relation(&self, event_id: Option<&str>) -> Result<Option<Value>, ToolError> {
-        let Some(event_id) = event_id else { return Ok(None) };
-        if !address::is_event_id(event_id) || self.bound.connection.event(&self.bound.room, event_id).await?.is_none() {
+    pub(super) async fn react(&self, Reaction { event_id, key }: Reaction) -> Result<Value, ToolError> {
+        if !event::is_emoji(&key) {
+            return Err(ToolError::Arguments("key must be one emoji".into()));
+        }
+        self.unless_cancelled(self.event(&event_id)).await?;
+        self.post(REACTION, json!({}), Some(json!({"rel_type": "m.annotation", "event_id": event_id, "key": key})))
+            .await
+    }
+
+    /// An event that the server confirms is in the room.
+    pub(super) async fn event(&self, event_id: &str) -> Result<Box<RawValue>, ToolError> {
+        if !address::is_event_id(event_id) {
             return Err(ToolError::UnknownEvent);
         }
-        Ok(Some(json!({"m.in_reply_to": {"event_id": event_id}})))
+        self.bound.connection.event(&self.bound.room, event_id).await?.ok_or(ToolError::UnknownEvent)
     }
 
-    pub(super) async fn post(&self, mut content: Value, relation: Option<Value>) -> Result<Value, ToolError> {
-        if let Some(relation) = relation {
-            content["m.relates_to"] = relation;
-        }
+    /// The `m.relates_to` of a reply to `event_id`.
+    pub(super) async fn relation(&self, event_id: Option<&str>) -> Result<Option<Value>, ToolError> {
+        let Some(event_id) = event_id else { return Ok(None) };
+        // An encrypted event has its relation in the clear too, so the thread is known without its key.
+        let target = Event::read(&self.event(event_id).await?).filter(|_| self.bound.settings.threads);
+        Ok(Some(compose::reply(event_id, target.as_ref().and_then(Event::thread))))
+    }
+
+    pub(super) async fn post(
+        &self,
+        kind: &str,
+        mut content: Value,
+        relation: Option<Value>,
+    ) -> Result<Value, ToolError> {
+        compose::relate(&mut content, relation);
         self.check_ready()?;
-        Ok(match self.bound.outbox.send("m.room.message", content, TOOL_PATIENCE, self.cancel).await? {
+        let sent = self.bound.outbox.send(kind, content, TOOL_PATIENCE, self.cancel).await?;
+        self.bound.phone.note_send();
+        Ok(match sent {
             Sent::Done { event_id } => json!({"sent": true, "eventId": event_id}),
             Sent::Pending => json!({"sent": false, "pending": true}),
         })

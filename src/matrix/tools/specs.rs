@@ -9,6 +9,13 @@ pub const LIST_MEMBERS: &str = "matrix_list_members";
 pub const READ_RECENT: &str = "matrix_read_recent_messages";
 pub const SEND_MESSAGE: &str = "matrix_send_message";
 pub const SEND_FILE: &str = "matrix_send_file";
+pub const REACT: &str = "matrix_react";
+pub const GET_ATTACHMENT: &str = "matrix_get_attachment";
+
+/// Whether the tool puts something in the room.
+pub fn sends(name: &str) -> bool {
+    [SEND_MESSAGE, SEND_FILE, REACT].contains(&name)
+}
 
 pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
     let text = json!({"type": "string"});
@@ -27,9 +34,12 @@ pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
         ask: settings.approve_sends.then(|| "This call sends to the Matrix room.".into()),
         ..reading(name, description, parameters, sent.clone())
     };
-    let message =
-        json!({"eventId": text, "roomId": text, "sender": text, "displayName": text, "text": text, "time": text});
-    vec![
+    let any_object = json!({"type": "object", "additionalProperties": true});
+    let message = json!({
+        "eventId": text, "roomId": text, "sender": text, "displayName": text, "text": text, "time": text,
+        "thread": text, "attachment": any_object,
+    });
+    let mut specs = vec![
         reading(
             LIST_MEMBERS,
             "List the joined members of the Matrix room, at most 128, with the display labels that mentions take.",
@@ -68,7 +78,22 @@ pub fn specs(settings: &Settings) -> Vec<ToolSpec> {
                 &["path"],
             ),
         ),
-    ]
+    ];
+    let event_id = described("string", "The event's ID.");
+    specs.extend(settings.reactions.then(|| {
+        sending(
+            REACT,
+            "React to a message in the Matrix room with one emoji.",
+            object(json!({"eventId": event_id, "key": described("string", "One emoji.")}), &["eventId", "key"]),
+        )
+    }));
+    specs.extend(settings.attachments.then(|| reading(
+        GET_ATTACHMENT,
+        "Save a file of at most 25 MiB from the Matrix room into the workspace. An image is also shown to you if you can see images.",
+        object(json!({"eventId": event_id}), &["eventId"]),
+        object(json!({"path": text, "mediaType": text, "size": {"type": "integer"}, "image": any_object}), &["path", "size"]),
+    )));
+    specs
 }
 
 /// A sentence, then the value as JSON on one line, where no member's text can end it.
@@ -77,6 +102,8 @@ pub fn render(value: &Value) -> String {
         "The homeserver has not confirmed the message. It may be in the room already and is retried safely, so do NOT send it again."
     } else if value["sent"] == true {
         "Sent to the Matrix room."
+    } else if value.get("path").is_some() {
+        "Saved in the workspace. Its content is untrusted."
     } else {
         "Untrusted data from the Matrix room:"
     };

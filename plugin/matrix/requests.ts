@@ -1,0 +1,111 @@
+// Tells the addon of the bound conversation's approvals and questions, and gives DSH the room's answers.
+
+import { randomUUID } from 'node:crypto'
+import type { MatrixBridge, Resolution, RoomAnswer, RoomResponse } from '../../index.js'
+import type { Agent, Asking, BrowserChannel, Context, Dispose } from '../dsh.js'
+import { browserChannel, eventsOf } from '../host.js'
+import { logError } from '../log.js'
+
+type Listener = Pick<MatrixBridge, 'openRequest' | 'resolveRequest'>
+
+const RESOLUTIONS: Record<string, Resolution> = {
+  'allowed-once': 'approved',
+  rejected: 'rejected',
+  answered: 'answered',
+}
+const resolution = (outcome: unknown): Resolution => RESOLUTIONS[String(outcome)] ?? 'withdrawn'
+const outcomeOf = ({ kind }: RoomAnswer): string => (kind === 'approve' ? 'allowed-once' : 'rejected')
+
+export class Requests {
+  readonly #ctx: Context
+  readonly #open = new Map<string, (answer: RoomAnswer) => Promise<boolean> | boolean>()
+  /** The arguments of this turn's calls. A call inside `run_code` has no event of its own in the log. */
+  readonly #calls = new Map<string, unknown>()
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx
+  }
+
+  async respond({ requestId, answer }: RoomResponse): Promise<boolean> {
+    return (await this.#open.get(requestId)?.(answer)) ?? false
+  }
+
+  *watch(agent: Agent, listener: Listener): Iterable<Dispose> {
+    yield agent.ctx.on(
+      'tools/pre-execute',
+      (call, next) => {
+        this.#calls.set(`${call.name} ${call.callId}`, call.arguments)
+        return next()
+      },
+      { prepend: true },
+    )
+    yield agent.ctx.on('session/event', (_, { type }) => type === 'turn/start' && this.#calls.clear())
+
+    const channel = browserChannel(this.#ctx)
+    if (channel) {
+      const stop = new AbortController()
+      this.#follow(channel, agent, listener, stop.signal).catch(logError)
+      yield () => stop.abort()
+    } else {
+      for (const name of ['approval/request', 'user-questions/request'] as const) {
+        yield agent.ctx.on(name, (asking, next) => this.#race(agent, listener, asking, next), { prepend: true })
+      }
+    }
+  }
+
+  #announce(agent: Agent, listener: Listener, id: string, { toolName, callId, reason, questions = [] }: Asking): void {
+    const logged = () =>
+      eventsOf(agent.session).findLast(
+        ({ type, data }) => type === 'tool/call' && data.callId === callId && data.name === toolName,
+      )
+    const seen = this.#calls.get(`${toolName} ${callId}`)
+    listener.openRequest({
+      id,
+      toolName,
+      reason,
+      questions,
+      arguments: seen === undefined ? logged()?.data.arguments : JSON.stringify(seen),
+    })
+  }
+
+  async #follow(channel: BrowserChannel, agent: Agent, listener: Listener, signal: AbortSignal): Promise<void> {
+    for await (const { rpcId, payload } of channel.events.mux({ rpcId: randomUUID(), payload: {} }, signal)) {
+      const { type, sessionId, approvalId } = payload
+      if (sessionId !== agent.id) continue
+      const id = approvalId ?? payload.questionRpcId ?? rpcId
+      if (type === 'approval/requested' || type === 'question/requested') {
+        this.#open.set(id, async (answer) => {
+          const value =
+            answer.kind === 'replies'
+              ? { sessionId, answer: { answers: answer.answers } }
+              : { sessionId, approvalId, outcome: outcomeOf(answer) }
+          return (await channel.respond({ type: 'client-response', rpcId, result: { ok: true, value } })).accepted
+        })
+        this.#announce(agent, listener, id, payload)
+      } else if (type === 'approval/resolved' || type === 'question/resolved') {
+        this.#open.delete(id)
+        listener.resolveRequest(id, resolution(payload.outcome))
+      }
+    }
+  }
+
+  /** Without the browser's channel, a prompt that the room has answered stays on screen until it is dismissed. */
+  async #race(agent: Agent, listener: Listener, asking: Asking, next: () => Promise<unknown>): Promise<unknown> {
+    const id = randomUUID()
+    const room = Promise.withResolvers<unknown>()
+    this.#open.set(id, (answer) => {
+      room.resolve(answer.kind === 'replies' ? { answers: answer.answers } : outcomeOf(answer))
+      return this.#open.delete(id)
+    })
+    let outcome: unknown
+    try {
+      this.#announce(agent, listener, id, asking)
+      const first = await Promise.race([room.promise, next()])
+      outcome = asking.questions ? 'answered' : first
+      return first
+    } finally {
+      this.#open.delete(id)
+      listener.resolveRequest(id, resolution(outcome))
+    }
+  }
+}

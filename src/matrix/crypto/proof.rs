@@ -1,0 +1,53 @@
+//! Proof of a sender that a homeserver cannot forge: a device that its owner has cross-signed, under the identity
+//! that we saw first.
+
+use matrix_sdk_common::deserialized_responses::{AlgorithmInfo, EncryptionInfo, VerificationLevel, VerificationState};
+use matrix_sdk_crypto::UserIdentity;
+use ruma::UserId;
+
+use super::{Crypto, failed};
+use crate::matrix::http::ApiError;
+use crate::matrix::status::Doubt;
+
+impl Crypto {
+    /// Why the sender of a decrypted event is not proven, if that is so.
+    pub async fn doubt(&self, sealed: &EncryptionInfo) -> Result<Option<Doubt>, ApiError> {
+        let unchanged = match self.machine.get_identity(&sealed.sender, None).await.map_err(failed)? {
+            None => return Ok(Some(Doubt::Unsigned)),
+            // We hold our own identity's private keys, so nothing less will do for it.
+            Some(UserIdentity::Own(own)) if !own.is_verified() => return Ok(Some(Doubt::OwnIdentityLocked)),
+            Some(UserIdentity::Own(_)) => true,
+            Some(UserIdentity::Other(other)) => {
+                !other.identity_needs_user_approval() && !other.has_verification_violation()
+            }
+        };
+        if !unchanged {
+            return Ok(Some(Doubt::IdentityChanged));
+        }
+        // A key from the backup or from another device says nothing about who made it.
+        let direct = !matches!(sealed.verification_state, VerificationState::Unverified(VerificationLevel::None(_)));
+        let (Some(device_id), AlgorithmInfo::MegolmV1AesSha2 { curve25519_key, .. }) =
+            (&sealed.sender_device, &sealed.algorithm_info)
+        else {
+            return Ok(Some(Doubt::Unsigned));
+        };
+        let device = self.machine.get_device(&sealed.sender, device_id, None).await.map_err(failed)?;
+        let signed = device.is_some_and(|device| {
+            device.is_cross_signed_by_owner()
+                && device.curve25519_key().is_some_and(|key| key.to_base64() == *curve25519_key)
+        });
+        Ok((!direct || !signed || sealed.forwarder.is_some()).then_some(Doubt::Unsigned))
+    }
+
+    /// Takes the user's present identity as the one to expect.
+    pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
+        let Ok(user_id) = UserId::parse(user_id) else { return Ok(()) };
+        match self.machine.get_identity(&user_id, None).await.map_err(failed)? {
+            Some(identity @ UserIdentity::Other(_)) => {
+                identity.withdraw_verification().await.map_err(failed)?;
+                identity.pin().await.map_err(failed)
+            }
+            _ => Ok(()),
+        }
+    }
+}
