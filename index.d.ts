@@ -12,7 +12,7 @@ export declare class CrosstalkNode {
   constructor(options: CrosstalkOptions)
   observe(event: SessionEvent): void
   peers(): Promise<Peer[]>
-  callTool(sessionId: string, call: ShadowCall, cancellation: Cancellation): Promise<Answer>
+  callTool(sessionId: string, callId: string, call: ShadowCall, cancellation: Cancellation): Promise<Answer>
   stop(): Promise<void>
 }
 
@@ -25,6 +25,8 @@ export declare class MatrixBridge {
   resolveRequest(id: string, resolution: Resolution): void
   recommend(saved: unknown): Promise<Record<string, unknown>>
   acceptIdentity(userId: string): Promise<void>
+  /** Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing. */
+  carry(node: CrosstalkNode, cancellation: Cancellation): Promise<void>
   readiness(): Promise<Readiness>
   overview(saved: unknown): Promise<Overview>
   check(saved: unknown): Promise<Check>
@@ -95,6 +97,12 @@ export interface Choice {
   description?: string
 }
 
+export interface CliResult {
+  code: number
+  stdout: string
+  stderr: string
+}
+
 export interface ConversationView {
   title?: string
   preset?: string
@@ -138,7 +146,7 @@ export interface CrosstalkOptions {
 export declare function crosstalkSection(): PromptSection
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable'
 
 export interface DeviceStatus {
   id: string
@@ -241,6 +249,8 @@ export interface Peer {
   status: Presence
   cwd: string
   lastActivity: number
+  /** Its turn waits for a person to approve or answer something. */
+  awaitingApproval?: boolean
 }
 
 export type Place = 'logged' | 'queued' | 'entering' | 'blocked' | 'absent' | 'gone'
@@ -281,11 +291,20 @@ export interface Readiness {
   device?: DeviceStatus
   /** Users whose last answer, command or remote mail was refused for want of proof. */
   doubted: Array<Doubted>
+  remote?: RemoteStatus
   counters: Counters
 }
 
 /** What keeps the device from being signed or the backup from being used. Messages flow all the same. */
 export type Recovery = 'key-missing' | 'key-wrong' | 'key-not-saved' | 'no-secret-storage' | 'refused'
+
+export interface RemoteStatus {
+  machine: string
+  /** Absent while it works. */
+  detail?: Detail
+  /** The others that have been heard from. */
+  machines: Array<string>
+}
 
 export interface Rendering {
   /** If set, the stock tool renders this first, as the result of `stock_arguments`. */
@@ -310,6 +329,9 @@ export interface RoomResponse {
   requestId: string
   answer: RoomAnswer
 }
+
+/** Runs one command. It reads standard input itself, and leaves printing to the caller. */
+export declare function runCli(args: string[], dshHome: string, log: (line: string) => void): Promise<CliResult>
 
 export interface SessionEvent {
   sessionId: string

@@ -40,6 +40,17 @@ function start(ctx: Context, config: unknown): void {
     (id) => isRoot(agents.get(id)),
     (event) => node.observe(event),
   )
+  ctx.inject(
+    ['dshMatrix'],
+    guarded((lent) => {
+      const cancellation = new addon.Cancellation()
+      // It is rejected only when the other row stops first.
+      const carrying = service(lent, 'dshMatrix')
+        .carry(node, cancellation)
+        .catch(() => {})
+      lent.effect(() => () => (cancellation.cancel(), carrying))
+    }),
+  )
 
   const equip = equipAgents(ctx, isRoot, function* (agent) {
     node.observe({ sessionId: agent.id, kind: agent.status })

@@ -1,6 +1,6 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
-import type { Image, Peer, Question } from '../index.js'
+import type { Image, MatrixBridge, Peer, Question } from '../index.js'
 
 export type Dispose = () => unknown
 
@@ -155,6 +155,8 @@ export interface Services {
   }
   /** Ours: the settings card asks the other row for its peers. */
   crosstalk: { peers(): Promise<Peer[]> }
+  /** Ours: remote crosstalk borrows the other row's connection. */
+  dshMatrix: Pick<MatrixBridge, 'carry'>
   dshSpeech: {
     synthesize(
       request: { sessionId: string; text: string },

@@ -43,7 +43,7 @@ export function shadow(ctx: Context, addon: Addon, node: CrosstalkNode, agent: A
       const original = stock()
       const call = { name, arguments: args, stock: described(original) }
       const { value, stockArguments, stockFailure } = await cancellable(addon, execution.signal, (cancellation) =>
-        node.callTool(execution.agent.id, call, cancellation),
+        node.callTool(execution.agent.id, execution.rootCallId ?? execution.callId, call, cancellation),
       )
       if (!original || stockArguments === undefined) return value
       const stockValue = await original.execute(stockArguments, execution).catch((cause: Error) => {

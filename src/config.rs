@@ -29,6 +29,12 @@ impl<'a> Fields<'a> {
         self.0.get(key).filter(|value| !value.is_null() && value.as_str().map(trim) != Some(""))
     }
 
+    /// Refuses any other key, because a misspelt one could leave a door open in silence.
+    pub fn only(self, keys: &[&str]) -> Result<(), ConfigError> {
+        let unknown = self.0.as_object().and_then(|object| object.keys().find(|key| !keys.contains(&key.as_str())));
+        unknown.map_or(Ok(()), |key| invalid(key, format!("is not one of the keys {}", keys.join(", "))))
+    }
+
     pub fn text(self, key: &str) -> Result<Option<String>, ConfigError> {
         match self.get(key) {
             None => Ok(None),

@@ -8,8 +8,10 @@ pub mod handoff;
 pub mod host;
 pub mod matrix;
 
+mod cli;
 mod config;
 mod private;
+mod remote;
 mod support;
 mod text;
 mod tool;

@@ -60,3 +60,10 @@ pub fn is_ours(metadata: &Metadata) -> bool {
 pub fn is_ours(_: &Metadata) -> bool {
     true
 }
+
+pub fn is_private(metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return is_ours(metadata) && std::os::unix::fs::MetadataExt::mode(metadata) & 0o077 == 0;
+    #[cfg(not(unix))]
+    is_ours(metadata)
+}

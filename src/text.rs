@@ -38,6 +38,11 @@ pub fn field(text: &str, limit: usize) -> String {
     escaped
 }
 
+/// `text` without the characters that could steer a terminal.
+pub fn for_terminal(text: &str) -> String {
+    text.chars().filter(|c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders_text(*c))).collect()
+}
+
 /// The markers of one frame, in lower case and without spaces.
 pub struct Markers {
     pub anywhere: &'static [&'static str],

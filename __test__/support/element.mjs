@@ -22,6 +22,17 @@ const sha256 = (bytes) => unpadded(createHash('sha256').update(bytes).digest())
 // Counter mode is its own inverse.
 const aes = (key, iv, bytes) => createCipheriv('aes-256-ctr', key, iv).update(bytes)
 
+/**
+ * matrix-js-sdk 42.3.0 tells its machine of no one-time keys with every to-device batch, so it uploads 50 more each
+ * time until Synapse refuses at 500. This reports a full stock instead; real counts still pass.
+ */
+export function keepKeyCount(crypto) {
+  const receive = crypto.receiveSyncChanges.bind(crypto)
+  const stocked = new Map([['signed_curve25519', 50]])
+  crypto.receiveSyncChanges = (changes) =>
+    receive({ ...changes, oneTimeKeysCounts: changes.oneTimeKeysCounts ?? stocked })
+}
+
 const running = new Set()
 
 export class Element extends User {
@@ -41,6 +52,7 @@ export class Element extends User {
     element.client = createClient(options)
     running.add(element.client)
     await element.client.initRustCrypto({ useIndexedDB: false })
+    keepKeyCount(element.crypto)
     await element.client.startClient({ pollTimeout: 5000 })
     await until(async () => element.client.isInitialSyncComplete() && (await user.deviceKeys()))
     return element

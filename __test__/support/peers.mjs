@@ -26,6 +26,12 @@ export function writeAtomically(path, value) {
   renameSync(`${path}.tmp`, path)
 }
 
+/** The call that answers the ask in `prompt`, as its heading says to. */
+export function replying(prompt, args) {
+  const [, to, replyTo] = prompt.match(/to="([^"]+)", replyTo="([^"]+)"/)
+  return { name: 'send_message', args: { to, replyTo, ...args } }
+}
+
 export class Peer extends Conversation {
   /** A conversation that has had a turn, in a directory of its own with the name `folder`. */
   static async join(dsh, folder, options) {
@@ -46,6 +52,15 @@ export class Peer extends Conversation {
   /** The result text of a send. */
   tell(to, message, more = {}) {
     return this.call('send_message', { to: to.name ?? to, message, ...more })
+  }
+
+  /** Makes the model answer the next ask that has `question`, with each of `replies` in turn. */
+  answers(question, ...replies) {
+    const { model } = this.dsh
+    model.once(
+      ({ prompt }) => prompt.includes('The sender is waiting') && prompt.includes(question),
+      ({ prompt }) => ({ calls: replies.map((reply) => replying(prompt, reply)) }),
+    )
   }
 
   /** The peer messages in the log, each with its `heading` and `body`. */

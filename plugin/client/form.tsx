@@ -14,6 +14,7 @@ import { Doubted } from './sections/doubted.js'
 import { Kept } from './sections/kept.js'
 import { Peers } from './sections/peers.js'
 import { Recommended } from './sections/recommended.js'
+import { Remote } from './sections/remote.js'
 import { Status } from './sections/status.js'
 import { useAction } from './use-action.js'
 
@@ -45,6 +46,7 @@ export function Form({ offline }: { offline: boolean }) {
         <Kept />
         <Fields group="phone" />
       </Advanced>
+      <Remote />
       <Peers />
       <div className="parley-footer">
         <div className="parley-grow">

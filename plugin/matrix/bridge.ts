@@ -92,6 +92,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
 
   const bridge = new addon.MatrixBridge({ dshHome: dshHome(), settings, host, sessions: sessions.host, log })
   ctx.effect(() => () => bridge.stop())
+  ctx.provide('dshMatrix', { carry: (node, cancellation) => bridge.carry(node, cancellation) })
   sessions.watch(isBound, (event) => bridge.observe(event))
   ctx.on('domain/changed', ({ domain }) => {
     if (domain === 'workspace' && binding) bridge.observe({ sessionId: binding.sessionId, kind: 'relisted' })

@@ -53,7 +53,7 @@ pub struct ShadowCall {
 /// A running crosstalk row. It starts when it is made, and throws on bad config, naming the key.
 #[napi]
 pub struct CrosstalkNode {
-    worker: Worker<Crosstalk>,
+    pub(super) worker: Worker<Crosstalk>,
 }
 
 #[napi]
@@ -83,12 +83,18 @@ impl CrosstalkNode {
         &self,
         env: &'env Env,
         session_id: String,
+        call_id: String,
         call: ShadowCall,
         cancellation: &Cancellation,
     ) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
         self.worker.run(env, |crosstalk| async move {
-            let context = tools::Call { session_id: &session_id, stock: call.stock.map(Stock::from), cancel: &cancel };
+            let context = tools::Call {
+                session_id: &session_id,
+                call_id: &call_id,
+                stock: call.stock.map(Stock::from),
+                cancel: &cancel,
+            };
             crosstalk.call_tool(&call.name, Json::or_null(call.arguments), context).await
         })
     }

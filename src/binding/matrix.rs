@@ -8,12 +8,14 @@ use serde_json::Value;
 
 use super::Cancellation;
 use super::convert::Json;
+use super::crosstalk::CrosstalkNode;
 use super::log::LogFunction;
 use super::worker::Worker;
 use crate::host::{SessionEvent, SessionHost};
 use crate::matrix::host::BridgeHost;
 use crate::matrix::phone::request::{Request, Resolution};
 use crate::matrix::{Bridge, settings, tools};
+use crate::remote;
 
 #[napi(object, object_to_js = false)]
 pub struct BridgeOptions {
@@ -79,6 +81,24 @@ impl MatrixBridge {
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn accept_identity<'env>(&self, env: &'env Env, user_id: String) -> Result<Object<'env>> {
         self.worker.run(env, |bridge| async move { bridge.accept_identity(&user_id).await })
+    }
+
+    /// Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn carry<'env>(
+        &self,
+        env: &'env Env,
+        node: &CrosstalkNode,
+        cancellation: &Cancellation,
+    ) -> Result<Object<'env>> {
+        let parts = node.worker.core().map(|crosstalk| (crosstalk.config.clone(), crosstalk.watcher.clone()));
+        let cancel = cancellation.token.clone();
+        self.worker.run(env, |bridge| async move {
+            if let Some((config, watcher)) = parts {
+                cancel.run_until_cancelled(remote::carry(&bridge, config, watcher)).await;
+            }
+            Ok::<_, Infallible>(())
+        })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Readiness>")]

@@ -1,5 +1,6 @@
 //! The napi exports. They convert and delegate, and decide nothing.
 
+pub mod cli;
 mod convert;
 pub mod crosstalk;
 mod log;

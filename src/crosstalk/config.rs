@@ -8,11 +8,13 @@ use serde_json::Value;
 use super::identity;
 use super::policy::Allowlist;
 use crate::config::{ConfigError, Fields, invalid};
+use crate::matrix::address;
+use crate::matrix::settings::{Users, checked};
 use crate::support::{HOUR, Millis};
 
 pub const DEFAULT_HOLD: Millis = 24 * HOUR;
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "homeDir",
     "cwd",
     "name",
@@ -27,6 +29,7 @@ const KEYS: [&str; 14] = [
     "holdHours",
     "recallDays",
     "maxAgentTurns",
+    "remote",
 ];
 
 #[derive(Clone, Debug)]
@@ -45,6 +48,36 @@ pub struct Config {
     pub hold: Millis,
     pub recall: Millis,
     pub max_agent_turns: u32,
+    pub remote: Option<Remote>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Remote {
+    /// A room ID or an alias.
+    pub room: String,
+    pub machine: String,
+    pub users: Users,
+}
+
+impl Remote {
+    fn parse(raw: &Value) -> Result<Self, ConfigError> {
+        let fields = Fields(raw);
+        fields.only(&["roomId", "machine", "users"])?;
+        let Some(room) = checked(fields, "roomId", address::room, "a room ID, an alias or a link to the room")? else {
+            return invalid("roomId", "is required");
+        };
+        let Some(machine) =
+            fields.text("machine")?.map(|name| name.to_ascii_lowercase()).filter(|name| identity::is_name(name))
+        else {
+            return invalid("machine", "must be this machine's name, in letters, digits and hyphens");
+        };
+        let users = Users::parse(fields, "users")?;
+        if users.is_empty() {
+            invalid("users", "must list the accounts of the other machines")
+        } else {
+            Ok(Self { room, machine, users })
+        }
+    }
 }
 
 impl Config {
@@ -53,11 +86,8 @@ impl Config {
         if !raw.is_null() && !raw.is_object() {
             return invalid("config", "must be a mapping of keys to values");
         }
-        // A misspelt `mode` or `allowlist` must not leave the door open in silence.
-        if let Some(key) = raw.as_object().and_then(|keys| keys.keys().find(|key| !KEYS.contains(&key.as_str()))) {
-            return invalid(key, format!("is not a crosstalk key; the keys are {}", KEYS.join(", ")));
-        }
         let fields = Fields(raw);
+        fields.only(&KEYS)?;
         fields.choice("accept", &[("same-user", ())])?;
         let name = fields.text("name")?;
         if name.as_deref().is_some_and(|name| !identity::is_name(name) || identity::is_ref(name)) {
@@ -92,6 +122,11 @@ impl Config {
             hold: (fields.number("holdHours", (DEFAULT_HOLD / HOUR) as f64, 0.0..=8760.0)? * HOUR as f64) as Millis,
             recall: (fields.number("recallDays", 7.0, 0.0..=3650.0)? * DAY) as Millis,
             max_agent_turns: fields.number("maxAgentTurns", 50.0, 1.0..=1e6)? as u32,
+            remote: fields
+                .get("remote")
+                .map(Remote::parse)
+                .transpose()
+                .or_else(|error| invalid(&format!("remote.{}", error.key), error.problem))?,
         })
     }
 }
@@ -138,6 +173,14 @@ mod tests {
             ("notifyUser", json!("maybe")),
         ] {
             assert_eq!(parse(json!({key: value})).unwrap_err().key, key);
+        }
+        for (key, value) in
+            [("roomId", json!("")), ("machine", json!("my pc")), ("users", json!([])), ("user", json!("@a:b"))]
+        {
+            let mut remote = json!({"roomId": "!r", "machine": "Desk", "users": "@a:b"});
+            assert!(parse(json!({"remote": remote})).is_ok());
+            remote[key] = value;
+            assert_eq!(parse(json!({"remote": remote})).unwrap_err().key, format!("remote.{key}"));
         }
     }
 }

@@ -1,13 +1,12 @@
 //! What the row knows in memory of one conversation, kept current by DSH's events.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{Notify, watch};
 
-use super::identity::{MessageId, Ref};
+use super::ask::{Debt, Listeners};
+use super::identity::Ref;
 use super::message::Sender;
-use super::receipt::Fate;
 use super::registry::Presence;
 use crate::handoff::Line;
 use crate::host::{Happening, SessionEvent, SessionHost};
@@ -24,8 +23,8 @@ pub struct Conversation {
     /// Its mailbox or its loop guard may have something new.
     pub mail: Arc<Notify>,
     pub receipts: Arc<Notify>,
-    /// The sends that still wait for word of their message.
-    listeners: Mutex<HashMap<MessageId, mpsc::Sender<Fate>>>,
+    pub listeners: Listeners,
+    pub debt: Debt,
 }
 
 #[derive(Default)]
@@ -38,6 +37,9 @@ pub struct State {
     pub agent_turns: Option<u32>,
     /// Whether a human's message is part of the running turn.
     pub human_turn: bool,
+    /// Approvals that wait for a person, and the call of a question that does.
+    approvals: u32,
+    question: Option<String>,
     /// Its preset drops our prompt section.
     pub bare_prompt: bool,
 }
@@ -52,7 +54,8 @@ impl Conversation {
             changed: Notify::new(),
             mail: Arc::default(),
             receipts: Arc::default(),
-            listeners: Mutex::default(),
+            listeners: Listeners::default(),
+            debt: Debt::default(),
         }
     }
 
@@ -62,14 +65,22 @@ impl Conversation {
 
     pub fn observe(&self, event: &SessionEvent) {
         self.line.observe(event);
+        self.debt.observe(event);
         let mut state = self.state();
         match event.kind {
             Happening::Running | Happening::Idle => {
+                (state.approvals, state.question) = (0, None);
                 if !std::mem::replace(&mut state.live, true) {
                     self.mail.notify_one();
                     self.receipts.notify_one();
                 }
             }
+            Happening::ApprovalAsked => state.approvals += 1,
+            Happening::ApprovalDecided => state.approvals = state.approvals.saturating_sub(1),
+            Happening::ToolCall if event.text.as_deref() == Some("ask_user_question") => {
+                state.question = event.id.clone()
+            }
+            Happening::ToolResult if state.question.is_some() && state.question == event.id => state.question = None,
             Happening::Disposed => state.live = false,
             Happening::Archived => state.archived = true,
             Happening::TurnStart => (state.last_activity, state.human_turn) = (now(), false),
@@ -94,6 +105,11 @@ impl Conversation {
         }
     }
 
+    pub fn awaits_person(&self) -> bool {
+        let state = self.state();
+        state.approvals > 0 || state.question.is_some()
+    }
+
     pub fn announce(&self, sender: Sender) {
         self.address.send_replace(Some(Some(sender)));
     }
@@ -105,19 +121,5 @@ impl Conversation {
     /// Waits until it is decided whether the conversation takes part.
     pub async fn address(&self) -> Option<Sender> {
         self.address.subscribe().wait_for(Option::is_some).await.ok()?.clone()?
-    }
-
-    /// The fates of message `id`, for as long as the receiver is kept.
-    pub fn listen(&self, id: &MessageId) -> mpsc::Receiver<Fate> {
-        let (tell, listener) = mpsc::channel(8);
-        let mut listeners = lock(&self.listeners);
-        listeners.retain(|_, tell| !tell.is_closed());
-        listeners.insert(id.clone(), tell);
-        listener
-    }
-
-    /// Gives `fate` to the send that waits for it, and tells whether there was one.
-    pub fn tell(&self, id: &MessageId, fate: Fate) -> bool {
-        lock(&self.listeners).get(id).is_some_and(|tell| tell.try_send(fate).is_ok())
     }
 }

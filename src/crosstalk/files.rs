@@ -1,5 +1,6 @@
 //! The crosstalk directory, and the only ways in which its files are read and written.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -27,9 +28,11 @@ impl Root {
     }
 
     pub fn create(&self) -> io::Result<()> {
+        self.directories().iter().try_for_each(|directory| private::directory(directory))
+    }
+
+    pub fn directories(&self) -> [PathBuf; 6] {
         [self.registry(), self.inboxes(), self.all_held(), self.all_receipts(), self.known(), self.names()]
-            .iter()
-            .try_for_each(|directory| private::directory(directory))
     }
 
     pub fn registry(&self) -> PathBuf {
@@ -62,6 +65,26 @@ impl Root {
 
     pub fn names(&self) -> PathBuf {
         self.known().join("names")
+    }
+
+    pub fn remote(&self) -> PathBuf {
+        self.0.join("remote")
+    }
+
+    pub fn spool(&self) -> PathBuf {
+        self.remote().join("outbox")
+    }
+
+    pub fn sent(&self) -> PathBuf {
+        self.remote().join("sent")
+    }
+
+    pub fn machines(&self) -> PathBuf {
+        self.remote().join("machines.json")
+    }
+
+    pub fn gateway_lock(&self) -> PathBuf {
+        self.remote().join("gateway.lock")
     }
 }
 
@@ -149,6 +172,20 @@ pub fn names(directory: &Path) -> impl Iterator<Item = String> + use<> {
 /// The names of a directory's finished JSON files.
 pub fn json_names(directory: &Path) -> impl Iterator<Item = String> + use<> {
     names(directory).filter(|name| is_finished(name))
+}
+
+/// What `list` gives, in order and with no hole. A listing can show a writer's second file and miss its first, so it
+/// counts only as far as the next listing agrees.
+pub fn in_order<Names: Iterator<Item = String>>(list: impl Fn() -> Names) -> BTreeSet<String> {
+    let mut listed: BTreeSet<String> = list().collect();
+    while let Some(last) = listed.last().cloned() {
+        let again: BTreeSet<String> = list().filter(|name| *name <= last).collect();
+        if again.is_subset(&listed) {
+            return again;
+        }
+        listed = again;
+    }
+    listed
 }
 
 pub fn is_finished(name: &str) -> bool {

@@ -51,18 +51,13 @@ impl Mailbox {
         files::within(&self.held, || store(&self.held)).map(|()| &*self.held)
     }
 
-    /// The unread files in order, with no hole: a listing can show a sender's second message and miss its first, so
-    /// it counts only as far as the next listing agrees.
     pub fn unread(&self) -> BTreeSet<String> {
-        let mut listed: BTreeSet<String> = self.names().collect();
-        while let Some(last) = listed.last().cloned() {
-            let again: BTreeSet<String> = self.names().filter(|name| *name <= last).collect();
-            if again.is_subset(&listed) {
-                return again;
-            }
-            listed = again;
-        }
-        listed
+        files::in_order(|| self.names())
+    }
+
+    pub fn rewrite(&self, name: &str, message: &Message) -> io::Result<()> {
+        let directory = if self.inbox.join(name).exists() { &self.inbox } else { &self.held };
+        files::store(&directory.join(name), message)
     }
 
     pub fn read(&self, name: &str) -> Result<Message, ReadError> {

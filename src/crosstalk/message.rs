@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::files::FORMAT;
 use super::identity::{MessageId, Ref};
-use crate::support::Millis;
+use crate::support::{Millis, now};
 
 pub const MAX_TEXT: usize = 100_000;
 pub const MAX_SUMMARY: usize = 200;
@@ -23,6 +24,41 @@ pub struct Message {
     /// Sent from a turn that a human opened, which resets the receiver's loop guard.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub human: bool,
+    /// Set if the sender waits for an answer. It lists whoever waits for the sender in turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting: Option<Vec<Ref>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<MessageId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<ReplyStatus>,
+    /// Written by the receiver: the tool call that took this answer as its result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taken_by: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReplyStatus {
+    Progress,
+    #[default]
+    Done,
+    Failed,
+    Declined,
+}
+
+/// A conversation on another machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    pub machine: String,
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+}
+
+impl Route {
+    /// Its ref on this machine. Another machine cannot choose it, and so cannot pass for a local peer or a third one.
+    pub fn alias(&self) -> Ref {
+        Ref::of(&format!("{}@{}", self.reference, self.machine))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,9 +72,35 @@ pub struct Sender {
     pub session_id: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uid: Option<i64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub script: bool,
+    /// The way back, for mail from another machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remote: Option<Route>,
 }
 
 impl Message {
+    pub fn new(id: MessageId, from: Sender, text: String) -> Self {
+        Self {
+            id,
+            sent_at: now(),
+            from,
+            summary: None,
+            text,
+            parley: Some(FORMAT),
+            human: false,
+            waiting: None,
+            reply_to: None,
+            status: None,
+            taken_by: None,
+        }
+    }
+
+    /// Whether it is a reply that ends a wait.
+    pub fn is_final(&self) -> bool {
+        self.reply_to.is_some() && self.status != Some(ReplyStatus::Progress)
+    }
+
     pub fn file_name(&self) -> String {
         format!("{}.json", self.id)
     }

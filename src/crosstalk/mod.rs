@@ -7,24 +7,30 @@ pub mod config;
 pub mod host;
 pub mod tools;
 
+pub(crate) mod address;
+pub(crate) mod files;
+pub(crate) mod identity;
+pub(crate) mod known;
+pub(crate) mod mailbox;
+pub(crate) mod message;
+pub(crate) mod post;
+pub(crate) mod receipt;
+pub(crate) mod registry;
+pub(crate) mod script;
+pub(crate) mod spool;
+pub(crate) mod sweep;
+pub(crate) mod watcher;
+
+mod ask;
 mod conversation;
 mod delivery;
-mod files;
-mod identity;
-mod known;
 mod label;
-mod mailbox;
-mod message;
 mod policy;
-mod post;
-mod receipt;
-mod registry;
 mod service;
-mod sweep;
-mod watcher;
 
 #[cfg(test)]
 mod tests;
 
+pub(crate) use identity::Ref;
 pub use registry::Peer;
 pub use service::Crosstalk;

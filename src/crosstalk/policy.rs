@@ -13,8 +13,10 @@ pub struct Allowlist {
 
 impl Allowlist {
     /// An entry with `*`, `?` or a path separator is a glob for the sender's directory; any other is a name.
+    /// `*@machine` is everyone on that machine.
     pub fn new(entries: impl Iterator<Item = String>) -> Result<Self, globset::Error> {
-        let (globs, names): (Vec<_>, _) = entries.partition(|entry| entry.contains(['*', '?', '/', '\\']));
+        let (globs, names): (Vec<_>, _) =
+            entries.partition(|entry| entry.contains(['*', '?', '/', '\\']) && !entry.starts_with("*@"));
         let mut directories = GlobSetBuilder::new();
         for glob in globs {
             // Brackets and braces are ordinary characters in a directory's name.
@@ -27,7 +29,11 @@ impl Allowlist {
 
     fn admits(&self, sender: &Sender) -> bool {
         let cwd = normal(&sender.cwd);
-        self.names.contains(&sender.name) || (cwd.split('/').all(|part| part != "..") && self.directories.is_match(cwd))
+        let on_machine =
+            sender.remote.as_ref().is_some_and(|route| self.names.contains(&format!("*@{}", route.machine)));
+        on_machine
+            || self.names.contains(&sender.name)
+            || (cwd.split('/').all(|part| part != "..") && self.directories.is_match(cwd))
     }
 }
 

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::files::{self, FORMAT, Root};
-use super::identity::MessageId;
+use super::identity::{MessageId, Ref};
 use super::message::Message;
+use super::spool::{self, Cargo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -12,6 +13,10 @@ pub enum Fate {
     Delivered,
     /// Accepted, and waiting for the peer's turn to end.
     Busy,
+    /// It has reached the machine of a conversation that is not running.
+    Away,
+    /// It opened a turn, which ended without the answer that was asked for.
+    Unanswered,
     /// Held by the loop guard.
     LoopGuard,
     /// Held because DSH cannot wake the conversation.
@@ -24,6 +29,8 @@ pub enum Fate {
     HostRefused,
     Closed,
     Expired,
+    Deadlock,
+    NotAnAnswer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -38,8 +45,8 @@ pub enum Status {
 impl Fate {
     pub fn status(self) -> Status {
         match self {
-            Self::Delivered => Status::Delivered,
-            Self::Busy => Status::Queued,
+            Self::Delivered | Self::Unanswered => Status::Delivered,
+            Self::Busy | Self::Away => Status::Queued,
             Self::LoopGuard | Self::Asleep => Status::Held,
             _ => Status::Refused,
         }
@@ -47,7 +54,12 @@ impl Fate {
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Delivered => "the peer's conversation has it",
+            Self::Delivered | Self::Unanswered => "the peer's conversation has it",
+            Self::Away => "the peer is not running; it gets the message if it returns before the message expires",
+            Self::Deadlock => {
+                "the peer is waiting for you, so waiting for it would stall you both; answer it first, or send without waitSeconds"
+            }
+            Self::NotAnAnswer => "a script takes only the answer that it waits for; set replyTo",
             Self::Busy => "the peer is busy and gets it at its next turn",
             Self::LoopGuard => "the peer has had too many peer-opened turns in a row, and waits for a human prompt",
             Self::Asleep => "the peer's DSH cannot wake the conversation at the moment",
@@ -79,10 +91,18 @@ pub fn issue(root: &Root, message: &Message, to: &str, fate: Fate) {
         return;
     }
     let receipt = Receipt { parley: FORMAT, id: message.id.clone(), to: to.to_owned(), fate };
-    let directory = root.receipts(&message.from.reference);
-    // One file for each fate, so that a later one cannot vanish as the sender removes an earlier one.
-    let path = directory.join(format!("{}.{fate:?}.json", message.id));
-    if let Err(error) = files::within(&directory, || files::replace(&path, &receipt)) {
+    let filed = match &message.from.remote {
+        Some(route) => spool::put(root, route, Cargo::Receipt(receipt)),
+        None => file(root, &message.from.reference, &receipt),
+    };
+    if let Err(error) = filed {
         tracing::warn!("cannot write a receipt for {}: {error}", message.id);
     }
+}
+
+pub fn file(root: &Root, sender: &Ref, receipt: &Receipt) -> std::io::Result<()> {
+    let directory = root.receipts(sender);
+    // One file for each fate, so that a later one cannot vanish as the sender removes an earlier one.
+    let path = directory.join(format!("{}.{:?}.json", receipt.id, receipt.fate));
+    files::within(&directory, || files::replace(&path, receipt))
 }

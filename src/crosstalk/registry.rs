@@ -3,8 +3,9 @@
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Root};
+use super::files::{self, FORMAT, Root};
 use super::identity::Ref;
+use super::message::Sender;
 use crate::support::{Millis, now};
 use crate::text;
 
@@ -41,6 +42,11 @@ pub struct Heartbeat {
     /// The writer's own limit, so that a reader with a shorter one does not take it for dead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stale_after_ms: Option<Millis>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaiting_approval: bool,
+    /// A script that waits for an answer. It is reached by its ref, and not listed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub script: bool,
 }
 
 /// A row of `list_agents`.
@@ -55,9 +61,30 @@ pub struct Peer {
     pub status: Presence,
     pub cwd: String,
     pub last_activity: i64,
+    /// Its turn waits for a person to approve or answer something.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaiting_approval: Option<bool>,
 }
 
 impl Heartbeat {
+    pub fn of(sender: &Sender, status: Presence, started_at: Millis) -> Self {
+        Self {
+            name: sender.name.clone(),
+            reference: sender.reference.clone(),
+            pid: std::process::id(),
+            cwd: sender.cwd.clone(),
+            status,
+            started_at,
+            heartbeat_at: now(),
+            uid: sender.uid,
+            parley: Some(FORMAT),
+            last_activity: None,
+            stale_after_ms: None,
+            awaiting_approval: false,
+            script: false,
+        }
+    }
+
     pub fn is_fresh(&self, stale_after: Millis) -> bool {
         now().saturating_sub(self.heartbeat_at) <= stale_after.max(self.stale_after_ms.unwrap_or(0))
     }
@@ -69,6 +96,7 @@ impl Heartbeat {
             status: self.status,
             cwd: text::line(&self.cwd, MAX_CWD),
             last_activity: self.last_activity.unwrap_or(self.heartbeat_at),
+            awaiting_approval: self.awaiting_approval.then_some(true),
         }
     }
 }
@@ -84,8 +112,10 @@ pub fn refs(root: &Root) -> impl Iterator<Item = Ref> + use<> {
 
 /// The fresh heartbeats, by name.
 pub fn live(root: &Root, stale_after: Millis) -> Vec<Heartbeat> {
-    let mut live: Vec<_> =
-        refs(root).filter_map(|reference| read(root, &reference)).filter(|beat| beat.is_fresh(stale_after)).collect();
+    let mut live: Vec<_> = refs(root)
+        .filter_map(|reference| read(root, &reference))
+        .filter(|beat| beat.is_fresh(stale_after) && !beat.script)
+        .collect();
     live.sort_by(|a, b| (&a.name, &a.reference).cmp(&(&b.name, &b.reference)));
     live
 }

@@ -15,20 +15,20 @@ use super::files::{FORMAT, Root};
 use super::host::CrosstalkHost;
 use super::identity::{MessageIds, Ref};
 use super::known::{Activity, Known};
-use super::registry::{self, Peer};
+use super::registry::Peer;
 use super::watcher::Watcher;
-use super::{delivery, sweep};
+use super::{address, delivery, sweep};
 use crate::host::{Happening, SessionEvent, SessionHost};
 use crate::support::{Backoff, Millis, lock, now};
 
 const LEFTOVER_SWEEP: Duration = Duration::from_secs(3600);
 
 pub struct Crosstalk {
-    pub(super) config: Config,
+    pub(crate) config: Config,
     pub(super) root: Root,
     pub(super) host: CrosstalkHost,
     pub(super) sessions: SessionHost,
-    pub(super) watcher: Watcher,
+    pub(crate) watcher: Arc<Watcher>,
     pub(super) ids: MessageIds,
     pub(super) started_at: Millis,
     conversations: Mutex<HashMap<String, Arc<Conversation>>>,
@@ -48,7 +48,7 @@ impl Crosstalk {
             config,
             host,
             sessions,
-            watcher,
+            watcher: Arc::new(watcher),
             ids: MessageIds::default(),
             started_at: now(),
             conversations: Mutex::default(),
@@ -150,9 +150,8 @@ impl Crosstalk {
         Some(last_activity)
     }
 
-    /// Every live conversation on the machine.
     pub fn peers(&self) -> Vec<Peer> {
-        registry::live(&self.root, self.config.stale_after).iter().map(registry::Heartbeat::peer).collect()
+        address::peers(&self.root, self.config.stale_after)
     }
 }
 

@@ -9,7 +9,8 @@ use super::identity::Ref;
 use super::known::Known;
 use super::mailbox::{CORRUPT, Mailbox};
 use super::receipt::{self, Fate};
-use super::registry;
+use super::{registry, spool};
+use crate::private;
 use crate::support::{HOUR, Millis, now};
 
 /// Quarantined files, and receipts that no sender came back for.
@@ -42,6 +43,12 @@ pub fn stale(root: &Root, config: &Config) {
             Mailbox::of(root, &reference).give_back();
         }
         expire(root, &reference, config.hold);
+    }
+    // While a host carries remote mail, expiry is its job.
+    if root.spool().exists()
+        && let Ok(Some(_lock)) = private::try_lock(&root.gateway_lock())
+    {
+        spool::expire(root, &root.spool(), config.hold);
     }
 }
 
@@ -81,7 +88,7 @@ pub fn leftovers(root: &Root) {
             }
         }
     };
-    remove_old(&root.registry(), false);
+    [root.registry(), root.spool()].iter().for_each(|directory| remove_old(directory, false));
     for parent in [root.inboxes(), root.all_held()] {
         files::refs(&parent).for_each(|reference| remove_old(&parent.join(reference.as_str()), false));
     }

@@ -189,6 +189,20 @@ impl Line {
         self.ask(&self.host.locate, id).await.place
     }
 
+    /// Waits until the result of tool call `call_id` is in the flushed log, or its turn has ended without one.
+    pub async fn has_result(&self, call_id: &str) -> bool {
+        let mut pulses = self.pulse.subscribe();
+        let ended = pulses.borrow().turns_ended;
+        loop {
+            let over = pulses.borrow_and_update().turns_ended > ended;
+            let found = self.ask(&self.host.locate, call_id).await;
+            if found.place == Place::Logged || over || !found.busy {
+                return found.place == Place::Logged;
+            }
+            let _ = timeout(RECHECK, pulses.changed()).await;
+        }
+    }
+
     /// Takes message `id` back if it has not entered, and tells whether it had.
     pub async fn recall(&self, id: &str) -> bool {
         let mut backoff = Backoff::up_to(2);

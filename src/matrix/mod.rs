@@ -9,28 +9,32 @@ pub mod settings;
 pub mod status;
 pub mod tools;
 
-mod address;
+pub(crate) mod address;
 mod api;
 mod bound;
 mod bridge;
 mod check;
 mod compose;
-mod connection;
+pub(crate) mod connection;
 mod courier;
 mod crypto;
 mod envelope;
-mod event;
-mod http;
+pub(crate) mod event;
+pub(crate) mod http;
 mod intake;
 mod journal;
-mod outbox;
+pub(crate) mod outbox;
 mod prompt;
 mod quotes;
 mod record;
-mod room;
+pub(crate) mod room;
 mod roster;
 mod rules;
 mod selection;
 mod sign_in;
 
 pub use bridge::Bridge;
+pub(crate) use journal::inspect as inspect_journal;
+
+/// Under the DSH home.
+pub const STATE_DIRECTORY: &str = "dsh-matrix";

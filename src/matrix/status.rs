@@ -79,6 +79,20 @@ pub enum Detail {
     ConversationDeleted,
     #[error("too many messages wait for the conversation; newer ones stay on the homeserver")]
     BacklogFull,
+    #[error("remote crosstalk needs the homeserver, user ID and password of the dsh-matrix settings")]
+    NoAccount,
+    #[error("the remote room is the bridge's own room")]
+    SameRoom,
+    #[error("the remote room is not encrypted")]
+    RoomNotEncrypted,
+    #[error("this device is not cross-signed; set the account's recovery key")]
+    DeviceUnsigned,
+    #[error("another user has a machine of this machine's name")]
+    MachineNameTaken,
+    #[error("another DSH carries the remote mail of this crosstalk directory")]
+    CarriedElsewhere,
+    #[error("the crosstalk directory cannot be written")]
+    CrosstalkUnavailable,
 }
 
 impl Detail {
@@ -115,6 +129,7 @@ pub struct Readiness {
     pub device: Option<DeviceStatus>,
     /// Users whose last answer, command or remote mail was refused for want of proof.
     pub doubted: Vec<Doubted>,
+    pub remote: Option<RemoteStatus>,
     pub counters: Counters,
 }
 
@@ -177,4 +192,14 @@ pub enum Doubt {
     IdentityChanged,
     #[error("it came from our own account, whose present recovery key this device does not have")]
     OwnIdentityLocked,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct RemoteStatus {
+    pub machine: String,
+    /// Absent while it works.
+    pub detail: Option<Detail>,
+    /// The others that have been heard from.
+    pub machines: Vec<String>,
 }

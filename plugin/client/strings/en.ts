@@ -128,6 +128,14 @@ const details: Record<Detail, string> = {
     'The room’s conversation was deleted. Write to another one in the workspace, then restart DSH.',
   'backlog-full':
     'Too many messages are waiting, so newer ones stay on the homeserver for now. See whether the conversation is waiting for you.',
+  'no-account': 'Enter the homeserver, the user ID and the password above, save, and restart DSH.',
+  'same-room': 'Other machines need a room of their own. Set remote.roomId to another room than the one above.',
+  'room-not-encrypted': 'The room for other machines is not encrypted, so it is not used. Turn on its encryption.',
+  'device-unsigned':
+    'Other machines trust only a signed device. Enter the account’s recovery key, save, and restart DSH.',
+  'machine-name-taken': 'Another user has a machine of this name. Whoever used it second must change remote.machine.',
+  'carried-elsewhere': 'Another DSH on this machine carries the mail. This one takes over when that one stops.',
+  'crosstalk-unavailable': 'The crosstalk directory cannot be written. Run dsh-parley doctor.',
 }
 
 const counters: Record<keyof Counters, (count: number) => string> = {
@@ -168,6 +176,7 @@ export const en = {
   details,
   counters,
   recovery,
+  remote: (machine: string, others: string) => `This machine is “${machine}”. Other machines: ${others || 'none yet'}.`,
   doubted: { title: 'Not trusted', doubts, accept: 'Accept identity' },
   phone: {
     hint: 'Switches on formatting, typing, threads, reactions and attachments. In a direct chat every message gets an answer.',

@@ -94,6 +94,13 @@ export const zh: Strings = {
     'conversation-archived': '房间的会话已归档。请向工作区中的另一个会话发送消息，然后重启 DSH。',
     'conversation-deleted': '房间的会话已删除。请向工作区中的另一个会话发送消息，然后重启 DSH。',
     'backlog-full': '等待处理的消息过多，较新的消息暂留在主服务器上。请查看会话是否在等你操作。',
+    'no-account': '请在上方填写主服务器、用户 ID 和密码，保存后重启 DSH。',
+    'same-room': '其他机器需要单独的房间。请将 remote.roomId 设为与上方不同的房间。',
+    'room-not-encrypted': '用于其他机器的房间未加密，因此不会使用。请为它开启加密。',
+    'device-unsigned': '其他机器只信任已签名的设备。请填写账号的恢复密钥，保存后重启 DSH。',
+    'machine-name-taken': '另一位用户的机器使用了相同的名称。后使用该名称的一方需要修改 remote.machine。',
+    'carried-elsewhere': '本机的另一个 DSH 正在传送消息。它停止后将由当前 DSH 接管。',
+    'crosstalk-unavailable': '无法写入 crosstalk 目录。请运行 dsh-parley doctor。',
   },
   counters: {
     waiting: (count) => `等待进入会话的消息：${count}`,
@@ -133,6 +140,7 @@ export const zh: Strings = {
     public: '审批和提问会连同参数一起发布，房间的所有成员都能看到。',
     noImages: '此会话的模型不支持图片。它可以保存图片，但看不到内容。',
   },
+  remote: (machine, others) => `本机名为“${machine}”。其他机器：${others || '暂无'}。`,
   status: {
     loading: '加载中…',
     offline: 'DSH 没有响应，正在重试。',

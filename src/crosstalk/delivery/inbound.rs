@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-use super::{Departure, Seat};
+use super::{Departure, Seat, answers};
 use crate::crosstalk::files::ReadError;
 use crate::crosstalk::label::{self, Style};
 use crate::crosstalk::mailbox::{CORRUPT, SET_ASIDE};
@@ -33,14 +33,24 @@ struct Inbound<'a> {
     /// By file name, which is the order of delivery.
     queue: Mutex<BTreeMap<String, Accepted>>,
     admitted: Notify,
+    /// Answers that a call has taken, by file name, each with that call's ID.
+    taken: Mutex<BTreeMap<String, String>>,
+    answered: Notify,
 }
 
 pub async fn run(seat: &Seat<'_>) -> Departure {
-    let inbound = Inbound { seat, queue: Mutex::default(), admitted: Notify::new() };
+    let inbound = Inbound {
+        seat,
+        queue: Mutex::default(),
+        admitted: Notify::new(),
+        taken: Mutex::default(),
+        answered: Notify::new(),
+    };
     tokio::select! {
         biased;
         departure = inbound.admit() => departure,
         departure = inbound.deliver() => departure,
+        departure = inbound.settle_answers() => departure,
     }
 }
 
@@ -49,7 +59,7 @@ impl Inbound<'_> {
         loop {
             self.seat.conversation.mail.notified().await;
             let mut fresh = self.seat.mailbox.unread();
-            fresh.retain(|name| !lock(&self.queue).contains_key(name));
+            fresh.retain(|name| !lock(&self.queue).contains_key(name) && !lock(&self.taken).contains_key(name));
             for (count, name) in fresh.into_iter().enumerate() {
                 match self.read(&name) {
                     Ok(Some(message)) => self.judge(name, &message),
@@ -88,12 +98,20 @@ impl Inbound<'_> {
         let waited_in_held = || !mailbox.inbox.join(&name).exists();
         let expired =
             (sweep::has_expired(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
-        if let Some(fate) = policy::refusal(message, crosstalk.config.allowlist.as_ref(), me.uid).or(expired) {
+        let ends_our_wait = message.is_final() && conversation.listeners.call_awaiting(message).is_some();
+        let deadlock = (!ends_our_wait && conversation.listeners.would_deadlock(message)).then_some(Fate::Deadlock);
+        if let Some(fate) =
+            policy::refusal(message, crosstalk.config.allowlist.as_ref(), me.uid).or(expired).or(deadlock)
+        {
             self.seat.issue(message, fate);
             return mailbox.remove(&name);
         }
         if message.human {
             conversation.state().agent_turns = Some(0);
+        }
+        if let Some(call_id) = message.taken_by.clone().or_else(|| answers::hand_to_call(self.seat, &name, message)) {
+            lock(&self.taken).insert(name, call_id);
+            return self.answered.notify_one();
         }
         let mut queue = lock(&self.queue);
         let mut accepted = Accepted { sent_at: message.sent_at, held: false };
@@ -105,6 +123,21 @@ impl Inbound<'_> {
             self.seat.issue(message, Fate::Busy);
         }
         queue.insert(name, accepted);
+    }
+
+    async fn settle_answers(&self) -> Departure {
+        loop {
+            let next = lock(&self.taken).first_key_value().map(|(name, call_id)| (name.clone(), call_id.clone()));
+            let Some((name, call_id)) = next else {
+                self.answered.notified().await;
+                continue;
+            };
+            if !answers::settle(self.seat, &name, &call_id).await {
+                lock(&self.queue).insert(name.clone(), Accepted { sent_at: now(), held: false });
+                self.admitted.notify_one();
+            }
+            lock(&self.taken).remove(&name);
+        }
     }
 
     fn guard_is_up(&self) -> bool {
@@ -138,7 +171,7 @@ impl Inbound<'_> {
     }
 
     async fn deliver(&self) -> Departure {
-        let Seat { crosstalk, conversation, mailbox, .. } = self.seat;
+        let Seat { crosstalk, conversation, .. } = self.seat;
         let mut failed_wakes = 0;
         loop {
             while lock(&self.queue).is_empty() {
@@ -167,19 +200,9 @@ impl Inbound<'_> {
             let Some(name) = lock(&self.queue).keys().next().cloned() else { continue };
             match self.read(&name) {
                 Ok(Some(message)) => {
-                    let style = Style { notify_user: crosstalk.config.notify_user, repeat_warning };
-                    let fate = match conversation.line.deliver(&label::parcel(&message, style)).await {
-                        Outcome::Entered => Fate::Delivered,
-                        Outcome::Removed | Outcome::Retracted => Fate::Removed,
-                        Outcome::Refused => Fate::HostRefused,
-                        Outcome::Gone => return Departure::Closed,
-                    };
-                    if fate == Fate::Delivered {
-                        *conversation.state().agent_turns.get_or_insert(0) += 1;
-                        conversation.changed.notify_one();
+                    if self.hand_over(&name, &message, repeat_warning).await == Outcome::Gone {
+                        return Departure::Closed;
                     }
-                    self.seat.issue(&message, fate);
-                    if fate == Fate::HostRefused { mailbox.quarantine(&name, SET_ASIDE) } else { mailbox.remove(&name) }
                 }
                 Ok(None) => {}
                 Err(_) => {
@@ -189,5 +212,35 @@ impl Inbound<'_> {
             }
             lock(&self.queue).remove(&name);
         }
+    }
+
+    async fn hand_over(&self, name: &str, message: &Message, repeat_warning: bool) -> Outcome {
+        let Seat { crosstalk, conversation, mailbox, .. } = self.seat;
+        let parcel = label::parcel(message, Style { notify_user: crosstalk.config.notify_user, repeat_warning });
+        if message.waiting.is_some() {
+            conversation.debt.incur(&parcel.id, message);
+        }
+        let outcome = conversation.line.deliver(&parcel).await;
+        match outcome {
+            Outcome::Entered => {
+                *conversation.state().agent_turns.get_or_insert(0) += 1;
+                conversation.changed.notify_one();
+                self.seat.issue(message, Fate::Delivered);
+                mailbox.remove(name);
+                if message.waiting.is_some() && !conversation.debt.close().await {
+                    self.seat.issue(message, Fate::Unanswered);
+                }
+            }
+            Outcome::Removed | Outcome::Retracted => {
+                self.seat.issue(message, Fate::Removed);
+                mailbox.remove(name);
+            }
+            Outcome::Refused => {
+                self.seat.issue(message, Fate::HostRefused);
+                mailbox.quarantine(name, SET_ASIDE);
+            }
+            Outcome::Gone => {}
+        }
+        outcome
     }
 }

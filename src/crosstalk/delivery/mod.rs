@@ -1,5 +1,6 @@
 //! Serves one conversation for as long as it takes part: its heartbeat, its mail and its receipts.
 
+mod answers;
 mod inbound;
 mod notices;
 
@@ -94,8 +95,15 @@ impl<'a> Seat<'a> {
             state.last_activity = state.last_activity.max(facts.last_event_at.unwrap_or_default() as Millis);
             state.bare_prompt = facts.preset.as_deref() == Some("minimal");
         }
-        let me =
-            Sender { name, reference: reference.clone(), cwd, session_id: Some(facts.session_id), uid: private::uid() };
+        let me = Sender {
+            name,
+            reference: reference.clone(),
+            cwd,
+            session_id: Some(facts.session_id),
+            uid: private::uid(),
+            script: false,
+            remote: None,
+        };
         let seat = Self { crosstalk, conversation, me, mailbox: Mailbox::of(root, reference), _lock: lock };
         seat.beat(true)?;
         Ok(Some(seat))
@@ -145,17 +153,10 @@ impl<'a> Seat<'a> {
     fn beat(&self, first: bool) -> io::Result<()> {
         let Crosstalk { root, config, watcher, started_at, .. } = self.crosstalk;
         let heartbeat = Heartbeat {
-            name: self.me.name.clone(),
-            reference: self.me.reference.clone(),
-            pid: std::process::id(),
-            cwd: self.me.cwd.clone(),
-            status: self.conversation.presence(),
-            started_at: *started_at,
-            heartbeat_at: now(),
-            uid: self.me.uid,
-            parley: Some(FORMAT),
             last_activity: Some(self.activity().last_activity),
             stale_after_ms: Some(config.stale_after),
+            awaiting_approval: self.conversation.awaits_person(),
+            ..Heartbeat::of(&self.me, self.conversation.presence(), *started_at)
         };
         // The heartbeat comes first, because a sweep removes an inbox that has none.
         files::within(&root.registry(), || files::replace(&root.heartbeat(&self.me.reference), &heartbeat))?;

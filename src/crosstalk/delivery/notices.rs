@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
 use super::{Departure, Seat};
+use crate::crosstalk::ask::Word;
 use crate::crosstalk::files::{self, ReadError};
 use crate::crosstalk::label;
 use crate::crosstalk::receipt::Receipt;
@@ -20,7 +21,7 @@ pub async fn run(seat: &Seat<'_>) -> Departure {
         conversation.receipts.notified().await;
         for name in files::json_names(&directory).collect::<BTreeSet<_>>() {
             let notice = match files::read::<Receipt>(&directory.join(&name)) {
-                Ok(receipt) if conversation.tell(&receipt.id, receipt.fate) => None,
+                Ok(receipt) if conversation.listeners.tell(&receipt.id, Word::Fate(receipt.fate)) => None,
                 Ok(receipt) => label::notice(&receipt),
                 Err(ReadError::Invalid(_)) => None,
                 Err(_) => continue,

@@ -2,29 +2,22 @@
 //! goes to the stock tool unchanged.
 
 mod render;
+mod send;
 mod specs;
-
-use std::time::Duration;
 
 use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-pub use self::render::{Rendering, merge, render};
+pub use self::render::{Rendering, describe_report, merge, render};
 pub use self::specs::{NAMES, Stock, spec};
-use super::files::FORMAT;
+use super::address::AddressError;
 use super::identity::Ref;
 pub use super::label::section;
-use super::message::{MAX_SUMMARY, MAX_TEXT, Message};
-use super::post::{self, PostError};
+use super::post::PostError;
 use super::service::Crosstalk;
-use crate::support::now;
 use crate::tool;
-
-/// How long a send waits for its own conversation to be registered.
-const REGISTRATION_WAIT: Duration = Duration::from_secs(5);
 
 /// `Display` is what the model reads.
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +28,10 @@ pub enum ToolError {
     NoAddress,
     #[error("The call was cancelled, and nothing was sent.")]
     Cancelled,
+    #[error("The wait was cancelled. The message was sent, and any answer comes as a turn.")]
+    WaitCancelled,
+    #[error("{0}")]
+    Address(#[from] AddressError),
     #[error("{0}")]
     Post(#[from] PostError),
 }
@@ -54,6 +51,8 @@ pub struct Answer {
 
 pub struct Call<'a> {
     pub session_id: &'a str,
+    /// The call whose result DSH logs.
+    pub call_id: &'a str,
     pub stock: Option<Stock>,
     pub cancel: &'a CancellationToken,
 }
@@ -62,14 +61,6 @@ pub struct Call<'a> {
 #[serde(deny_unknown_fields)]
 struct ListArguments {
     scope: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SendArguments {
-    to: String,
-    message: String,
-    summary: Option<String>,
 }
 
 impl Crosstalk {
@@ -102,34 +93,6 @@ impl Crosstalk {
                 Err(ToolError::Arguments("scope must be peers or all, since this conversation has no subagents".into()))
             }
         }
-    }
-
-    async fn send(&self, arguments: SendArguments, call: &Call<'_>) -> Result<Answer, ToolError> {
-        let SendArguments { to, message: text, summary } = arguments;
-        let resolved = post::resolve(&self.root, self.config.stale_after, &to, &Ref::of(call.session_id));
-        let recipient = match (resolved, call.stock.as_ref().and_then(Stock::target_key)) {
-            (Err(unknown @ PostError::Unknown { .. }), Some(key)) => {
-                let stock_failure = Some(format!("{unknown} Nor could it be sent to a subagent of that ID:"));
-                return Ok(Answer { stock_failure, ..delegate(json!({key: to, "message": text})) });
-            }
-            (resolved, _) => resolved?,
-        };
-        if text.trim().is_empty() || text.chars().count() > MAX_TEXT {
-            return Err(ToolError::Arguments(format!("message must have from 1 to {MAX_TEXT} characters")));
-        }
-        if summary.as_ref().is_some_and(|summary| summary.chars().count() > MAX_SUMMARY) {
-            return Err(ToolError::Arguments(format!("summary may have at most {MAX_SUMMARY} characters")));
-        }
-        let conversation = self.conversation(call.session_id);
-        let from =
-            timeout(REGISTRATION_WAIT, conversation.address()).await.ok().flatten().ok_or(ToolError::NoAddress)?;
-        if call.cancel.is_cancelled() {
-            return Err(ToolError::Cancelled);
-        }
-        let human = conversation.state().human_turn;
-        let message = Message { id: self.ids.next(), sent_at: now(), from, summary, text, parley: Some(FORMAT), human };
-        let report = post::send(&self.root, &recipient, &message, &mut conversation.listen(&message.id)).await?;
-        Ok(Answer { value: Some(json!(report)), ..Answer::default() })
     }
 }
 

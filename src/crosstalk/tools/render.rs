@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::specs::{LIST, Stock};
+use crate::crosstalk::label;
 use crate::crosstalk::registry::Peer;
 use crate::support::rfc3339;
 
@@ -52,20 +53,42 @@ pub fn render(name: &str, mut arguments: Value, value: Value, stock: Option<&Sto
         }
         (LIST, Some("peers"), _) | (LIST, _, None) => ours(peer_lines(&part(value).1)),
         (LIST, ..) => theirs(arguments, value),
-        (_, _, Some(stock)) if value.get("to").is_none() => {
+        (_, _, Some(stock)) if value.get("to").is_none() && value.get("results").is_none() => {
             if let (Some(key), Some(to)) = (stock.target_key(), arguments.get("to").filter(|to| !to.is_null()).cloned())
             {
                 arguments[key] = to;
             }
             theirs(arguments, value)
         }
-        _ => ours(report_line(&value)),
+        _ => ours(match value["results"].as_array() {
+            Some(reports) => reports.iter().map(describe_report).collect::<Vec<_>>().join("\n\n"),
+            None => describe_report(&value),
+        }),
     }
 }
 
-fn report_line(report: &Value) -> String {
-    let field = |key: &str| report[key].as_str().unwrap_or_default();
-    format!("{}: message {} to {}; {}.", field("status"), field("messageId"), field("to"), field("reason"))
+pub fn describe_report(report: &Value) -> String {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let id = report["messageId"].as_str().map(|id| format!(" {id}")).unwrap_or_default();
+    let sent = format!(
+        "{}: message{id} to {}; {}.",
+        text(&report["status"]),
+        text(&report["to"]),
+        text(&report["reason"]).trim_end_matches('.')
+    );
+    let outcome = match report["outcome"].as_str() {
+        Some("timeout") => " The wait timed out; a later answer arrives as a message.",
+        Some("unanswered") => " The peer's turn ended with no answer.",
+        _ => "",
+    };
+    let approval =
+        if report["awaitingApproval"] == true { " The peer is waiting for a person's approval." } else { "" };
+    let replies = report["replies"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|reply| label::labelled(&text(&reply["heading"]), &text(&reply["text"])));
+    [format!("{sent}{outcome}{approval}")].into_iter().chain(replies).collect::<Vec<_>>().join("\n\n")
 }
 
 fn peer_lines(rows: &[Value]) -> String {
@@ -77,7 +100,8 @@ fn peer_lines(rows: &[Value]) -> String {
 impl Peer {
     pub fn line(&self) -> String {
         let status = json!(self.status);
-        let status = status.as_str().unwrap_or_default();
+        let approval = if self.awaiting_approval == Some(true) { ", waiting for a person's approval" } else { "" };
+        let status = format!("{}{approval}", status.as_str().unwrap_or_default());
         format!(
             "{} [{status}] — {} ({}, last active {})",
             self.name,

@@ -51,8 +51,9 @@ impl Bridge {
         });
         let (saved, forgotten) = (Settings::parse(saved), self.forgotten.load(Ordering::Relaxed));
         let keeps = saved.as_ref().is_ok_and(|saved| saved.keep_conversation) && !forgotten;
-        let credentials = self.read_credentials().await.ok();
-        let credentials_changed = self.credentials.get().is_some_and(|running| Some(running) != credentials.as_ref());
+        let credentials = self.uplink.saved_credentials().await.ok();
+        let credentials_changed =
+            self.uplink.credentials.get().is_some_and(|running| Some(running) != credentials.as_ref());
         Overview {
             readiness,
             restart_pending: saved != self.settings || credentials_changed || forgotten,
@@ -62,7 +63,7 @@ impl Bridge {
     }
 
     pub fn forget_conversation(&self) -> Result<(), Detail> {
-        selection::forget(self.journal.get().ok_or(Detail::JournalUnavailable)?)?;
+        selection::forget(self.uplink.open_journal().ok_or(Detail::JournalUnavailable)?)?;
         self.forgotten.store(true, Ordering::Relaxed);
         Ok(())
     }
@@ -72,19 +73,19 @@ impl Bridge {
     }
 
     pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
-        self.bound.get().ok_or(Detail::ServerUnreachable)?.connection.accept_identity(user_id).await
+        self.uplink.open_connection().ok_or(Detail::ServerUnreachable)?.accept_identity(user_id).await
     }
 
     pub async fn check(&self, saved: &Value) -> Check {
         let mut check = Check::default();
         let look = async |api: &Api, settings: &Settings, check: &mut Check| {
             let room_id = match &settings.room {
-                Some(room) => api.room_id(room, self.journal.get().map(|journal| &**journal)).await.map(Some),
+                Some(room) => api.room_id(room, self.uplink.open_journal()).await.map(Some),
                 None => Ok(None),
             };
             check.look_around(api, room_id.as_ref().ok().and_then(Option::as_deref)).await?;
             room_id.inspect_err(|_| check.membership = Step::Failed)?;
-            let borrowed = api.session.password().is_none() && !crypto::has_store(&self.directory, api);
+            let borrowed = api.session.password().is_none() && !crypto::has_store(&self.uplink.directory, api);
             if check.encrypted == Some(true) && borrowed && crypto::published_key(api).await?.is_some() {
                 return Err(Detail::EncryptionNeedsPassword.into());
             }
@@ -119,7 +120,7 @@ impl Bridge {
         check.server = Step::Failed;
         let server = Server::discover(&account.homeserver).await?;
         (check.server, check.account) = (Step::Ok, Step::Failed);
-        let session = Session::open(&server, &account.user_id, &self.read_credentials().await?, None).await?;
+        let session = Session::open(&server, &account.user_id, &self.uplink.saved_credentials().await?, None).await?;
         check.account = Step::Ok;
         Ok((Api { server, session }, settings))
     }

@@ -30,7 +30,7 @@ impl Connection {
         )
     }
 
-    /// Gives a sync's changes to the machine, starting it if it is time, and tells whether they brought room keys.
+    /// Gives a sync's changes to the machine, starting it if it is time, and tells whether events that wait are worth another try.
     pub(super) async fn receive_keys(
         &self,
         rooms: &[Arc<Subscription>],
@@ -144,6 +144,22 @@ impl Connection {
             }
         }
         Ok(doubt.is_none())
+    }
+
+    pub(super) async fn prove(&self, room: &Room, event: Event, wanted: bool) -> Result<Opened, ApiError> {
+        let from_this_device = event.sender == self.user_id()
+            && event
+                .sealed
+                .as_ref()
+                .and_then(|sealed| sealed.sender_device.as_ref())
+                .is_some_and(|device| *device == self.api.session.device_id);
+        Ok(if !wanted || event.sealed.is_none() || from_this_device {
+            Opened::Void
+        } else if self.proves_sender(room, &event).await? {
+            Opened::Event(event)
+        } else {
+            Opened::Sealed
+        })
     }
 
     pub fn doubted(&self) -> Vec<Doubted> {

@@ -108,6 +108,15 @@ impl Connection {
         }
     }
 
+    /// The ID of a room given by ID or alias. An alias keeps the meaning that it first had.
+    pub async fn pin_room(&self, room: &str) -> Result<String, ApiError> {
+        let room_id = self.api.room_id(room, Some(&self.journal)).await?;
+        if room_id != room {
+            self.journal.write(|tables| tables.pin_alias(room, &room_id))?;
+        }
+        Ok(room_id)
+    }
+
     pub async fn page(
         &self,
         room: &Room,

@@ -28,6 +28,12 @@ pub trait Reader: Send + Sync {
     /// Whether this sender's events are worth keeping while they cannot be decrypted.
     fn wants(&self, sender: &str) -> bool;
 
+    /// If so, the reader gets only encrypted events from proven senders that it wants. One whose proof is lacking
+    /// waits like one whose key is, since a signature may come late and a new identity may be accepted.
+    fn needs_proof(&self) -> bool {
+        false
+    }
+
     /// Must end in [`Batch::commit`]; if it fails first, the same events come again.
     fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>>;
 }
@@ -103,6 +109,10 @@ impl Connection {
         subscription.reach_present();
         self.subscriptions.send_modify(|subscriptions| subscriptions.push(subscription));
         Ok(())
+    }
+
+    pub fn unsubscribe(&self, room: &Arc<Room>) {
+        self.subscriptions.send_modify(|subscriptions| subscriptions.retain(|kept| !Arc::ptr_eq(&kept.room, room)));
     }
 
     pub(super) async fn advance(
@@ -217,7 +227,11 @@ impl Connection {
                 batch.seen.extend(marks);
             }
             let (id, wanted) = (outer.id.clone(), reader.wants(&outer.sender));
-            match self.unseal(&subscription.room, raw, outer, encrypted).await? {
+            let opened = match self.unseal(&subscription.room, raw, outer, encrypted).await? {
+                Opened::Event(event) if reader.needs_proof() => self.prove(&subscription.room, event, wanted).await?,
+                opened => opened,
+            };
+            match opened {
                 Opened::Sealed => batch.sealed.extend((wanted && !late).then_some((id, &**raw))),
                 opened => {
                     batch.events.extend(opened.event().map(|event| Event { late, ..event }));

@@ -109,7 +109,7 @@ impl Connection {
         }
     }
 
-    fn report(&self, link: Link) {
+    pub fn report(&self, link: Link) {
         match (self.link.send_replace(link), link) {
             (before, Link::Down(detail)) if before != link => tracing::warn!("Matrix connection is down: {detail}"),
             (Link::Down(_), Link::Up) => tracing::info!("Matrix connection is up again"),

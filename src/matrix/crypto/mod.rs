@@ -132,7 +132,7 @@ impl Crypto {
         lock(&self.status).clone()
     }
 
-    /// Takes a sync's changes, and tells whether they brought room keys. They are on disk when this returns, so the
+    /// Takes a sync's changes, and tells whether they brought room keys or news of devices. They are on disk when this returns, so the
     /// next sync may acknowledge them. `first` is for a sync that has no `since`.
     pub async fn receive(&self, api: &Api, changes: Changes, first: bool) -> Result<bool, ApiError> {
         let counts = (changes.device_one_time_keys_count, changes.device_unused_fallback_key_types);
@@ -146,6 +146,7 @@ impl Crypto {
             // We were not told whose devices changed while we were away.
             self.machine.mark_all_tracked_users_as_dirty().await.map_err(failed)?;
         }
+        let devices_changed = !changes.device_lists.changed.is_empty();
         let changes = EncryptionSyncChanges {
             to_device_events: changes.to_device.events,
             changed_devices: &changes.device_lists,
@@ -162,7 +163,7 @@ impl Crypto {
         if signed_in_again || !room_keys.is_empty() {
             self.chores.notify_one();
         }
-        Ok(!room_keys.is_empty())
+        Ok(devices_changed || !room_keys.is_empty())
     }
 
     /// A device that was signed out loses its keys on the server, and the machine uploads them only once.

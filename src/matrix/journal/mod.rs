@@ -13,7 +13,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Mutex;
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -121,6 +121,15 @@ impl Journal {
     pub fn fault(&self) -> Option<Detail> {
         *lock(&self.fault)
     }
+}
+
+/// The counters of the journal in `directory`, if it has one. This takes no lock and changes nothing.
+pub fn inspect(directory: &Path) -> Result<Option<Counters>> {
+    if !directory.join(FILE).try_exists()? {
+        return Ok(None);
+    }
+    let database = Connection::open_with_flags(directory.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    (check(&database)? > 0).then(|| Tables(&database).counters()).transpose()
 }
 
 /// The schema version of a journal that is sound and that we can read.

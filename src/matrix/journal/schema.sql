@@ -29,3 +29,7 @@ CREATE TABLE undecrypted (
   time INTEGER NOT NULL,
   event TEXT NOT NULL
 );
+
+-- Remote crosstalk items that were taken, so that a replay is dropped.
+CREATE TABLE relayed (key TEXT PRIMARY KEY, time INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX relayed_time ON relayed (time);

@@ -17,7 +17,11 @@ impl Tables<'_> {
 
     /// Ends as unknown the sends to a room that we no longer serve.
     pub fn abandon_sends(self, room_id: &str) -> Result<()> {
-        self.tally(UNKNOWN, self.run("DELETE FROM outbox WHERE send ->> '$.room_id' = ?", [room_id])?)
+        self.tally(UNKNOWN, self.forget_sends(room_id)?)
+    }
+
+    pub fn forget_sends(self, room_id: &str) -> Result<usize> {
+        self.run("DELETE FROM outbox WHERE send ->> '$.room_id' = ?", [room_id])
     }
 
     pub fn forget_send(self, id: &str, unknown: bool) -> Result<()> {

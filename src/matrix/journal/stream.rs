@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Result, Tables};
+use crate::support::{Millis, now};
 
 const MAX_SEEN: i64 = 8192;
 
@@ -57,6 +58,18 @@ impl Tables<'_> {
 
     pub fn is_aside(self, id: &str) -> Result<bool> {
         self.has_seen(&format!("aside:{id}"))
+    }
+
+    pub fn was_relayed(self, key: &str) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM relayed WHERE key = ?", [key])? == 1)
+    }
+
+    /// Remembers `keys` for the time `keep`.
+    pub fn mark_relayed(self, keys: &[String], keep: Millis) -> Result<()> {
+        for key in keys {
+            self.run("INSERT OR IGNORE INTO relayed VALUES (?, ?)", (key, now()))?;
+        }
+        self.run("DELETE FROM relayed WHERE time < ?", [now() - keep]).map(drop)
     }
 
     pub fn mark_seen(self, ids: &[String]) -> Result<()> {

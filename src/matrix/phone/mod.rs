@@ -43,7 +43,7 @@ pub enum Job {
     Resolved { request_id: String, resolution: Resolution },
     Notice { text: &'static str, reply_to: String },
     Stop { reply_to: String },
-    Steer(Record),
+    Steer(Box<Record>),
     Status { reply_to: String },
     Ended(Ending, Origin),
 }
@@ -143,7 +143,7 @@ impl Phone {
             }
             Job::Steer(record) => {
                 let relation = reply(&record.event_id);
-                let text = envelope::compose(&[Buffered { position: 0, trigger: true, record }], &[], 0);
+                let text = envelope::compose(&[Buffered { position: 0, trigger: true, record: *record }], &[], 0);
                 let taken =
                     line.slip_in(&Parcel { id: courier::new_id(), text, source: Source::User }, Entry::Steer).await;
                 notice(

@@ -143,7 +143,7 @@ impl Phone {
         let reply_to = event.id.clone();
         Ok(Screened::Aside(Some(match command {
             Command::Steer(words) if stale || !busy => return Ok(Screened::Trigger(words.to_owned())),
-            Command::Steer(words) => Job::Steer(Record { text: words.to_owned(), ..bound.record_of(event) }),
+            Command::Steer(words) => Job::Steer(Box::new(Record { text: words.to_owned(), ..bound.record_of(event) })),
             _ if stale => return Ok(tell(event, STALE)),
             Command::Stop => Job::Stop { reply_to },
             Command::Status => Job::Status { reply_to },

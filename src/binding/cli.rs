@@ -1,0 +1,30 @@
+//! The command line's export.
+
+use std::convert::Infallible;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::log::LogFunction;
+use super::worker::Worker;
+
+/// Runs one command. It reads standard input itself, and leaves printing to the caller.
+#[napi(
+    catch_unwind,
+    ts_args_type = "args: string[], dshHome: string, log: (line: string) => void",
+    ts_return_type = "Promise<CliResult>"
+)]
+pub fn run_cli<'env>(
+    env: &'env Env,
+    arguments: Vec<String>,
+    dsh_home: String,
+    log: LogFunction,
+) -> Result<Object<'env>> {
+    let worker = std::sync::Arc::new(Worker::start(log, (), |_| async {})?);
+    // The thread ends when the last hold on its worker does.
+    let hold = worker.clone();
+    worker.run(env, |_| async move {
+        let _hold = hold;
+        Ok::<_, Infallible>(crate::cli::run(arguments, dsh_home.into()).await)
+    })
+}

@@ -1,0 +1,114 @@
+//! A sender that is no conversation: a cron job or a git hook. It has an address only while it waits.
+
+use std::fs;
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::address::Recipient;
+use super::ask::{Listeners, Wait, Word};
+use super::files::{self, Root};
+use super::identity::{MessageIds, Ref};
+use super::mailbox::Mailbox;
+use super::message::{Message, Sender};
+use super::post::{self, PostError, Report};
+use super::receipt::{self, Fate, Receipt};
+use super::registry::{Heartbeat, Presence};
+use crate::private;
+use crate::support::{now, random_hex};
+
+const NAME: &str = "script";
+const POLL: Duration = Duration::from_millis(20);
+const POLLS_PER_BEAT: u32 = 250;
+
+pub struct Script {
+    root: Root,
+    me: Sender,
+    mailbox: Mailbox,
+}
+
+impl Script {
+    pub fn new(root: Root, cwd: String) -> Self {
+        let reference = Ref::of(&random_hex(32));
+        let mailbox = Mailbox::of(&root, &reference);
+        let me = Sender {
+            name: NAME.into(),
+            reference,
+            cwd,
+            session_id: None,
+            uid: private::uid(),
+            script: true,
+            remote: None,
+        };
+        Self { root, me, mailbox }
+    }
+
+    pub fn reference(&self) -> &Ref {
+        &self.me.reference
+    }
+
+    pub async fn send(
+        &self,
+        recipient: &Recipient,
+        text: String,
+        summary: Option<String>,
+        wait: Option<Duration>,
+    ) -> Result<Report, PostError> {
+        let message = Message {
+            summary,
+            waiting: wait.map(|_| Vec::new()),
+            ..Message::new(MessageIds::default().next(), self.me.clone(), text)
+        };
+        let listeners = Listeners::default();
+        let awaited = wait.map(|_| Wait { peer: recipient.reference.clone(), call_id: String::new() });
+        let words = listeners.listen(&message.id, awaited);
+        let collect = async {
+            loop {
+                if wait.is_some() {
+                    self.beat()?;
+                }
+                for _ in 0..POLLS_PER_BEAT {
+                    sleep(POLL).await;
+                    self.collect(&listeners);
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            failure = collect => failure,
+            report = post::send(&self.root, recipient, &message, words, wait) => report,
+        }
+    }
+
+    fn beat(&self) -> std::io::Result<()> {
+        let heartbeat = Heartbeat { script: true, ..Heartbeat::of(&self.me, Presence::Running, now()) };
+        files::replace(&self.root.heartbeat(&self.me.reference), &heartbeat)?;
+        private::directory(&self.mailbox.inbox)
+    }
+
+    fn collect(&self, listeners: &Listeners) {
+        for name in self.mailbox.unread() {
+            if let Ok(mail) = self.mailbox.read(&name) {
+                let ask = mail.reply_to.clone().filter(|_| listeners.call_awaiting(&mail).is_some());
+                let taken = ask.is_some_and(|ask| listeners.tell(&ask, Word::Reply(Box::new(mail.clone()))));
+                receipt::issue(&self.root, &mail, NAME, if taken { Fate::Delivered } else { Fate::NotAnAnswer });
+            }
+            self.mailbox.remove(&name);
+        }
+        let directory = self.root.receipts(&self.me.reference);
+        for path in files::json_names(&directory).map(|name| directory.join(name)) {
+            if let Ok(receipt) = files::read::<Receipt>(&path) {
+                listeners.tell(&receipt.id, Word::Fate(receipt.fate));
+            }
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+impl Drop for Script {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.root.heartbeat(&self.me.reference));
+        self.mailbox.close();
+        let _ = fs::remove_dir_all(self.root.receipts(&self.me.reference));
+    }
+}

@@ -1,0 +1,61 @@
+//! Why a start has stopped, or what it is retrying.
+
+use std::sync::Mutex;
+
+use tokio::time::sleep;
+
+use crate::matrix::http::ApiError;
+use crate::matrix::status::Detail;
+use crate::support::{Backoff, lock};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hindrance {
+    MissingSettings,
+    MissingCredential,
+    Invalid { key: String },
+    Fault(Detail),
+}
+
+impl From<Detail> for Hindrance {
+    fn from(detail: Detail) -> Self {
+        Self::Fault(detail)
+    }
+}
+
+#[derive(Default)]
+pub struct Hindered(Mutex<Option<Hindrance>>);
+
+impl Hindered {
+    pub fn get(&self) -> Option<Hindrance> {
+        lock(&self.0).clone()
+    }
+
+    /// A fault is logged when it appears, and not while it lasts.
+    pub fn set(&self, hindrance: Option<Hindrance>) {
+        let before = std::mem::replace(&mut *lock(&self.0), hindrance.clone());
+        if let Some(Hindrance::Fault(detail)) = hindrance.filter(|now| Some(now) != before.as_ref()) {
+            tracing::warn!("the Matrix bridge is not working: {detail}");
+        }
+    }
+
+    /// Repeats a step until it works or can never work, and shows its failure meanwhile.
+    pub async fn persist<T, Step>(&self, step: impl Fn() -> Step) -> Result<T, Detail>
+    where
+        Step: Future<Output = Result<T, ApiError>>,
+    {
+        let mut backoff = Backoff::up_to(15);
+        loop {
+            match step().await {
+                Ok(value) => {
+                    self.set(None);
+                    return Ok(value);
+                }
+                Err(error) if error.detail().is_final() => return Err(error.detail()),
+                Err(error) => {
+                    self.set(Some(error.detail().into()));
+                    sleep(backoff.step().max(error.retry_after())).await;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! From the room to mailboxes. The connection has already proven each event's sender.
+
+use std::fs;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
+
+use super::presence::KEEPALIVE;
+use super::{EVENT_TYPE, Gateway, Wire, storage_failed};
+use crate::crosstalk::files::FORMAT;
+use crate::crosstalk::identity::is_name;
+use crate::crosstalk::known::Known;
+use crate::crosstalk::mailbox::Mailbox;
+use crate::crosstalk::message::{Message, Route};
+use crate::crosstalk::receipt::{self, Fate, Receipt};
+use crate::crosstalk::spool::{Cargo, Item};
+use crate::crosstalk::{Peer, Ref, registry, sweep};
+use crate::matrix::connection::{Batch, Reader};
+use crate::matrix::event::Event;
+use crate::matrix::http::ApiError;
+use crate::support::{HOUR, Millis, lock, now};
+use crate::{private, text};
+
+const MAX_MACHINES: usize = 50;
+const MAX_PEERS: usize = 100;
+const MAX_CORRESPONDENTS: usize = 32;
+/// How long past `holdHours` an item's key is remembered. An event that is older still is dropped unread.
+const REPLAY_MARGIN: Millis = 7 * 24 * HOUR;
+
+pub fn owner_key(machine: &str) -> String {
+    format!("machine:{machine}")
+}
+
+impl Reader for Gateway {
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    fn wants(&self, sender: &str) -> bool {
+        self.remote.users.contains(sender)
+    }
+
+    fn needs_proof(&self) -> bool {
+        true
+    }
+
+    fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>> {
+        async move {
+            let mut relayed = Vec::new();
+            for event in &batch.events {
+                self.take_in(event, &mut relayed).await?;
+            }
+            // A crash before this stores a file again, which the handoff then knows.
+            Ok(batch.commit(|tables| tables.mark_relayed(&relayed, self.config.hold + REPLAY_MARGIN))?)
+        }
+        .boxed()
+    }
+}
+
+impl Gateway {
+    async fn take_in(&self, event: &Event, relayed: &mut Vec<String>) -> Result<(), ApiError> {
+        let Some(wire) = Wire::deserialize(&event.content).ok().filter(|wire| {
+            event.kind == EVENT_TYPE
+                && wire.parley == FORMAT
+                && is_name(&wire.machine)
+                && !sweep::has_expired(wire.sent_at, self.config.hold + REPLAY_MARGIN)
+        }) else {
+            return Ok(());
+        };
+        if !self.may_speak_for(&event.sender, &wire.machine)? || wire.machine == self.remote.machine {
+            return Ok(());
+        }
+        self.note_machine(&wire)?;
+        for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
+            let key = format!("{} {}", wire.machine, item.key());
+            if !relayed.contains(&key) && !self.connection.journal.read(|tables| tables.was_relayed(&key))? {
+                self.unload(item, &wire).await?;
+                relayed.push(key);
+            }
+        }
+        self.wake.notify_one();
+        Ok(())
+    }
+
+    /// A machine's name belongs to the user who first used it.
+    fn may_speak_for(&self, user_id: &str, machine: &str) -> Result<bool, ApiError> {
+        let journal = &self.connection.journal;
+        match journal.read(|tables| tables.get::<String>(&owner_key(machine)))? {
+            Some(owner) if owner == user_id => return Ok(true),
+            Some(_) if machine == self.remote.machine => *lock(&self.contested) = true,
+            Some(owner) => {
+                tracing::warn!("{user_id} wrote as the machine {machine}, which belongs to {owner}; ignored")
+            }
+            None if lock(&self.directory).machines.len() >= MAX_MACHINES => {}
+            None => return Ok(journal.write(|tables| tables.set(&owner_key(machine), &user_id)).map(|()| true)?),
+        }
+        self.wake.notify_one();
+        Ok(false)
+    }
+
+    fn note_machine(&self, wire: &Wire) -> Result<(), ApiError> {
+        self.publish(|directory| {
+            if wire.hello || !directory.machines.contains_key(&wire.machine) {
+                lock(&self.announcer).owe();
+            }
+            let machine = directory.machines.entry(wire.machine.clone()).or_default();
+            if wire.sent_at >= machine.sent_at {
+                // A clock that runs ahead must not shut out what that machine says later.
+                machine.sent_at = wire.sent_at.min(now());
+                machine.current_until = machine.sent_at + KEEPALIVE + HOUR;
+                machine.listed_until = machine.current_until.max(now()) + self.config.hold;
+                let peers = wire.peers.iter().filter(|peer| is_name(&peer.name)).take(MAX_PEERS);
+                machine.peers = peers.map(|peer| Peer { cwd: text::line(&peer.cwd, 200), ..peer.clone() }).collect();
+            }
+            for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
+                let Cargo::Mail { message, .. } = &item.cargo else { continue };
+                let sender = (message.from.name.clone(), message.from.reference.clone());
+                if is_name(&sender.0) && !machine.correspondents.contains(&sender) {
+                    machine.correspondents.push(sender);
+                }
+            }
+            machine.correspondents.drain(..machine.correspondents.len().saturating_sub(MAX_CORRESPONDENTS));
+        })
+    }
+
+    async fn unload(&self, item: &Item, wire: &Wire) -> Result<(), ApiError> {
+        match &item.cargo {
+            Cargo::Mail { message, .. } if is_name(&message.from.name) => {
+                self.deliver(&item.to.reference, arrived(message, &wire.machine), wire.hold_ms).await
+            }
+            Cargo::Mail { .. } => Ok(()),
+            Cargo::Receipt(receipt) => {
+                let to = format!("{}@{}", text::line(&receipt.to, 64), wire.machine);
+                receipt::file(&self.root, &item.to.reference, &Receipt { to, ..receipt.clone() })
+                    .map_err(storage_failed)?;
+                // It may be in either place, if the receipt has overtaken the answer to our own request.
+                let _ = [self.root.spool(), self.root.sent()]
+                    .map(|directory| fs::remove_file(directory.join(format!("{}.json", receipt.id))));
+                Ok(())
+            }
+        }
+    }
+
+    async fn deliver(&self, to: &Ref, message: Message, senders_hold: Millis) -> Result<(), ApiError> {
+        let (mailbox, known) = (Mailbox::of(&self.root, to), Known { root: &self.root, reference: to });
+        let heartbeat = registry::read(&self.root, to).filter(|heartbeat| heartbeat.is_fresh(self.config.stale_after));
+        let name = heartbeat.as_ref().map(|heartbeat| heartbeat.name.clone()).or_else(|| Some(known.identity()?.name));
+        let fate = if sweep::has_expired(message.sent_at, senders_hold.min(self.config.hold)) {
+            Some(Fate::Expired)
+        } else if name.is_none() {
+            Some(Fate::Closed)
+        } else if mailbox.is_full() {
+            Some(Fate::MailboxFull)
+        } else {
+            private::flush_directory(mailbox.put(&message, heartbeat.is_some()).map_err(storage_failed)?).await;
+            heartbeat.is_none().then_some(Fate::Away)
+        };
+        fate.into_iter()
+            .for_each(|fate| receipt::issue(&self.root, &message, name.as_deref().unwrap_or(to.as_str()), fate));
+        Ok(())
+    }
+}
+
+/// The message as this machine knows it. Whatever it says of its sender, it is from `machine`.
+fn arrived(message: &Message, machine: &str) -> Message {
+    let route = |reference: &Ref| Route { machine: machine.to_owned(), reference: reference.clone() };
+    let mut arrived = Message { taken_by: None, ..message.clone() };
+    arrived.from.name = format!("{}@{machine}", message.from.name);
+    arrived.from.reference = route(&message.from.reference).alias();
+    arrived.from.remote = Some(route(&message.from.reference));
+    (arrived.from.uid, arrived.from.session_id) = (None, None);
+    arrived.waiting.iter_mut().flatten().for_each(|waiter| *waiter = route(waiter).alias());
+    arrived
+}
