@@ -271,3 +271,6 @@ impl Outbox {
         Err(ApiError::TooLarge)
     }
 }
+
+#[cfg(test)]
+mod tests;
