@@ -78,11 +78,9 @@ impl Known<'_> {
         {
             return Ok(known.name.clone());
         }
-        // The original plugin's sessions claim nothing, but their names are taken too.
-        let mut others = registry::live(self.root, config.stale_after);
-        others.retain(|other| other.reference != *self.reference);
+        let unclaimed = self.unclaimed_names(config.stale_after);
         for name in identity::candidates(&base, config.name.is_some(), self.reference) {
-            if others.iter().all(|other| other.name != name) && self.claim(&name)? {
+            if !unclaimed.contains(&name) && self.claim(&name)? {
                 let identity = Identity {
                     parley: FORMAT,
                     name: name.clone(),
@@ -95,6 +93,17 @@ impl Known<'_> {
             }
         }
         Err(io::Error::other("no name is free"))
+    }
+
+    /// The original plugin's sessions claim nothing, but their names are taken too. Only their heartbeats are read,
+    /// or naming many conversations would parse every heartbeat for each.
+    fn unclaimed_names(&self, stale_after: Millis) -> Vec<String> {
+        let has_claimed = |reference: &Ref| Known { root: self.root, reference }.path("json").exists();
+        registry::refs(self.root)
+            .filter(|reference| reference != self.reference && !has_claimed(reference))
+            .filter_map(|reference| registry::read(self.root, &reference))
+            .filter_map(|heartbeat| heartbeat.is_fresh(stale_after).then_some(heartbeat.name))
+            .collect()
     }
 
     fn claim(&self, name: &str) -> io::Result<bool> {

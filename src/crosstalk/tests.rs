@@ -11,6 +11,7 @@ use super::config::Config;
 use super::files::{self, Root};
 use super::host::CrosstalkHost;
 use super::identity::{MessageId, MessageIds, Ref};
+use super::known::Known;
 use super::mailbox::Mailbox;
 use super::message::{Message, Sender};
 use super::watcher::Watcher;
@@ -149,6 +150,23 @@ async fn mail_for_a_conversation_that_cannot_wake_is_held_and_then_delivered() {
     assert_eq!(files::json_names(&rig.mailbox.held).count(), 1);
     crosstalk.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None });
     assert_eq!(rig.logged(1).await, ["one"]);
+}
+
+#[test]
+fn naming_reads_only_the_heartbeats_of_peers_that_have_claimed_no_name() {
+    for has_claimed in [false, true] {
+        let (rig, other) = (Rig::new(), Ref::of("other"));
+        let name =
+            |reference: &Ref, config| Known { root: &rig.root, reference }.name("/a", &rig.config(config)).unwrap();
+        if has_claimed {
+            name(&other, json!({}));
+        }
+        let heartbeat = json!({
+            "name": "wren", "ref": other, "pid": 1, "cwd": "/a", "status": "idle", "startedAt": 1, "heartbeatAt": now(),
+        });
+        files::replace(&rig.root.heartbeat(&other), &heartbeat).unwrap();
+        assert_eq!(name(&Ref::of("s"), json!({"name": "wren"})) == "wren", has_claimed);
+    }
 }
 
 #[test]
