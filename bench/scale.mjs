@@ -1,0 +1,35 @@
+// Runs each case at its usual size and at ten times it, each time in a new process, and prints the medians.
+import { join } from 'node:path'
+import { run, scratch } from '../__test__/support/process.mjs'
+import { CASES } from './scale/cases.mjs'
+import { startHomeserver } from './scale/homeserver.mjs'
+
+const RUNS = 3
+const FACTOR = 10
+const UNITS = { wall: 'Time, ms', cpu: 'CPU, ms', memory: 'Memory, MiB' }
+
+// The homeserver lives in this process, so that its work and memory are not counted.
+async function measure(name, size) {
+  const homeserver = await startHomeserver(CASES[name].room?.(size))
+  const job = JSON.stringify({ name, size, url: homeserver.url, home: scratch('home') })
+  const script = join(import.meta.dirname, 'scale/measure.mjs')
+  return JSON.parse(await run(process.execPath, ['--expose-gc', script, job]).finally(homeserver.close))
+}
+
+async function medians(name, size) {
+  const runs = []
+  while (runs.length < RUNS) runs.push(await measure(name, size))
+  return (unit) => runs.map((figures) => figures[unit]).sort((a, b) => a - b)[RUNS >> 1]
+}
+
+const row = (cells) => console.log(`| ${cells.join(' | ')} |`)
+row(['Case', 'Size', ...Object.values(UNITS)])
+row(Array(2 + Object.keys(UNITS).length).fill('---'))
+for (const [name, { usual }] of Object.entries(CASES)) {
+  const [small, large] = [await medians(name, usual), await medians(name, usual * FACTOR)]
+  const growth = (unit) => {
+    const show = (figure) => figure.toFixed(unit === 'memory' ? 1 : 0)
+    return `${show(small(unit))} → ${show(large(unit))} (×${(large(unit) / small(unit)).toFixed(1)})`
+  }
+  row([name, `${usual} → ${usual * FACTOR}`, ...Object.keys(UNITS).map(growth)])
+}
