@@ -112,7 +112,8 @@ export class Bridge {
 
   /** Every envelope in the conversation's log. */
   async envelopes() {
-    const messages = (await this.conversation.userMessages()).filter(({ id }) => id.startsWith('parley-'))
+    const isEnvelope = ({ id, source }) => id.startsWith('parley-') && source.kind === 'user'
+    const messages = (await this.conversation.userMessages()).filter(isEnvelope)
     return messages.map((message) => ({ ...parseEnvelope(textOf(message)), source: message.source }))
   }
 

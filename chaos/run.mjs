@@ -1,0 +1,45 @@
+// One room's run: a round of traffic for each fault, then the audit.
+import { planFaults } from './faults.mjs'
+import { tally } from './tally.mjs'
+import { TRAFFIC } from './traffic/index.mjs'
+import { World } from './world.mjs'
+
+const SHARES = TRAFFIC.reduce((sum, { share }) => sum + share, 0)
+
+async function play(world, flows, { messages, faults, progress }, struck) {
+  const plan = planFaults(faults, world.random('plan'))
+  for (const [index, { name, strike }] of plan.entries()) {
+    progress(`fault ${index + 1} of ${faults}: ${name}`)
+    const dueAfter = (rounds, share) => Math.ceil((messages * share * rounds) / (SHARES * faults))
+    const sending = Promise.all(
+      flows.map(({ share, send }) => send(dueAfter(index + 1, share) - dueAfter(index, share))),
+    )
+    const round = { world, random: world.random(`round ${index}`), traffic: sending.catch(() => {}) }
+    // A fault is always seen to its end, or the audit could meet a host that is still down.
+    await strike(round)
+    struck.push(name)
+    await sending
+    world.proxy.requests = world.proxy.requests.filter(({ open }) => open)
+  }
+  await Promise.all(flows.map(({ drain }) => drain()))
+}
+
+/** Gives a row for each kind of traffic, the faults that struck, and `stuck` if the run could not go on. */
+export async function runRoom({ room, seed, ...options }) {
+  const world = new World({ seed, encrypted: room === 'encrypted' })
+  try {
+    await world.start()
+    const flows = []
+    for (const kind of TRAFFIC) flows.push({ ...kind, ...(await kind.start(world)) })
+    const struck = []
+    const stuck = await play(world, flows, options, struck).catch((error) => error)
+    const rows = []
+    for (const { name, audit } of flows) {
+      const { sent, arrived } = await audit()
+      rows.push({ room, name, notes: new Map(sent.map(({ id, note }) => [id, note])), ...tally(sent, arrived) })
+    }
+    return { rows, struck, stuck, output: world.hosts.map(({ output }) => output).join('\n') }
+  } finally {
+    await world.stop()
+  }
+}

@@ -1,0 +1,74 @@
+// A bound bridge behind a fault proxy, on a Synapse of its own.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Bridge } from '../__test__/support/bridge.mjs'
+import { Dsh } from '../__test__/support/dsh.mjs'
+import { User } from '../__test__/support/matrix.mjs'
+import { startModel } from '../__test__/support/model.mjs'
+import { scratch } from '../__test__/support/process.mjs'
+import { startProxy } from '../__test__/support/proxy.mjs'
+import { startSynapse } from '../__test__/support/synapse.mjs'
+import { until } from '../__test__/support/until.mjs'
+import { PATIENCE_MS } from './agent.mjs'
+import { seeded } from './random.mjs'
+
+const MAX_THINKING_MS = 60
+
+export class World {
+  /** The bridge's host comes first. */
+  hosts = []
+  #cleanups = []
+  #crosstalk = { homeDir: scratch('crosstalk'), maxAgentTurns: 1_000_000 }
+  #history
+
+  constructor({ seed, encrypted }) {
+    this.encrypted = encrypted
+    this.random = (purpose) => seeded(seed, `${encrypted} ${purpose}`)
+  }
+
+  async start() {
+    const { encrypted } = this
+    const [synapse, dsh] = await Promise.all([startSynapse(), this.addHost()])
+    const proxy = await startProxy(synapse.url)
+    this.#cleanups.push(synapse.stop, proxy.close)
+    if (encrypted) this.#cleanups.push((await import('../__test__/support/element.mjs')).Element.stopAll)
+    const bridge = await Bridge.prepare({ dsh, synapse, proxy, encrypted })
+    await bridge.connect()
+    Object.assign(this, { synapse, dsh, proxy, bridge })
+  }
+
+  /** A host with a home of its own. It shares the crosstalk directory unless `crosstalk` says otherwise. */
+  async addHost(crosstalk = {}) {
+    const model = await startModel()
+    const random = this.random(`model ${this.hosts.length}`)
+    // Each request holds the whole conversation, so keeping them would take gigabytes.
+    model.requests = { push() {}, find() {} }
+    // A model that takes a moment leaves messages in DSH's queue for a fault to find.
+    model.handler = () => sleep(random.below(MAX_THINKING_MS))
+    const dsh = await Dsh.create({ model, rows: { crosstalk: { config: { ...this.#crosstalk, ...crosstalk } } } })
+    this.hosts.push(dsh)
+    this.#cleanups.push(model.close, () => dsh.stop('SIGKILL'))
+    return dsh.start()
+  }
+
+  /** Waits until the bridge is bound and each of `counters` is zero. */
+  ready(...counters) {
+    let last
+    const isReady = async () => {
+      last = await this.dsh.readiness().catch(() => undefined)
+      return last?.state === 'bound' && counters.every((name) => last.counters[name] === 0)
+    }
+    return until(isReady, () => `a working bridge; it is ${JSON.stringify(last)}`, PATIENCE_MS)
+  }
+
+  /** The room's events at the end of the run, as the person reads them. One that cannot be decrypted stays so. */
+  roomHistory() {
+    const { person, roomId } = this.bridge
+    const open = (event) => person.decrypt?.(event).catch(() => event) ?? event
+    const read = async () => Promise.all((await User.prototype.timeline.call(person, roomId)).map(open))
+    return (this.#history ??= read())
+  }
+
+  async stop() {
+    for (const cleanup of this.#cleanups.reverse()) await cleanup()
+  }
+}
