@@ -1,6 +1,7 @@
 // A send that may have left is settled after a restart, and is in the room at most once.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { valueOf } from '../support/conversation.mjs'
 import { bound } from '../support/fixture.mjs'
 import { inJournal } from '../support/journal.mjs'
 import { User } from '../support/matrix.mjs'
@@ -76,4 +77,17 @@ test('a send that is cancelled while it waits in line is never made', async (t) 
   proxy.hook = undefined
   assert.deepEqual(bodies(await bridge.settleSends()), ['pending'])
   assert.ok(!proxy.requests.some(({ body }) => body.includes('cancelled')))
+})
+
+test('a send that a reload interrupts is reported as pending, not as an error, and ends up there once', async (t) => {
+  const bridge = await bound(t)
+  const { dsh, proxy } = bridge
+  proxy.hook = (exchange) => isSend(exchange) && exchange.drop()
+  const call = await bridge.conversation.startCall('matrix_send_message', { body: 'in doubt' })
+  await until(() => proxy.requests.some(isSend))
+  await dsh.reload()
+  assert.deepEqual(valueOf(await call.result()), { sent: false, pending: true })
+  proxy.hook = undefined
+  await dsh.status({ state: 'bound' })
+  assert.deepEqual(bodies(await bridge.settleSends()), ['in doubt'])
 })

@@ -88,7 +88,7 @@ impl CrosstalkNode {
         cancellation: &Cancellation,
     ) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
-        self.worker.run(env, |crosstalk| async move {
+        self.worker.run_tool(env, cancel.clone(), |crosstalk| async move {
             let context = tools::Call {
                 session_id: &session_id,
                 call_id: &call_id,

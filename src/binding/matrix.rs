@@ -131,7 +131,7 @@ impl MatrixBridge {
     pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
         let arguments = Json::or_null(call.arguments);
-        self.worker.run(env, |bridge| async move {
+        self.worker.run_tool(env, cancel.clone(), |bridge| async move {
             bridge.call_tool(&call.name, arguments, &call.call_id, call.cwd.as_deref(), &cancel).await
         })
     }

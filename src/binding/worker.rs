@@ -8,7 +8,9 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use napi::bindgen_prelude::*;
 use tokio::runtime::{Builder, Handle};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::layer::SubscriberExt;
 
 use super::log::{HostLog, LogFunction};
@@ -18,11 +20,15 @@ type Farewell = Box<dyn FnOnce() + Send>;
 
 /// How long a stop waits for a blocking call, such as a DNS lookup, that cannot be cancelled.
 const BLOCKING_GRACE: Duration = Duration::from_secs(1);
+/// How long a stop waits for the tool calls that it has cancelled to say what became of their messages.
+const CALL_GRACE: Duration = Duration::from_secs(1);
 
 const CLOSING_GRACE: Duration = Duration::from_millis(500);
 
 pub struct Worker<Core> {
     runtime: Handle,
+    /// Each running tool call holds a receiver.
+    stopping: watch::Sender<()>,
     running: Mutex<Option<(Arc<Core>, oneshot::Sender<Farewell>)>>,
 }
 
@@ -36,11 +42,21 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         let core = Arc::new(core);
         let (stop, stopped) = oneshot::channel::<Farewell>();
         runtime.spawn(main(core.clone()));
-        let worker = Self { runtime: runtime.handle().clone(), running: Mutex::new(Some((core, stop))) };
+        let stopping = watch::Sender::new(());
+        let worker = Self {
+            runtime: runtime.handle().clone(),
+            stopping: stopping.clone(),
+            running: Mutex::new(Some((core, stop))),
+        };
         // The crypto library's futures are deep, above all in a debug build.
         std::thread::Builder::new().name("parley".into()).stack_size(16 << 20).spawn(move || {
             let logging = tracing::subscriber::set_default(tracing_subscriber::registry().with(HostLog(log)));
-            let farewell = runtime.block_on(stopped);
+            let farewell = runtime.block_on(async {
+                let farewell = stopped.await;
+                stopping.send_replace(());
+                let _ = timeout(CALL_GRACE, stopping.closed()).await;
+                farewell
+            });
             runtime.shutdown_timeout(BLOCKING_GRACE);
             drop(logging);
             if let Ok(farewell) = farewell {
@@ -73,6 +89,36 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
             });
         }
         Ok(promise)
+    }
+
+    /// Like [`Worker::run`], but a stop fires `cancel` and lets the job answer. Cut off, a call that has stored its
+    /// message would end in an error, which promises that nothing was sent.
+    pub fn run_tool<'env, T, E, Job>(
+        &self,
+        env: &'env Env,
+        cancel: CancellationToken,
+        job: impl FnOnce(Arc<Core>) -> Job,
+    ) -> Result<Object<'env>>
+    where
+        T: ToNapiValue + Send + 'static,
+        E: Display,
+        Job: Future<Output = std::result::Result<T, E>> + Send + 'static,
+    {
+        let mut stopping = self.stopping.subscribe();
+        let relay = async move {
+            let _ = stopping.changed().await;
+            cancel.cancel();
+            std::future::pending().await
+        };
+        self.run(env, |core| {
+            let job = job(core);
+            async move {
+                tokio::select! {
+                    result = job => result,
+                    never = relay => never,
+                }
+            }
+        })
     }
 
     /// Gives `close` a moment for last words. Resolves when every task, file and lock of the row is gone.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
+use tokio_util::sync::CancellationToken;
 
 use super::address::{Recipient, Whereabouts};
 use super::ask::Word;
@@ -94,12 +95,14 @@ impl Report {
 }
 
 /// Stores `message`, then listens on `words`: briefly for its first receipt, or for `wait` for its answer.
+/// `cancel` ends the listening, and what is known by then is still reported.
 pub async fn send(
     root: &Root,
     recipient: &Recipient,
     message: &Message,
     mut words: mpsc::Receiver<Word>,
     wait: Option<Duration>,
+    cancel: &CancellationToken,
 ) -> Result<Report, PostError> {
     let too_long = |text: &str, limit| text.chars().count() > limit;
     if message.text.trim().is_empty()
@@ -138,7 +141,7 @@ pub async fn send(
     let wait = wait.filter(|_| !cannot_answer);
     let deadline = Instant::now() + wait.unwrap_or(RECEIPT_WAIT);
     while (confirms || wait.is_some())
-        && let Ok(Some(word)) = timeout_at(deadline, words.recv()).await
+        && let Some(Ok(Some(word))) = cancel.run_until_cancelled(timeout_at(deadline, words.recv())).await
     {
         report.note(word);
         if wait.is_none() || report.outcome.is_some() || matches!(report.status, Status::Held | Status::Refused) {

@@ -4,6 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::address::Recipient;
 use super::ask::{Listeners, Wait, Word};
@@ -73,10 +74,11 @@ impl Script {
                 }
             }
         };
+        let never = CancellationToken::new();
         tokio::select! {
             biased;
             failure = collect => failure,
-            report = post::send(&self.root, recipient, &message, words, wait) => report,
+            report = post::send(&self.root, recipient, &message, words, wait, &never) => report,
         }
     }
 

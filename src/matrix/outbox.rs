@@ -160,7 +160,7 @@ impl Outbox {
         self.connection.journal.write(|tables| tables.store_send(&send)).map_err(ApiError::from)?;
 
         let progress = Arc::new(Progress::default());
-        let (outbox, shared) = (self.clone(), progress.clone());
+        let (outbox, shared, id) = (self.clone(), progress.clone(), send.id.clone());
         let mut task = tokio::spawn(async move {
             let outcome = outbox.settle(&send, &shared, false).await;
             drop(lane);
@@ -177,7 +177,11 @@ impl Outbox {
                         progress.promised.store(true, Ordering::Relaxed);
                         return Ok(Sent::Pending);
                     }
-                    Err(_) => return Err(SendError::Cancelled),
+                    Err(_) => {
+                        // Its task is held up before the request. A restart must not find the row and send it.
+                        let _ = self.connection.journal.write(|tables| tables.forget_send(&id, false));
+                        return Err(SendError::Cancelled);
+                    }
                 }
             }
         };

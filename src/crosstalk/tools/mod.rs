@@ -28,8 +28,6 @@ pub enum ToolError {
     NoAddress,
     #[error("The call was cancelled, and nothing was sent.")]
     Cancelled,
-    #[error("The wait was cancelled. The message was sent, and any answer comes as a turn.")]
-    WaitCancelled,
     #[error("{0}")]
     Address(#[from] AddressError),
     #[error("{0}")]

@@ -75,11 +75,7 @@ impl Crosstalk {
                 for (to, recipient) in recipients {
                     sends.push(self.report_on(to, recipient, &arguments, call));
                 }
-                let results = join_all(sends).await;
-                if call.cancel.is_cancelled() {
-                    return Err(ToolError::WaitCancelled);
-                }
-                json!({"results": results})
+                json!({"results": join_all(sends).await})
             }
             Addressees::Several(_) => return invalid(format!("to must name from 1 to {MAX_RECIPIENTS} peers")),
         };
@@ -119,12 +115,7 @@ impl Crosstalk {
         message.waiting = wait.map(|_| if repays.is_some() { Vec::new() } else { conversation.debt.chain() });
         let awaited = wait.map(|_| Wait { peer: recipient.reference.clone(), call_id: call.call_id.to_owned() });
         let words = conversation.listeners.listen(&message.id, awaited);
-        let report = tokio::select! {
-            biased;
-            report = post::send(&self.root, &recipient, &message, words, wait) => report?,
-            // As an error, so that an answer which had just been taken for this result comes as a turn instead.
-            () = call.cancel.cancelled() => return Err(ToolError::WaitCancelled),
-        };
+        let report = post::send(&self.root, &recipient, &message, words, wait, call.cancel).await?;
         repays.iter().filter(|_| report.status != Status::Refused).for_each(|ask| conversation.debt.repay(ask));
         Ok(report)
     }
