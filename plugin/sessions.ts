@@ -98,8 +98,7 @@ export class Sessions {
   async #offer({ sessionId, id, blocks, source, entry }: Offer): Promise<Whereabouts> {
     if (!this.#live(sessionId) && !(await readLog(this.#ctx, sessionId))) return { place: 'gone', busy: false }
     const agent = await resolveAgent(this.#ctx, sessionId)
-    // The row's next start may already have settled this message.
-    if (this.#unloaded) throw new Error('the row was unloaded')
+    this.#checkLoaded()
     // No await from here to the call, so nothing can claim or log the message in between.
     const place = this.#place(agent, id)
     const busy = agent.status === 'running'
@@ -114,6 +113,7 @@ export class Sessions {
   }
 
   async #locate({ sessionId, id }: MessageRef): Promise<Whereabouts> {
+    this.#checkLoaded()
     const agent = this.#live(sessionId)
     if (agent) return this.#report(agent, this.#place(agent, id))
     const stored = await readLog(this.#ctx, sessionId)
@@ -126,8 +126,13 @@ export class Sessions {
     if (found.place === 'logged' || found.place === 'gone') return found
     // A cold conversation may hold the message in its stored queue.
     const agent = await resolveAgent(this.#ctx, message.sessionId)
-    if (this.#remove(agent, message.id)) await service(this.#ctx, 'sessions').flush(agent.session)
+    if (this.#remove(agent, message.id)) await this.#flush(agent)
     return this.#locate(message)
+  }
+
+  /** An unloaded row hears no more events, and its next start may already have settled the message. */
+  #checkLoaded(): void {
+    if (this.#unloaded) throw new Error('the row was unloaded')
   }
 
   #live(sessionId: string): Agent | undefined {
@@ -156,7 +161,13 @@ export class Sessions {
   }
 
   async #report(agent: Agent, place: Place): Promise<Whereabouts> {
-    if (place === 'logged') await service(this.#ctx, 'sessions').flush(agent.session)
+    if (place === 'logged') await this.#flush(agent)
     return { place, busy: agent.status === 'running' }
+  }
+
+  /** In a shutdown DSH's store may go before its Agents. A flush then succeeds with `false`, and writes nothing. */
+  async #flush(agent: Agent): Promise<void> {
+    const stored = await service(this.#ctx, 'sessions').flush(agent.session)
+    if (stored === false) throw new Error('DSH has no store for its conversations')
   }
 }

@@ -219,6 +219,8 @@ impl Line {
         let discarded = self.pulse.borrow().discarded.clone();
         let Some((_, interruptions)) = discarded.filter(|(discarded, _)| discarded == id) else { return false };
         sleep(REMOVAL_GRACE).await;
+        // Silence proves nothing while DSH is too busy to report, or has unloaded us. It must answer first.
+        self.place(id).await;
         self.pulse.send_if_modified(|pulse| pulse.discarded.take().is_some());
         self.pulse.borrow().interruptions == interruptions
     }

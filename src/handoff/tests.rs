@@ -119,6 +119,19 @@ fn each_fate_has_its_outcome() {
     }
 }
 
+#[test]
+fn a_shutdown_that_is_reported_late_is_not_taken_for_a_removal() {
+    let dsh = Arc::new(Mutex::new(Dsh { script: [Fate::RemovedByUser].into(), ..Dsh::default() }));
+    let line = line_to(&dsh);
+    let report_late = async {
+        // A busy DSH reports nothing until it next answers, which here is just after the grace.
+        sleep(super::REMOVAL_GRACE + Duration::from_millis(25)).await;
+        dsh.lock().unwrap().emit(Happening::Disposed, "", "");
+    };
+    let (outcome, ()) = on_paused_clock(async { tokio::join!(async { line.deliver(&parcel(0)).await }, report_late) });
+    assert_eq!(outcome, Outcome::Entered);
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
