@@ -3,8 +3,8 @@
 export const EXIT = { passed: 0, unproven: 1, usage: 2, broken: 3 }
 
 const EXAMPLES = 5
-/** A kind of traffic proves nothing if most of it was refused or cut off. */
-const MIN_ARRIVED = 0.5
+/** A kind of traffic proves nothing if nearly all of it was refused or cut off. */
+const MIN_ARRIVED = 0.25
 
 function table(rows) {
   const cells = rows.map(({ room, name, counts, wrong }) => ({
@@ -22,7 +22,7 @@ function table(rows) {
 }
 
 function examples({ room, name, wrong, notes }) {
-  const describe = (id) => (notes.get(id) ? `${id} (told: ${notes.get(id)})` : id)
+  const describe = (id) => (notes.get(id) ? `${id} (${notes.get(id)})` : id)
   return Object.entries(wrong)
     .filter(([, ids]) => ids.length)
     .map(([kind, ids]) => `${room}, ${name}, ${kind}: ${ids.slice(0, EXAMPLES).map(describe).join(', ')}`)

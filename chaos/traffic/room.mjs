@@ -28,7 +28,11 @@ async function start(world) {
       let omitted = envelopes.reduce((sum, envelope) => sum + envelope.omitted, 0)
       const gaveWay = ({ event_id, content }) => content.body?.startsWith('say') && !ids.has(event_id) && omitted-- > 0
       const written = (await world.roomHistory()).filter(({ sender }) => sender === bridge.person.userId)
-      const sent = written.map((event) => ({ id: event.event_id, promise: gaveWay(event) ? 'at-most-once' : 'once' }))
+      const sent = written.map((event) => ({
+        id: event.event_id,
+        promise: gaveWay(event) ? 'at-most-once' : 'once',
+        note: event.content.body,
+      }))
       return { sent, arrived }
     },
   }
