@@ -4,13 +4,12 @@ import { tally } from './tally.mjs'
 import { TRAFFIC } from './traffic/index.mjs'
 import { World } from './world.mjs'
 
-const SHARES = TRAFFIC.reduce((sum, { share }) => sum + share, 0)
-
 async function play(world, flows, { messages, faults, progress }, struck) {
+  const shares = flows.reduce((sum, { share }) => sum + share, 0)
   const plan = planFaults(faults, world.random('plan'))
   for (const [index, { name, strike }] of plan.entries()) {
     progress(`fault ${index + 1} of ${faults}: ${name}`)
-    const dueAfter = (rounds, share) => Math.ceil((messages * share * rounds) / (SHARES * faults))
+    const dueAfter = (rounds, share) => Math.ceil((messages * share * rounds) / (shares * faults))
     const sending = Promise.all(
       flows.map(({ share, send }) => send(dueAfter(index + 1, share) - dueAfter(index, share))),
     )
@@ -30,7 +29,8 @@ export async function runRoom({ room, seed, ...options }) {
   try {
     await world.start()
     const flows = []
-    for (const kind of TRAFFIC) flows.push({ ...kind, ...(await kind.start(world)) })
+    for (const kind of TRAFFIC.filter(({ encryptedOnly }) => world.encrypted || !encryptedOnly))
+      flows.push({ ...kind, ...(await kind.start(world)) })
     const struck = []
     const stuck = await play(world, flows, options, struck).catch((error) => error)
     const rows = []

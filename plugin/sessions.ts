@@ -102,10 +102,10 @@ export class Sessions {
     // No await from here to the call, so nothing can claim or log the message in between.
     const place = this.#place(agent, id)
     const busy = agent.status === 'running'
-    if (place === 'logged' || (busy && place !== 'absent')) return this.#report(agent, place)
-    if (busy && entry === 'followup' && agent.inbox.nextTurn.some((other) => other.id.startsWith(this.#idPrefix))) {
-      return { place: 'blocked', busy }
-    }
+    if (place === 'logged' || (busy && place === 'queued')) return this.#report(agent, place)
+    const otherRow = agent.inbox.nextTurn.some((other) => other.id.startsWith(this.#idPrefix))
+    // What is entering may be this very message, from an earlier offer.
+    if (busy && entry === 'followup' && (otherRow || place === 'entering')) return { place: 'blocked', busy }
     this.#remove(agent, id)
     const content = blocks.map((text) => ({ type: 'text', text }))
     agent[entry]({ id, role: 'user', content, source: messageSource(source, agent.session) })

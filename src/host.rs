@@ -95,7 +95,7 @@ pub enum Place {
     Queued,
     /// The conversation has taken something from its queue and not logged it yet.
     Entering,
-    /// Not offered, because the other row has a message in the queue.
+    /// Not offered yet: the other row has a message in the queue, or something is entering.
     Blocked,
     Absent,
     /// The conversation no longer exists.

@@ -162,7 +162,10 @@ impl Line {
         match self.recall(&parcel.id).await {
             true => Outcome::Entered,
             false if self.is_retracted(&parcel.id) => Outcome::Retracted,
-            false => Outcome::Refused,
+            false => {
+                tracing::warn!("DSH refused message {} three times; it is set aside", parcel.id);
+                Outcome::Refused
+            }
         }
     }
 
