@@ -3,15 +3,18 @@
 #![cfg_attr(test, allow(clippy::unwrap_used))]
 
 pub mod binding;
-pub mod crosstalk;
-pub mod handoff;
-pub mod host;
-pub mod matrix;
 
 mod cli;
 mod config;
+mod crosstalk;
+mod handoff;
+mod host;
+mod matrix;
 mod private;
 mod remote;
 mod support;
 mod text;
 mod tool;
+
+#[cfg(test)]
+mod formats;

@@ -27,7 +27,7 @@ test('list and send, with text or standard input, as a script', async (t) => {
   assert.equal(JSON.parse((await cli(dsh, ['list', '--json'])).stdout)[0].ref, worker.ref)
 
   assert.match((await cli(dsh, ['send', worker.name, 'build failed'])).stdout, /^delivered: /)
-  assert.equal((await worker.received('build failed')).heading, `[message from script script (${dsh.home})]`)
+  assert.equal((await worker.received('build failed')).heading, `[message from script (${dsh.home})]`)
   assert.equal(
     JSON.parse((await cli(dsh, ['send', worker.ref, '--json'], '\ufeffpiped\r\n')).stdout).status,
     'delivered',

@@ -40,3 +40,10 @@ test('NODE_EXTRA_CA_CERTS, HTTPS_PROXY and NO_PROXY are obeyed', async (t) => {
   await bound(t, { tls, dsh: { env: { ...env, NO_PROXY: '127.0.0.1' } } })
   assert.deepEqual(tunnel.asked, [])
 })
+
+test('a redirect from HTTPS to plain HTTP is not followed', async (t) => {
+  const bridge = await prepared(t, { tls, dsh: { env: { NODE_EXTRA_CA_CERTS: caFile } } })
+  bridge.proxy.hook = (exchange) =>
+    exchange.respond({ status: 307, headers: { location: bridge.synapse.url + exchange.url } })
+  await bridge.connect({ password: bridge.bot.password }, { state: 'connecting', detail: 'not-a-homeserver' })
+})

@@ -74,7 +74,7 @@ pub fn run(config: &Config, dsh_home: &Path) -> Said {
         finding("peers", !stale.is_empty(), Level::Warning, format!("{} live, {} stale", live.len(), stale.len())),
         finding("held mail", held > 0, Level::Warning, format!("{held} waiting")),
         finding("quarantine", !quarantined.is_empty(), Level::Warning, format!("{} files{example}", quarantined.len())),
-        match matrix::inspect_journal(&state) {
+        match matrix::journal::inspect(&state) {
             Ok(None) => finding("journal", false, Level::Ok, "none yet".into()),
             Ok(Some(counters)) => {
                 let matrix::status::Counters {

@@ -81,6 +81,11 @@ impl Remote {
 }
 
 impl Config {
+    /// Mail to another machine always spends some time on the way, and clocks differ.
+    pub fn remote_hold(&self) -> Millis {
+        self.hold.max(HOUR / 12)
+    }
+
     pub fn parse(raw: &Value, dsh_home: &Path) -> Result<Self, ConfigError> {
         const DAY: f64 = 86_400_000.0;
         if !raw.is_null() && !raw.is_object() {

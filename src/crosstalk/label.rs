@@ -48,10 +48,13 @@ pub fn heading(message: &Message) -> String {
     let Message { id, from, .. } = message;
     let name = sender_name(message);
     // Every script has the same name, so only its ref reaches it.
-    let (kind, address) = if from.script { ("script", from.reference.as_str()) } else { ("session", &*name) };
+    let (sender, address) = match from.script {
+        true => (format!("script{}", name.find('@').map_or("", |at| &name[at..])), from.reference.as_str()),
+        false => (format!("session {name}"), &*name),
+    };
     let status = serde_json::json!(message.status.unwrap_or_default());
     let lines = [
-        Some(format!("[message from {kind} {name} ({})]", text::field(&from.cwd, MAX_CWD))),
+        Some(format!("[message from {sender} ({})]", text::field(&from.cwd, MAX_CWD))),
         summary(message).map(|summary| format!("Summary: {summary}")),
         message.reply_to.as_ref().map(|ask| format!("Reply to {ask}: {}", status.as_str().unwrap_or_default())),
         message.waiting.as_ref().map(|_| {

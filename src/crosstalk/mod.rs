@@ -3,23 +3,22 @@
 //! A message travels `tools` → `post` → a file in the peer's `mailbox` → `watcher` → `conversation` (policy) → the
 //! shared handoff. Its receipt travels back the same way.
 
+pub mod address;
 pub mod config;
+pub mod files;
 pub mod host;
+pub mod identity;
+pub mod known;
+pub mod mailbox;
+pub mod message;
+pub mod post;
+pub mod receipt;
+pub mod registry;
+pub mod script;
+pub mod spool;
+pub mod sweep;
 pub mod tools;
-
-pub(crate) mod address;
-pub(crate) mod files;
-pub(crate) mod identity;
-pub(crate) mod known;
-pub(crate) mod mailbox;
-pub(crate) mod message;
-pub(crate) mod post;
-pub(crate) mod receipt;
-pub(crate) mod registry;
-pub(crate) mod script;
-pub(crate) mod spool;
-pub(crate) mod sweep;
-pub(crate) mod watcher;
+pub mod watcher;
 
 mod ask;
 mod conversation;
@@ -31,6 +30,6 @@ mod service;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use identity::Ref;
+pub use identity::Ref;
 pub use registry::Peer;
 pub use service::Crosstalk;

@@ -48,7 +48,7 @@ pub fn stale(root: &Root, config: &Config) {
     if root.spool().exists()
         && let Ok(Some(_lock)) = private::try_lock(&root.gateway_lock())
     {
-        spool::expire(root, &root.spool(), config.hold);
+        spool::expire(root, &root.spool(), config.remote_hold());
     }
 }
 

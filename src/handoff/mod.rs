@@ -126,7 +126,10 @@ impl Line {
         let mut pulses = self.pulse.subscribe();
         let mut refusals = 0;
         while refusals < MAX_REFUSALS {
-            sleep_unless_zero(PAUSE_PER_REFUSAL * refusals).await;
+            // Even a zero sleep costs a timer tick, which the first offer must not pay.
+            if refusals > 0 {
+                sleep(PAUSE_PER_REFUSAL * refusals).await;
+            }
             let interruptions = pulses.borrow_and_update().interruptions;
             if self.is_retracted(&parcel.id) {
                 break;
@@ -250,12 +253,5 @@ impl Line {
             source: parcel.source.clone(),
             entry,
         }
-    }
-}
-
-/// Even a zero sleep costs a timer tick, which the first offer must not pay.
-async fn sleep_unless_zero(pause: Duration) {
-    if !pause.is_zero() {
-        sleep(pause).await;
     }
 }

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use reqwest::header::RETRY_AFTER;
+use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Certificate, Client, RequestBuilder};
 use serde_json::Value;
 
@@ -12,6 +13,7 @@ use super::status::Detail;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
+const MAX_REDIRECTS: usize = 5;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
 /// No variant holds the server's prose, so none can leak it.
@@ -102,7 +104,10 @@ pub fn client() -> Result<Client, ApiError> {
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = || {
-        Client::builder().user_agent(concat!("dsh-parley/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIMEOUT)
+        Client::builder()
+            .user_agent(concat!("dsh-parley/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(Policy::custom(follow_unless_downgraded))
     };
     let extra = std::env::var_os("NODE_EXTRA_CA_CERTS")
         .and_then(|path| Certificate::from_pem_bundle(&std::fs::read(path).ok()?).ok())
@@ -110,6 +115,12 @@ pub fn client() -> Result<Client, ApiError> {
     // A container with no system roots must still reach a plain or privately signed homeserver.
     let client = builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
     client.map_err(|_| ApiError::Certificate)
+}
+
+/// A redirect from HTTPS to plain HTTP could expose a body, or aim us at a service on this machine.
+fn follow_unless_downgraded(attempt: Attempt<'_>) -> Action {
+    let downgraded = attempt.url().scheme() != "https" && attempt.previous().iter().any(|url| url.scheme() == "https");
+    if downgraded || attempt.previous().len() > MAX_REDIRECTS { attempt.stop() } else { attempt.follow() }
 }
 
 /// Sends `request` and gives the body of a successful answer, if it is within `limit` bytes.

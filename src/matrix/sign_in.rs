@@ -175,3 +175,11 @@ impl Session {
 fn login_key(user_id: &str) -> String {
     format!("login:{}", user_id.to_ascii_lowercase())
 }
+
+#[cfg(test)]
+#[test]
+fn a_login_of_version_1_opens() {
+    let (journal, _home) = crate::formats::journal_fixture();
+    let stored = journal.read(|tables| tables.get(&login_key("@Wren:hs.test"))).unwrap().unwrap();
+    crate::formats::assert_opens_whole::<Login>(&stored);
+}

@@ -52,7 +52,7 @@ impl Reader for Gateway {
                 self.take_in(event, &mut relayed).await?;
             }
             // A crash before this stores a file again, which the handoff then knows.
-            Ok(batch.commit(|tables| tables.mark_relayed(&relayed, self.config.hold + REPLAY_MARGIN))?)
+            Ok(batch.commit(|tables| tables.mark_relayed(&relayed, self.config.remote_hold() + REPLAY_MARGIN))?)
         }
         .boxed()
     }
@@ -64,7 +64,7 @@ impl Gateway {
             event.kind == EVENT_TYPE
                 && wire.parley == FORMAT
                 && is_name(&wire.machine)
-                && !sweep::has_expired(wire.sent_at, self.config.hold + REPLAY_MARGIN)
+                && !sweep::has_expired(wire.sent_at, self.config.remote_hold() + REPLAY_MARGIN)
         }) else {
             return Ok(());
         };
@@ -109,7 +109,7 @@ impl Gateway {
                 // A clock that runs ahead must not shut out what that machine says later.
                 machine.sent_at = wire.sent_at.min(now());
                 machine.current_until = machine.sent_at + KEEPALIVE + HOUR;
-                machine.listed_until = machine.current_until.max(now()) + self.config.hold;
+                machine.listed_until = machine.current_until.max(now()) + self.config.remote_hold();
                 let peers = wire.peers.iter().filter(|peer| is_name(&peer.name)).take(MAX_PEERS);
                 machine.peers = peers.map(|peer| Peer { cwd: text::line(&peer.cwd, 200), ..peer.clone() }).collect();
             }
@@ -146,7 +146,7 @@ impl Gateway {
         let (mailbox, known) = (Mailbox::of(&self.root, to), Known { root: &self.root, reference: to });
         let heartbeat = registry::read(&self.root, to).filter(|heartbeat| heartbeat.is_fresh(self.config.stale_after));
         let name = heartbeat.as_ref().map(|heartbeat| heartbeat.name.clone()).or_else(|| Some(known.identity()?.name));
-        let fate = if sweep::has_expired(message.sent_at, senders_hold.min(self.config.hold)) {
+        let fate = if sweep::has_expired(message.sent_at, senders_hold.min(self.config.remote_hold())) {
             Some(Fate::Expired)
         } else if name.is_none() {
             Some(Fate::Closed)

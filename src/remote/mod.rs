@@ -35,7 +35,7 @@ const CURSOR: &str = "remote";
 /// The content of one event.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Wire {
+pub struct Wire {
     parley: u32,
     machine: String,
     sent_at: Millis,

@@ -62,10 +62,10 @@ impl Gateway {
     }
 
     fn tend(&self, connected: bool) -> Result<(), ApiError> {
-        spool::expire(&self.root, &self.root.spool(), self.config.hold);
+        spool::expire(&self.root, &self.root.spool(), self.config.remote_hold());
         // Only now do we know that no receipt waits on the homeserver.
         if connected {
-            spool::expire(&self.root, &self.root.sent(), self.config.hold);
+            spool::expire(&self.root, &self.root.sent(), self.config.remote_hold());
         }
         self.publish(|directory| directory.carried_until = if connected { now() + self.config.stale_after } else { 0 })
     }
@@ -78,7 +78,8 @@ impl Gateway {
         }
         lock(&self.announcer).tell(&peers, items.is_empty(), now());
         let (machine, hello) = (self.remote.machine.clone(), lock(&self.directory).machines.is_empty());
-        let wire = Wire { parley: FORMAT, machine, sent_at: now(), hold_ms: self.config.hold, hello, peers, items };
+        let wire =
+            Wire { parley: FORMAT, machine, sent_at: now(), hold_ms: self.config.remote_hold(), hello, peers, items };
         let sent = self.outbox.send(EVENT_TYPE, json!(wire), PATIENCE, &CancellationToken::new()).await;
         if !matches!(sent, Ok(Sent::Done { .. })) {
             lock(&self.announcer).owe();
