@@ -17,6 +17,8 @@ export const silentLogger = {
   getChild: () => silentLogger,
 }
 
+globalLogger.getChild = () => silentLogger
+
 const unpadded = (bytes) => bytes.toString('base64').replaceAll('=', '')
 const sha256 = (bytes) => unpadded(createHash('sha256').update(bytes).digest())
 // Counter mode is its own inverse.
