@@ -135,6 +135,20 @@ pub fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
     draft(path, value)?.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
+/// Like [`replace`], but a power cut may leave the file empty. ext4 starts a disk write for every rename over a
+/// file, and none for an exchange, which halves the cost.
+pub fn refresh(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let file = draft(path, value)?;
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return file.close();
+        }
+    }
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
 /// Writes `path` in one step, with its content on disk first.
 pub fn store(path: &Path, value: &impl Serialize) -> io::Result<()> {
     let file = draft(path, value)?;

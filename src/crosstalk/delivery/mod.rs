@@ -159,7 +159,7 @@ impl<'a> Seat<'a> {
             ..Heartbeat::of(&self.me, self.conversation.presence(), *started_at)
         };
         // The heartbeat comes first, because a sweep removes an inbox that has none.
-        files::within(&root.registry(), || files::replace(&root.heartbeat(&self.me.reference), &heartbeat))?;
+        files::within(&root.registry(), || files::refresh(&root.heartbeat(&self.me.reference), &heartbeat))?;
         // A peer sweeps these away while this process is paused.
         if first || !self.mailbox.inbox.exists() {
             let Conversation { mail, receipts, .. } = self.conversation;
