@@ -26,10 +26,12 @@ pub struct InFlight {
 impl Tables<'_> {
     /// Appends records, each with whether it is a trigger. Context that could never fit an envelope is evicted.
     pub fn append(self, records: &[(Record, bool)]) -> Result<()> {
+        let mut follows_trigger = false;
         for (record, trigger) in records {
-            if *trigger {
+            if *trigger && !follows_trigger {
                 self.evict_context()?;
             }
+            follows_trigger = *trigger;
             self.run(
                 "INSERT OR IGNORE INTO buffer (event_id, is_trigger, length, record) VALUES (?, ?, ?, ?)",
                 (&record.event_id, trigger, envelope::length(record), serde_json::to_string(record)?),
