@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
 use super::bound::BoundRoom;
-use super::journal::{self, Journal, Tables};
+use super::journal::{self, Flush, Journal, Tables};
 use super::phone::Origin;
 use super::status::Detail;
 use crate::handoff::{ID_PREFIX, Line, Outcome, Parcel};
@@ -29,10 +29,14 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
         // Without the room the agent could read the message and not answer it.
         bound.connection.synced(&bound.room).await;
         let id = new_id();
-        let Some(flight) = insist(journal, |tables| tables.dispatch(&id, line.session_id())).await else { continue };
+        let Some(flight) = insist(journal, Flush::Now, |tables| tables.dispatch(&id, line.session_id())).await else {
+            continue;
+        };
         bound.phone.expect(&id, Origin { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
         let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
-        insist(journal, |tables| match outcome {
+        // DSH's flushed log already proves that it entered, and `recover` would ask it.
+        let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
+        insist(journal, flush, |tables| match outcome {
             Outcome::Entered | Outcome::Removed => tables.settle(&flight),
             Outcome::Refused => {
                 tables.set_aside("DSH refused it three times", &flight.text).and(tables.settle(&flight))
@@ -80,10 +84,10 @@ pub fn new_id() -> String {
 }
 
 /// Waits out a full or failing disk. Going on without the write could repeat or lose a message.
-async fn insist<T>(journal: &Journal, change: impl Fn(Tables<'_>) -> journal::Result<T>) -> T {
+async fn insist<T>(journal: &Journal, flush: Flush, change: impl Fn(Tables<'_>) -> journal::Result<T>) -> T {
     let mut backoff = Backoff::up_to(10);
     loop {
-        match journal.write(&change) {
+        match journal.commit(flush, &change) {
             Ok(result) => return result,
             Err(_) => backoff.pause().await,
         }

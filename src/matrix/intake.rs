@@ -7,6 +7,7 @@ use super::bound::BoundRoom;
 use super::connection::{Batch, Origin, Reader};
 use super::event::Event;
 use super::http::ApiError;
+use super::journal::Flush;
 use super::phone::Screened;
 use super::quotes::Target;
 use super::record::{Quote, Record};
@@ -64,7 +65,10 @@ impl BoundRoom {
             self.quotes.remember(self, event, false);
             event.redacts.iter().for_each(|redacted| self.quotes.forget(redacted));
         }
-        let retracted = batch.commit(|tables| {
+        let triggered = records.iter().any(|(_, trigger)| *trigger);
+        // An envelope is about to be stored, and its flush covers this commit. A job acts at once, so it cannot wait.
+        let covered = triggered && jobs.is_empty() && self.line.as_ref().is_some_and(|line| !line.is_busy());
+        let retracted = batch.commit(if covered { Flush::Later } else { Flush::Now }, |tables| {
             tables.append(&records)?;
             tables.mark_asides(&asides)?;
             if guard != guard_before {
@@ -77,7 +81,7 @@ impl BoundRoom {
             line.retract(&id);
         }
         jobs.into_iter().for_each(|job| self.phone.queue(job));
-        if records.iter().any(|(_, trigger)| *trigger) {
+        if triggered {
             self.triggered.notify_one();
         }
         Ok(())

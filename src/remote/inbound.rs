@@ -19,6 +19,7 @@ use crate::crosstalk::{Peer, Ref, registry, sweep};
 use crate::matrix::connection::{Batch, Reader};
 use crate::matrix::event::Event;
 use crate::matrix::http::ApiError;
+use crate::matrix::journal::Flush;
 use crate::support::{HOUR, Millis, lock, now};
 use crate::{private, text};
 
@@ -52,7 +53,9 @@ impl Reader for Gateway {
                 self.take_in(event, &mut relayed).await?;
             }
             // A crash before this stores a file again, which the handoff then knows.
-            Ok(batch.commit(|tables| tables.mark_relayed(&relayed, self.config.remote_hold() + REPLAY_MARGIN))?)
+            Ok(batch.commit(Flush::Now, |tables| {
+                tables.mark_relayed(&relayed, self.config.remote_hold() + REPLAY_MARGIN)
+            })?)
         }
         .boxed()
     }

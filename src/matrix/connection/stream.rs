@@ -15,7 +15,7 @@ use super::{Connection, Direction};
 use crate::matrix::crypto::Opened;
 use crate::matrix::event::Event;
 use crate::matrix::http::ApiError;
-use crate::matrix::journal::{self, Tables};
+use crate::matrix::journal::{self, Flush, Tables};
 use crate::matrix::room::{Membership, Room};
 use crate::support::{digest, lock};
 
@@ -85,9 +85,9 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     /// Commits the reader's changes together with the cursor.
-    pub fn commit<T>(&self, change: impl FnOnce(Tables<'_>) -> journal::Result<T>) -> journal::Result<T> {
+    pub fn commit<T>(&self, flush: Flush, change: impl FnOnce(Tables<'_>) -> journal::Result<T>) -> journal::Result<T> {
         let Subscription { name, room, .. } = self.subscription;
-        self.connection.journal.write(|tables| {
+        self.connection.journal.commit(flush, |tables| {
             tables.mark_seen(&self.seen)?;
             tables.move_cursor(name, self.connection.user_id(), &room.id, Some(self.cursor))?;
             self.sealed.iter().try_for_each(|(id, raw)| tables.await_key(&room.id, id, raw))?;

@@ -1,6 +1,6 @@
 //! The bridge's durable state: one SQLite file, private to the OS user and locked against a second host.
 //!
-//! Every change goes through [`Journal::write`], so whatever one closure does commits together or not at all.
+//! Every change goes through [`Journal::commit`], so whatever one closure does commits together or not at all.
 
 mod buffer;
 mod sends;
@@ -13,6 +13,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Mutex;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -72,6 +73,14 @@ impl From<JournalError> for ApiError {
     }
 }
 
+/// When a commit reaches the disk. Either way it is whole, in order, and survives a crash of the process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flush {
+    Now,
+    /// With the next commit that is flushed. For a change that a start after a power cut would make again.
+    Later,
+}
+
 pub struct Journal {
     database: Mutex<Connection>,
     /// Why the last write failed, until one succeeds.
@@ -92,6 +101,8 @@ impl Journal {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
              PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024",
         )?;
+        // Otherwise SQLite compiles a statement again whenever its `LIMIT ?` is bound.
+        database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         database.set_prepared_statement_cache_capacity(48);
         if version == 0 {
             let schema = include_str!("schema.sql");
@@ -106,8 +117,16 @@ impl Journal {
 
     /// On disk when this returns.
     pub fn write<T>(&self, change: impl FnOnce(Tables<'_>) -> Result<T>) -> Result<T> {
+        self.commit(Flush::Now, change)
+    }
+
+    pub fn commit<T>(&self, flush: Flush, change: impl FnOnce(Tables<'_>) -> Result<T>) -> Result<T> {
         let mut database = lock(&self.database);
         let commit = || {
+            database.execute_batch(match flush {
+                Flush::Now => "PRAGMA synchronous = FULL",
+                Flush::Later => "PRAGMA synchronous = NORMAL",
+            })?;
             let transaction = database.transaction()?;
             let result = change(Tables(&transaction))?;
             transaction.commit()?;
