@@ -1,10 +1,10 @@
 // Converts between saved values and what controls hold. Whether a value is valid is the host's to say.
 
-import { type Control, type SettingKey, SETTINGS } from './fields.js'
+import { type SettingKey, SETTINGS } from './fields.js'
 
 export type Input = string | boolean
 
-const kindOf = (key: SettingKey) => SETTINGS[key].kind as Control['kind']
+const kindOf = (key: SettingKey) => SETTINGS[key].kind
 
 export function toInput(key: SettingKey, value: unknown): Input {
   if (kindOf(key) === 'toggle') return value === true
