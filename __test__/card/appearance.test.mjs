@@ -54,11 +54,12 @@ test('a peer message is drawn as a relay, not as the user’s text', async (t) =
   await receiver.ask()
 
   const { page } = await Tab.open(t, dsh)
-  await page.getByRole('treeitem', { name: /Harbour/ }).click()
+  // Not by the mouse: resting over the sidebar, it opens a hover card that takes the next click.
+  await page.getByRole('treeitem', { name: /Harbour/ }).dispatchEvent('click')
   const row = page.locator('[data-context-source]', { hasText: 'agent-message' })
   await row.waitFor()
   assert.equal(await page.getByText('The tide is in.').count(), 0)
-  await row.click()
+  await row.dispatchEvent('click')
   const relay = await page.locator('[data-context-form=relay]').innerText()
   assert.ok(relay.includes(sender.name) && relay.includes('The tide is in.'), relay)
 })

@@ -55,6 +55,8 @@ export class Element extends User {
     running.add(element.client)
     await element.client.initRustCrypto({ useIndexedDB: false })
     keepKeyCount(element.crypto)
+    // Stopping frees the machine under whatever still uses it, which then rejects with nobody to catch it.
+    element.crypto.olmMachine.close = quiet
     await element.client.startClient({ pollTimeout: 5000 })
     await until(async () => element.client.isInitialSyncComplete() && (await user.deviceKeys()))
     return element
