@@ -1,0 +1,49 @@
+// Which figures are set against which, and their targets.
+import { spread } from './statistics.mjs'
+
+const BASELINES = {
+  'plain.sdk': 'matrix-js-sdk',
+  'encrypted.sdk': 'matrix-js-sdk',
+  'plain.bare': 'bare long poll',
+  'catch-up.bare': 'bare paging',
+  'crosstalk.watch': 'write, fsync, rename, watch',
+  'crosstalk.poll': '1 s poll',
+  'crosstalk.parley': '2 peers',
+  'dsh.without': 'rows turned off',
+}
+
+/** Name, unit, our `group.subject.figure`, the baseline's subject, and the largest ratio or, with no baseline, value. */
+const MEASURES = [
+  ['CPU from load to ready, plain', 'ms', 'plain.parley.readyCpu', 'sdk', 1 / 10],
+  ['Added memory, plain', 'MiB', 'plain.parley.memory', 'sdk', 1 / 2],
+  ['Added memory, encrypted', 'MiB', 'encrypted.parley.memory', 'sdk', 1 / 2],
+  ['CPU per message, plain', 'ms', 'plain.parley.messageCpu', 'sdk', 1 / 4],
+  ['CPU per message, encrypted', 'ms', 'encrypted.parley.messageCpu', 'sdk', 1],
+  ['JavaScript thread per message, plain', 'ms', 'plain.parley.scriptCpu', 'sdk', 1 / 20],
+  ['JavaScript thread per message, encrypted', 'ms', 'encrypted.parley.scriptCpu', 'sdk', 1 / 20],
+  ['Send to callback, median', 'ms', 'plain.parley.median', 'bare', 1.2],
+  ['Send to callback, p99', 'ms', 'plain.parley.p99', 'bare', 1.2],
+  ['Catching up on 10,000 events', 'ms', 'catch-up.parley.time', 'bare', 1.5],
+  ['Crosstalk, send to callback, median', 'ms', 'crosstalk.parley.median', 'watch', 3],
+  ['Crosstalk, against polling', 'ms', 'crosstalk.parley.median', 'poll', 1 / 100],
+  ['Crosstalk with 200 peers, median', 'ms', 'crosstalk.crowd.median', 'parley', 1.5],
+  ['Crosstalk with 200 peers, idle CPU', '% of a core', 'crosstalk.crowd.idleCpu', undefined, 0.5],
+  ['Packed size', 'MB', 'size.parley.packed', undefined, 10],
+  ['Real DSH: send to logged turn, median', 'ms', 'dsh.parley.median'],
+  ['Real DSH: time to boot', 'ms', 'dsh.parley.bootTime', 'without'],
+  ['Real DSH: CPU to boot and connect', 'ms', 'dsh.parley.bootCpu', 'without'],
+  ['Real DSH: memory after boot', 'MiB', 'dsh.parley.memory', 'without'],
+]
+
+/** A row for each measure whose group is in `runs`. */
+export function judge(runs) {
+  return MEASURES.flatMap(([name, unit, path, against, target]) => {
+    const [group, subject, figure] = path.split('.')
+    if (!runs[group]) return []
+    const of = (who) => spread(runs[group][who].map((figures) => figures[figure]))
+    const ours = of(subject)
+    const baseline = against && { name: BASELINES[`${group}.${against}`], ...of(against) }
+    const ratio = baseline && ours.median / baseline.median
+    return { name, unit, ours, baseline, ratio, target, met: target && (ratio ?? ours.median) <= target }
+  })
+}

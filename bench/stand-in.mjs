@@ -1,0 +1,89 @@
+// The addon's rows on a host that stands in for DSH.
+
+const log = (line) => console.error(line)
+const nothing = async () => null
+
+/** Conversations that take a message as DSH does: queued, then logged in a turn. The turn has no work to do. */
+function conversations(observe, onOffer) {
+  const turns = new Map()
+  const tell = (sessionId, kind, fields) => observe({ sessionId, kind, ...fields })
+
+  function begin(sessionId, turn, form) {
+    turn.place = 'logged'
+    tell(sessionId, 'turn-start')
+    tell(sessionId, 'message', { id: turn.id, text: form })
+  }
+
+  function end(sessionId) {
+    turns.delete(sessionId)
+    tell(sessionId, 'assistant', { text: 'Done.' })
+    tell(sessionId, 'turn-end', { text: 'completed' })
+    tell(sessionId, 'idle')
+  }
+
+  async function locate({ sessionId, id }) {
+    const turn = turns.get(sessionId)
+    if (turn?.id !== id) return { place: 'absent', busy: Boolean(turn) }
+    if (turn.place === 'logged') setImmediate(end, sessionId)
+    return { place: turn.place, busy: true }
+  }
+
+  return {
+    async offer({ sessionId, id, blocks, source }) {
+      if (turns.has(sessionId)) return { place: 'blocked', busy: true }
+      onOffer(blocks.join(''))
+      const turn = { id, place: 'queued' }
+      turns.set(sessionId, turn)
+      tell(sessionId, 'running')
+      setImmediate(begin, sessionId, turn, source.form)
+      return { place: 'queued', busy: true }
+    },
+    locate,
+    withdraw: locate,
+    inspect: async (sessionId) => ({
+      sessionId,
+      cwd: `/projects/${sessionId}`,
+      archived: false,
+      subagent: false,
+      started: true,
+      lastPromptAt: Date.now(),
+      lastEventAt: Date.now(),
+    }),
+  }
+}
+
+/** `onOffer` gets the text of each envelope. A password wins over a token. */
+export function startBridge(addon, { home, url, userId, roomId, token, password }, onOffer = nothing) {
+  const credentials = { DSH_MATRIX_ACCESS_TOKEN: token, DSH_MATRIX_PASSWORD: password }
+  const host = {
+    readCredential: async (name) => credentials[name] ?? null,
+    writeCredential: async ({ name, value }) => void (credentials[name] = value),
+    listSessions: async () => ['session'],
+    bind: async () => {},
+    respond: nothing,
+    stopTurn: nothing,
+    takesImages: async () => false,
+    saveImage: nothing,
+    readFile: nothing,
+    speak: nothing,
+  }
+  const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace' }
+  const sessions = conversations((event) => bridge.observe(event), onOffer)
+  const bridge = new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log })
+  return bridge
+}
+
+/** Serves the conversations `session-0` and up. `onOffer` gets the text of each message. */
+export function startCrosstalk(addon, { home, peers }, onOffer = nothing) {
+  const ids = Array.from({ length: peers }, (_, index) => `session-${index}`)
+  const host = { listSessions: async () => ids, wake: async (sessionId) => node.observe({ sessionId, kind: 'idle' }) }
+  const sessions = conversations((event) => node.observe(event), onOffer)
+  const node = new addon.CrosstalkNode({ dshHome: home, config: { maxAgentTurns: 1_000_000 }, host, sessions, log })
+  return node
+}
+
+/** Calls `send_message` as `session-0`, and gives the status that it reports. */
+export async function sendMail(addon, node, to, message) {
+  const call = { name: 'send_message', arguments: { to, message } }
+  return (await node.callTool('session-0', 'call', call, new addon.Cancellation())).value.status
+}
