@@ -31,7 +31,9 @@ if (!Number.isInteger(repeats) || repeats < 1 || !values.only.every((name) => Ob
 console.debug = console.info = () => {}
 
 let server
-const synapse = () => (server ??= startSynapse())
+// In memory it takes messages nearly twice as fast, and hides less of a client's own delay.
+const database = { name: 'sqlite3', args: { database: ':memory:' } }
+const synapse = () => (server ??= startSynapse({ database }))
 const runs = {}
 for (const name of values.only) {
   const start = performance.now()
