@@ -26,7 +26,14 @@ test('a new install asks for settings, then for the token, and is bound after a 
     { workspaceId, sessionId, roomId },
     { workspaceId: bridge.workspace.workspaceId, sessionId: bridge.conversation.sessionId, roomId: bridge.roomId },
   )
-  assert.deepEqual(counters, { waiting: 0, setAside: 0, undecrypted: 0, sendsPending: 0, sendsUnknown: 0 })
+  assert.deepEqual(counters, {
+    waiting: 0,
+    setAside: 0,
+    undecrypted: 0,
+    undecryptable: 0,
+    sendsPending: 0,
+    sendsUnknown: 0,
+  })
   await bridge.delivered(await bridge.mention('are you there?'))
 })
 
