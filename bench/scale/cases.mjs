@@ -4,67 +4,32 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { namesIn } from '../../__test__/support/peers.mjs'
 import { until } from '../../__test__/support/until.mjs'
+import { sendMail, startBridge, startCrosstalk } from '../stand-in.mjs'
 import { ROOM, USER } from './homeserver.mjs'
 
-const log = (line) => console.error(line)
-
-/** Stands in for DSH: every offer is in the log at once. `all` resolves when they held `expected` messages. */
-function standIn(expected, messagesIn = () => 1) {
+/** `all` resolves when the offers have held `expected` messages. */
+function counter(expected, messagesIn = () => 1) {
   const { promise: all, resolve } = Promise.withResolvers()
   let count = 0
-  const absent = async () => ({ place: 'absent', busy: false })
-  const sessions = {
-    async offer({ blocks }) {
-      count += messagesIn(blocks.join(''))
-      if (count === expected) resolve()
-      return { place: 'logged', busy: false }
-    },
-    locate: absent,
-    withdraw: absent,
-    inspect: async (sessionId) => ({
-      sessionId,
-      cwd: `/projects/${sessionId}`,
-      archived: false,
-      subagent: false,
-      started: true,
-      lastPromptAt: Date.now(),
-      lastEventAt: Date.now(),
-    }),
-  }
-  return { sessions, all }
-}
-
-function startBridge({ addon, url, home }, sessions) {
-  const nothing = async () => null
-  const host = {
-    readCredential: async (name) => (name.endsWith('TOKEN') ? 'token' : null),
-    listSessions: async () => ['session'],
-    bind: async () => {},
-    writeCredential: nothing,
-    readFile: nothing,
-    speak: nothing,
-  }
-  const settings = { homeserverUrl: url, userId: USER, roomId: ROOM, workspaceId: 'workspace' }
-  return new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log })
+  return { all, onOffer: (text) => (count += messagesIn(text)) === expected && resolve() }
 }
 
 /** A restart that hands over one missed trigger for each unit of size. */
-async function catchUp(job) {
-  const { sessions, all } = standIn(job.size, (text) => text.split('<record ').length - 1)
-  const first = startBridge(job, sessions)
+async function catchUp({ addon, url, home, size }) {
+  const { all, onOffer } = counter(size, (text) => text.split('<record ').length - 1)
+  const start = () => startBridge(addon, { home, url, userId: USER, roomId: ROOM, token: 'token' }, onOffer)
+  const first = start()
   await until(async () => (await first.readiness()).state === 'bound')
   await first.stop()
   return async () => {
-    const bridge = startBridge(job, sessions)
+    const bridge = start()
     await all
     return bridge
   }
 }
 
-async function startCrosstalk({ addon, home }, sessions, count) {
-  const ids = Array.from({ length: count }, (_, index) => `session-${index}`)
-  const host = { listSessions: async () => ids, wake: async () => {} }
-  const node = new addon.CrosstalkNode({ dshHome: home, config: { maxAgentTurns: 1_000_000 }, host, sessions, log })
+async function registered({ addon, home }, count, onOffer) {
+  const node = startCrosstalk(addon, { home, peers: count }, onOffer)
   // Polling the row's own list would read every heartbeat each time, and that cost would be counted.
   await until(() => namesIn(home, 'crosstalk/inbox').length === count)
   return { node, peers: await node.peers() }
@@ -72,13 +37,10 @@ async function startCrosstalk({ addon, home }, sessions, count) {
 
 /** Every conversation registers, and one of them writes to each of the others. */
 function manyPeers(job) {
-  const { sessions } = standIn()
   return async () => {
-    const { node, peers } = await startCrosstalk(job, sessions, job.size)
+    const { node, peers } = await registered(job, job.size)
     for (const { name } of peers.filter(({ cwd }) => !cwd.endsWith('session-0'))) {
-      const call = { name: 'send_message', arguments: { to: name, message: 'Hello.' } }
-      const { value } = await node.callTool('session-0', call, new job.addon.Cancellation())
-      assert.equal(value.status, 'delivered')
+      assert.equal(await sendMail(job.addon, node, name, 'Hello.'), 'delivered')
     }
     return node
   }
@@ -86,8 +48,8 @@ function manyPeers(job) {
 
 /** A restart that hands over the mail that was held meanwhile. */
 async function waitingFiles(job) {
-  const { sessions, all } = standIn(job.size)
-  const { node, peers } = await startCrosstalk(job, sessions, 1)
+  const { all, onOffer } = counter(job.size)
+  const { node, peers } = await registered(job, 1)
   await node.stop()
   const held = join(job.home, 'crosstalk/held', peers[0].ref)
   mkdirSync(held, { recursive: true, mode: 0o700 })
@@ -97,7 +59,7 @@ async function waitingFiles(job) {
     writeFileSync(join(held, `${id}.json`), JSON.stringify({ id, sentAt, from, text: `Message ${index}.` }))
   }
   return async () => {
-    const { node } = await startCrosstalk(job, sessions, 1)
+    const { node } = await registered(job, 1, onOffer)
     await all
     return node
   }
