@@ -44,6 +44,14 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Text that `parse` must accept. `expected` completes "must be …".
+    pub fn parsed<T>(self, key: &str, parse: fn(&str) -> Option<T>, expected: &str) -> Result<Option<T>, ConfigError> {
+        match self.text(key)?.map(|typed| parse(&typed)) {
+            Some(None) => invalid(key, format!("must be {expected}")),
+            parsed => Ok(parsed.flatten()),
+        }
+    }
+
     pub fn flag(self, key: &str, default: bool) -> Result<bool, ConfigError> {
         let Some(value) = self.get(key) else { return Ok(default) };
         let spelled = || trim(value.as_str()?).to_ascii_lowercase().parse().ok();

@@ -4,6 +4,7 @@
 
 pub mod binding;
 
+mod backoff;
 mod cli;
 mod config;
 mod crosstalk;
@@ -18,3 +19,5 @@ mod tool;
 
 #[cfg(test)]
 mod formats;
+#[cfg(test)]
+mod testing;

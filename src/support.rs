@@ -1,8 +1,10 @@
-//! Clock, IDs, locking and back-off.
+//! One-line plumbing: the clock, IDs, locks and panics.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use futures_util::FutureExt;
 use sha2::{Digest, Sha256};
 
 /// Milliseconds since the epoch, the unit of both Matrix and the crosstalk files.
@@ -12,6 +14,10 @@ pub const HOUR: Millis = 3_600_000;
 
 pub fn now() -> Millis {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Millis)
+}
+
+pub fn is_older_than(time: Millis, limit: Millis) -> bool {
+    now().saturating_sub(time) > limit
 }
 
 pub fn rfc3339(time: Millis) -> String {
@@ -35,30 +41,16 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Pauses that double from a quarter of a second up to a ceiling.
-pub struct Backoff {
-    next: Duration,
-    ceiling: Duration,
+/// `None` if `task` panics, which must not reach the host.
+pub async fn survive<T>(task: impl Future<Output = T>) -> Option<T> {
+    AssertUnwindSafe(task).catch_unwind().await.ok()
 }
 
-impl Backoff {
-    const FIRST: Duration = Duration::from_millis(250);
-
-    pub fn up_to(seconds: u64) -> Self {
-        Self { next: Self::FIRST, ceiling: Duration::from_secs(seconds) }
-    }
-
-    pub fn reset(&mut self) {
-        self.next = Self::FIRST;
-    }
-
-    pub fn step(&mut self) -> Duration {
-        let pause = self.next;
-        self.next = (pause * 2).min(self.ceiling);
-        pause
-    }
-
-    pub async fn pause(&mut self) {
-        tokio::time::sleep(self.step()).await;
+/// Tells of each size in turn whether it and all before it fit in `budget`.
+pub fn fits_within(budget: usize) -> impl FnMut(usize) -> bool {
+    let mut used = 0usize;
+    move |size| {
+        used = used.saturating_add(size);
+        used <= budget
     }
 }

@@ -1,7 +1,5 @@
 //! The command line's export.
 
-use std::convert::Infallible;
-
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
@@ -23,8 +21,8 @@ pub fn run_cli<'env>(
     let worker = std::sync::Arc::new(Worker::start(log, (), |_| async {})?);
     // The thread ends when the last hold on its worker does.
     let hold = worker.clone();
-    worker.run(env, |_| async move {
+    worker.ask(env, |_| async move {
         let _hold = hold;
-        Ok::<_, Infallible>(crate::cli::run(arguments, dsh_home.into()).await)
+        crate::cli::run(arguments, dsh_home.into()).await
     })
 }

@@ -1,6 +1,5 @@
 //! The `crosstalk` row's exports.
 
-use std::convert::Infallible;
 use std::path::Path;
 
 use napi::bindgen_prelude::*;
@@ -75,7 +74,7 @@ impl CrosstalkNode {
 
     #[napi(catch_unwind, ts_return_type = "Promise<Peer[]>")]
     pub fn peers<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.run(env, |crosstalk| async move { Ok::<_, Infallible>(crosstalk.peers()) })
+        self.worker.ask(env, |crosstalk| async move { crosstalk.peers() })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Answer>")]

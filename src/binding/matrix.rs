@@ -1,7 +1,5 @@
 //! The `dsh-matrix` row's exports.
 
-use std::convert::Infallible;
-
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use serde_json::Value;
@@ -14,7 +12,7 @@ use super::worker::Worker;
 use crate::host::{SessionEvent, SessionHost};
 use crate::matrix::host::BridgeHost;
 use crate::matrix::phone::request::{Request, Resolution};
-use crate::matrix::{Bridge, settings, tools};
+use crate::matrix::{Bridge, credentials, settings, tools};
 use crate::remote;
 
 #[napi(object, object_to_js = false)]
@@ -75,7 +73,7 @@ impl MatrixBridge {
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Record<string, unknown>>")]
     pub fn recommend<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.recommend(&saved.0).await) })
+        self.worker.ask(env, |bridge| async move { bridge.recommend(&saved.0).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
@@ -93,33 +91,32 @@ impl MatrixBridge {
     ) -> Result<Object<'env>> {
         let parts = node.worker.core().map(|crosstalk| (crosstalk.config.clone(), crosstalk.watcher.clone()));
         let cancel = cancellation.token.clone();
-        self.worker.run(env, |bridge| async move {
+        self.worker.ask(env, |bridge| async move {
             if let Some((config, watcher)) = parts {
                 cancel.run_until_cancelled(remote::carry(&bridge, config, watcher)).await;
             }
-            Ok::<_, Infallible>(())
         })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Readiness>")]
     pub fn readiness<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.readiness()) })
+        self.worker.ask(env, |bridge| async move { bridge.readiness() })
     }
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Overview>")]
     pub fn overview<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.overview(&saved.0).await) })
+        self.worker.ask(env, |bridge| async move { bridge.overview(&saved.0).await })
     }
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Check>")]
     pub fn check<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.check(&saved.0).await) })
+        self.worker.ask(env, |bridge| async move { bridge.check(&saved.0).await })
     }
 
     /// Resolves to the cause if it fails.
     #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<Detail | null>")]
     pub fn join<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { Ok::<_, Infallible>(bridge.join(&saved.0, &room_id).await) })
+        self.worker.ask(env, |bridge| async move { bridge.join(&saved.0, &room_id).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
@@ -156,7 +153,7 @@ pub fn render_matrix_result(value: Json) -> String {
 
 #[napi(catch_unwind)]
 pub fn matrix_credentials() -> Vec<&'static str> {
-    settings::CREDENTIALS.to_vec()
+    credentials::NAMES.to_vec()
 }
 
 /// The first key that is unknown or not valid.

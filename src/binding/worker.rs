@@ -1,7 +1,7 @@
 //! One thread with its own runtime for each running row, so that stopping the row ends all that it started.
 
+use std::convert::Infallible;
 use std::fmt::Display;
-use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::layer::SubscriberExt;
 
 use super::log::{HostLog, LogFunction};
-use crate::support::lock;
+use crate::support::{lock, survive};
 
 type Farewell = Box<dyn FnOnce() + Send>;
 
@@ -22,7 +22,7 @@ type Farewell = Box<dyn FnOnce() + Send>;
 const BLOCKING_GRACE: Duration = Duration::from_secs(1);
 /// How long a stop waits for the tool calls that it has cancelled to say what became of their messages.
 const CALL_GRACE: Duration = Duration::from_secs(1);
-
+/// How long a stop waits for the row's last words to its homeserver.
 const CLOSING_GRACE: Duration = Duration::from_millis(500);
 
 pub struct Worker<Core> {
@@ -82,13 +82,22 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         let mut answer = Answer(Some(Box::new(move |result: Result<T>| deferred.resolve(move |_| result))));
         if let Some(job) = self.core().map(job) {
             self.runtime.spawn(async move {
-                answer.give(match AssertUnwindSafe(job).catch_unwind().await {
-                    Ok(result) => result.map_err(|error| Error::from_reason(error.to_string())),
-                    Err(_) => Err(Error::from_reason("dsh-parley hit an internal error")),
+                answer.give(match survive(job).await {
+                    Some(result) => result.map_err(|error| Error::from_reason(error.to_string())),
+                    None => Err(Error::from_reason("dsh-parley hit an internal error")),
                 });
             });
         }
         Ok(promise)
+    }
+
+    /// Like [`Worker::run`], for a job that cannot fail.
+    pub fn ask<'env, T, Job>(&self, env: &'env Env, job: impl FnOnce(Arc<Core>) -> Job) -> Result<Object<'env>>
+    where
+        T: ToNapiValue + Send + 'static,
+        Job: Future<Output = T> + Send + 'static,
+    {
+        self.run(env, |core| job(core).map(Ok::<T, Infallible>))
     }
 
     /// Like [`Worker::run`], but a stop fires `cancel` and lets the job answer. Cut off, a call that has stored its
@@ -131,9 +140,9 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         match lock(&self.running).take() {
             // The task holds the core, whose last reference closes databases and must not block JavaScript.
             Some((core, stop)) => {
-                let closing = AssertUnwindSafe(close(core.clone())).catch_unwind();
+                let closing = survive(close(core.clone()));
                 self.runtime.spawn(async move {
-                    let _ = tokio::time::timeout(CLOSING_GRACE, closing).await;
+                    let _ = timeout(CLOSING_GRACE, closing).await;
                     drop(core);
                     let _ = stop.send(farewell);
                 });

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::{Exit, Said};
 use crate::crosstalk::config::Config;
-use crate::crosstalk::files::{self, Root};
 use crate::crosstalk::mailbox::{CORRUPT, SET_ASIDE};
-use crate::crosstalk::registry;
+use crate::crosstalk::root::Root;
+use crate::crosstalk::{files, registry};
 use crate::{matrix, private};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -52,7 +52,7 @@ pub fn run(config: &Config, dsh_home: &Path) -> Said {
         format!("open to other users, or theirs: {exposed}")
     };
 
-    let fresh = |reference: &_| registry::read(&root, reference).is_some_and(|beat| beat.is_fresh(config.stale_after));
+    let fresh = |reference: &_| registry::fresh(&root, reference, config.stale_after).is_some();
     let (live, stale): (Vec<_>, Vec<_>) = registry::refs(&root).partition(fresh);
     let held: usize = mailboxes
         .iter()

@@ -12,12 +12,13 @@ use serde_json::{Value, json};
 
 use crate::crosstalk::address::{self, AddressError};
 use crate::crosstalk::config::Config;
-use crate::crosstalk::files::Root;
 use crate::crosstalk::message::{MAX_TEXT, ReplyStatus};
-use crate::crosstalk::post::{MAX_WAIT_SECONDS, PostError, Report, WaitOutcome};
+use crate::crosstalk::post::{MAX_WAIT_SECONDS, PostError};
 use crate::crosstalk::receipt::Status;
+use crate::crosstalk::report::{Report, WaitOutcome};
+use crate::crosstalk::root::Root;
 use crate::crosstalk::script::Script;
-use crate::crosstalk::tools::describe_report;
+use crate::crosstalk::tools::{describe_peer, describe_report};
 use crate::{config, text};
 
 const EXIT_CODES: &str = "Exit codes:
@@ -128,7 +129,7 @@ async fn execute(arguments: Arguments, dsh_home: &Path) -> Said {
         Command::Doctor => doctor::run(&config, dsh_home),
         Command::List => {
             let peers = address::peers(&root, config.stale_after);
-            let out = peers.iter().map(|peer| peer.line()).collect::<Vec<_>>().join("\n");
+            let out = peers.iter().map(describe_peer).collect::<Vec<_>>().join("\n");
             let err = if peers.is_empty() {
                 format!("No conversation is live in {}.", config.root.display())
             } else {

@@ -1,11 +1,11 @@
 //! Who can be reached, and which of them a name or ref means.
 
-use super::files::Root;
 use super::identity::Ref;
 use super::known::{self, Known};
+use super::machines::Directory;
 use super::message::Route;
 use super::registry::{self, Heartbeat, Peer};
-use super::spool::Directory;
+use super::root::Root;
 use crate::support::Millis;
 use crate::text;
 
@@ -25,10 +25,10 @@ pub enum AddressError {
 pub struct Recipient {
     pub name: String,
     pub reference: Ref,
-    pub whereabouts: Whereabouts,
+    pub location: Location,
 }
 
-pub enum Whereabouts {
+pub enum Location {
     Here(Box<Heartbeat>),
     /// Known, and not running.
     Absent,
@@ -44,7 +44,7 @@ impl From<Heartbeat> for Recipient {
         Self {
             name: heartbeat.peer().name,
             reference: heartbeat.reference.clone(),
-            whereabouts: Whereabouts::Here(Box::new(heartbeat)),
+            location: Location::Here(Box::new(heartbeat)),
         }
     }
 }
@@ -52,8 +52,8 @@ impl From<Heartbeat> for Recipient {
 impl Recipient {
     /// As of now, which may be long after it was resolved.
     pub fn awaits_approval(&self, root: &Root) -> bool {
-        match self.whereabouts {
-            Whereabouts::Remote { .. } => Directory::read(root)
+        match self.location {
+            Location::Remote { .. } => Directory::read(root)
                 .peers()
                 .any(|(_, peer)| peer.name == self.name && peer.awaiting_approval == Some(true)),
             _ => registry::read(root, &self.reference).is_some_and(|heartbeat| heartbeat.awaiting_approval),
@@ -77,15 +77,14 @@ pub fn resolve(root: &Root, stale_after: Millis, address: &str, sender: &Ref) ->
     if reference.as_ref() == Some(sender) {
         return Err(AddressError::Own(address.to_owned()));
     }
-    let heartbeat = reference.as_ref().and_then(|reference| registry::read(root, reference));
-    if let Some(heartbeat) = heartbeat.filter(|heartbeat| heartbeat.is_fresh(stale_after)) {
+    if let Some(heartbeat) = reference.as_ref().and_then(|reference| registry::fresh(root, reference, stale_after)) {
         return Ok(heartbeat.into());
     }
     if let Some((route, name)) = directory.find(address) {
         return Ok(Recipient {
             name,
             reference: route.alias(),
-            whereabouts: Whereabouts::Remote { route, carried: directory.is_carried() },
+            location: Location::Remote { route, carried: directory.is_carried() },
         });
     }
     let mut named = registry::live(root, stale_after);
@@ -94,9 +93,7 @@ pub fn resolve(root: &Root, stale_after: Millis, address: &str, sender: &Ref) ->
     let address = text::line(address, 128);
     match (&named[..], absent) {
         ([only], _) => Ok(only.clone().into()),
-        ([], Some(known)) => {
-            Ok(Recipient { name: known.name, reference: known.reference, whereabouts: Whereabouts::Absent })
-        }
+        ([], Some(known)) => Ok(Recipient { name: known.name, reference: known.reference, location: Location::Absent }),
         ([], None) => {
             let others = peers(root, stale_after).into_iter().filter(|peer| peer.reference != sender.as_str());
             Err(AddressError::Unknown { address, live: listing(others.map(|peer| peer.name)) })

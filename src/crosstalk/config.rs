@@ -9,10 +9,8 @@ use super::identity;
 use super::policy::Allowlist;
 use crate::config::{ConfigError, Fields, invalid};
 use crate::matrix::address;
-use crate::matrix::settings::{Users, checked};
+use crate::matrix::users::Users;
 use crate::support::{HOUR, Millis};
-
-pub const DEFAULT_HOLD: Millis = 24 * HOUR;
 
 const KEYS: [&str; 15] = [
     "homeDir",
@@ -63,7 +61,7 @@ impl Remote {
     fn parse(raw: &Value) -> Result<Self, ConfigError> {
         let fields = Fields(raw);
         fields.only(&["roomId", "machine", "users"])?;
-        let Some(room) = checked(fields, "roomId", address::room, "a room ID, an alias or a link to the room")? else {
+        let Some(room) = fields.parsed("roomId", address::room, address::ROOM_FORMS)? else {
             return invalid("roomId", "is required");
         };
         let Some(machine) =
@@ -124,7 +122,7 @@ impl Config {
             poll: Duration::from_millis(fields.number("inboxPollMs", 1000.0, 10.0..=DAY)? as u64),
             stale_after: stale_after as Millis,
             max_inbox_attempts: fields.number("maxInboxAttempts", 30.0, 1.0..=1e6)? as u32,
-            hold: (fields.number("holdHours", (DEFAULT_HOLD / HOUR) as f64, 0.0..=8760.0)? * HOUR as f64) as Millis,
+            hold: (fields.number("holdHours", 24.0, 0.0..=8760.0)? * HOUR as f64) as Millis,
             recall: (fields.number("recallDays", 7.0, 0.0..=3650.0)? * DAY) as Millis,
             max_agent_turns: fields.number("maxAgentTurns", 50.0, 1.0..=1e6)? as u32,
             remote: fields
@@ -136,7 +134,7 @@ impl Config {
     }
 }
 
-pub fn expand_home(path: &str) -> String {
+fn expand_home(path: &str) -> String {
     let rest = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator));
     rest.zip(std::env::home_dir()).map_or_else(|| path.to_owned(), |(rest, home)| format!("{}{rest}", home.display()))
 }

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::{Notify, watch};
 
-use super::ask::{Debt, Listeners};
+use super::ask::Listeners;
+use super::debt::Debt;
 use super::identity::Ref;
 use super::message::Sender;
 use super::registry::Presence;

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
-use super::files::{self, FORMAT, Root};
+use super::files::{self, FORMAT};
 use super::identity::{self, Ref};
 use super::registry;
+use super::root::Root;
 use crate::private;
 use crate::support::Millis;
 
@@ -101,8 +102,7 @@ impl Known<'_> {
         let has_claimed = |reference: &Ref| Known { root: self.root, reference }.path("json").exists();
         registry::refs(self.root)
             .filter(|reference| reference != self.reference && !has_claimed(reference))
-            .filter_map(|reference| registry::read(self.root, &reference))
-            .filter_map(|heartbeat| heartbeat.is_fresh(stale_after).then_some(heartbeat.name))
+            .filter_map(|reference| Some(registry::fresh(self.root, &reference, stale_after)?.name))
             .collect()
     }
 

@@ -116,7 +116,7 @@ mod tests {
 
     use super::*;
     use crate::crosstalk::tests::message;
-    use crate::handoff::tests::seeded;
+    use crate::testing::seeded;
 
     const CARD: Style = Style { notify_user: true, repeat_warning: false };
 

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::files::{self, ReadError, Root};
+use super::files::{self, ReadError};
 use super::identity::Ref;
 use super::message::Message;
+use super::root::Root;
 use crate::private;
 
 pub const MAX_DEPTH: usize = 10_000;
@@ -35,12 +36,17 @@ impl Mailbox {
         self.directories().into_iter().flat_map(files::json_names)
     }
 
-    pub fn is_full(&self) -> bool {
-        self.names().nth(MAX_DEPTH - 1).is_some()
+    /// Stores `message` so that it survives a power cut, or gives `false` if there is no room.
+    pub async fn accept(&self, message: &Message, present: bool) -> io::Result<bool> {
+        if self.names().nth(MAX_DEPTH - 1).is_some() {
+            return Ok(false);
+        }
+        private::flush_directory(self.put(message, present)?).await;
+        Ok(true)
     }
 
     /// Stores `message`, and gives the directory that it went to.
-    pub fn put(&self, message: &Message, present: bool) -> io::Result<&Path> {
+    pub(super) fn put(&self, message: &Message, present: bool) -> io::Result<&Path> {
         let store = |directory: &Path| files::store(&directory.join(message.file_name()), message);
         if present {
             match store(&self.inbox) {

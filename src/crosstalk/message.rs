@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::FORMAT;
 use super::identity::{MessageId, Ref};
+use crate::private;
 use crate::support::{Millis, now};
 
 pub const MAX_TEXT: usize = 100_000;
@@ -77,6 +78,13 @@ pub struct Sender {
     /// The way back, for mail from another machine.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remote: Option<Route>,
+}
+
+impl Sender {
+    /// A sender on this machine, as this OS user.
+    pub fn local(name: String, reference: Ref, cwd: String) -> Self {
+        Self { name, reference, cwd, session_id: None, uid: private::uid(), script: false, remote: None }
+    }
 }
 
 impl Message {

@@ -3,19 +3,18 @@
 use std::io;
 use std::time::Duration;
 
-use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::address::{Recipient, Whereabouts};
+use super::address::{Location, Recipient};
 use super::ask::Word;
-use super::files::{FORMAT, Root};
-use super::identity::MessageId;
-use super::label;
+use super::files::FORMAT;
 use super::mailbox::Mailbox;
-use super::message::{MAX_SUMMARY, MAX_TEXT, Message, ReplyStatus};
+use super::message::{MAX_SUMMARY, MAX_TEXT, Message};
 use super::receipt::{Fate, Status};
+use super::report::{Report, WaitOutcome};
+use super::root::Root;
 use super::spool::{self, Cargo};
 use crate::private;
 
@@ -31,67 +30,6 @@ pub enum PostError {
     TooLargeForRemote,
     #[error("The message could not be stored, and was not sent: {0}")]
     Storage(#[from] io::Error),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    pub message_id: MessageId,
-    pub to: String,
-    pub status: Status,
-    pub reason: &'static str,
-    /// How the wait ended, if there was one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub outcome: Option<WaitOutcome>,
-    /// Progress reports, then the answer if one came.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub replies: Vec<Reply>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub awaiting_approval: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum WaitOutcome {
-    Answered,
-    /// The peer's turn ended with no answer.
-    Unanswered,
-    Timeout,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Reply {
-    pub status: ReplyStatus,
-    pub text: String,
-    /// The lines that would have headed it as a turn.
-    pub heading: String,
-}
-
-impl Report {
-    fn note(&mut self, word: Word) {
-        match word {
-            Word::Fate(fate) => {
-                // Receipts are files, and may be read in any order.
-                if self.status != Status::Delivered {
-                    (self.status, self.reason) = (fate.status(), fate.reason());
-                }
-                if fate == Fate::Unanswered {
-                    self.outcome.get_or_insert(WaitOutcome::Unanswered);
-                }
-            }
-            Word::Reply(reply) => {
-                (self.status, self.reason) = (Status::Delivered, Fate::Delivered.reason());
-                if reply.is_final() {
-                    self.outcome = Some(WaitOutcome::Answered);
-                }
-                self.replies.push(Reply {
-                    status: reply.status.unwrap_or_default(),
-                    heading: label::heading(&reply),
-                    text: reply.text,
-                });
-            }
-        }
-    }
 }
 
 /// Stores `message`, then listens on `words`: briefly for its first receipt, or for `wait` for its answer.
@@ -111,16 +49,14 @@ pub async fn send(
     {
         return Err(PostError::Length);
     }
-    let (reason, confirms) = match &recipient.whereabouts {
-        Whereabouts::Absent => {
-            ("the peer is not running; it gets the message if it returns before the message expires", false)
-        }
-        Whereabouts::Here(heartbeat) if heartbeat.parley < Some(FORMAT) => {
+    let (reason, confirms) = match &recipient.location {
+        Location::Absent => (Fate::Away.reason(), false),
+        Location::Here(heartbeat) if heartbeat.parley < Some(FORMAT) => {
             ("the peer runs a plugin that sends no receipts, and its answer comes as a turn", false)
         }
-        Whereabouts::Here(_) => ("the peer has not confirmed it yet", true),
-        Whereabouts::Remote { carried: true, .. } => ("the peer's machine has not confirmed it yet", true),
-        Whereabouts::Remote { .. } => {
+        Location::Here(_) => ("the peer has not confirmed it yet", true),
+        Location::Remote { carried: true, .. } => ("the peer's machine has not confirmed it yet", true),
+        Location::Remote { .. } => {
             ("it waits on disk until the DSH that carries mail to other machines is connected", false)
         }
     };
@@ -137,7 +73,7 @@ pub async fn send(
         report.note(Word::Fate(Fate::MailboxFull));
         return Ok(report);
     }
-    let cannot_answer = matches!(recipient.whereabouts, Whereabouts::Here(_)) && !confirms;
+    let cannot_answer = matches!(recipient.location, Location::Here(_)) && !confirms;
     let wait = wait.filter(|_| !cannot_answer);
     let deadline = Instant::now() + wait.unwrap_or(RECEIPT_WAIT);
     while (confirms || wait.is_some())
@@ -162,21 +98,17 @@ pub async fn send(
 
 /// Gives `false` if there is no room.
 async fn store(root: &Root, recipient: &Recipient, message: &Message) -> Result<bool, PostError> {
-    let mailbox = Mailbox::of(root, &recipient.reference);
-    let directory = match &recipient.whereabouts {
-        Whereabouts::Remote { .. }
-            if serde_json::to_vec(message).map_or(0, |json| json.len()) > spool::MAX_MESSAGE_BYTES =>
-        {
-            return Err(PostError::TooLargeForRemote);
-        }
-        Whereabouts::Remote { .. } if spool::is_full(root) => return Ok(false),
-        Whereabouts::Remote { route, .. } => {
-            spool::put(root, route, Cargo::Mail { message: Box::new(message.clone()), name: recipient.name.clone() })?;
-            &root.spool()
-        }
-        _ if mailbox.is_full() => return Ok(false),
-        whereabouts => mailbox.put(message, matches!(whereabouts, Whereabouts::Here(_)))?,
+    let Location::Remote { route, .. } = &recipient.location else {
+        let present = matches!(recipient.location, Location::Here(_));
+        return Ok(Mailbox::of(root, &recipient.reference).accept(message, present).await?);
     };
-    private::flush_directory(directory).await;
+    if serde_json::to_vec(message).map_or(0, |json| json.len()) > spool::MAX_MESSAGE_BYTES {
+        return Err(PostError::TooLargeForRemote);
+    }
+    if spool::is_full(root) {
+        return Ok(false);
+    }
+    spool::put(root, route, Cargo::Mail { message: Box::new(message.clone()), name: recipient.name.clone() })?;
+    private::flush_directory(&root.spool()).await;
     Ok(true)
 }

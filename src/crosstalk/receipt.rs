@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, FORMAT, Root};
+use super::files::{self, FORMAT};
 use super::identity::{MessageId, Ref};
 use super::message::Message;
+use super::root::Root;
 use super::spool::{self, Cargo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +86,13 @@ pub struct Receipt {
     pub fate: Fate,
 }
 
+impl Receipt {
+    /// Differs for each fate, so that a later one cannot vanish as the sender removes an earlier one.
+    pub fn key(&self) -> String {
+        format!("{}.{:?}", self.id, self.fate)
+    }
+}
+
 /// Tells the sender of `message`, if it is one that reads receipts. A lost receipt loses no message.
 pub fn issue(root: &Root, message: &Message, to: &str, fate: Fate) {
     if message.parley.is_none() {
@@ -102,7 +110,6 @@ pub fn issue(root: &Root, message: &Message, to: &str, fate: Fate) {
 
 pub fn file(root: &Root, sender: &Ref, receipt: &Receipt) -> std::io::Result<()> {
     let directory = root.receipts(sender);
-    // One file for each fate, so that a later one cannot vanish as the sender removes an earlier one.
-    let path = directory.join(format!("{}.{:?}.json", receipt.id, receipt.fate));
+    let path = directory.join(format!("{}.json", receipt.key()));
     files::within(&directory, || files::replace(&path, receipt))
 }

@@ -3,10 +3,11 @@
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, FORMAT, Root};
+use super::files::{self, FORMAT};
 use super::identity::Ref;
 use super::message::Sender;
-use crate::support::{Millis, now};
+use super::root::Root;
+use crate::support::{Millis, is_older_than, now};
 use crate::text;
 
 const MAX_CWD: usize = 1024;
@@ -85,10 +86,6 @@ impl Heartbeat {
         }
     }
 
-    pub fn is_fresh(&self, stale_after: Millis) -> bool {
-        now().saturating_sub(self.heartbeat_at) <= stale_after.max(self.stale_after_ms.unwrap_or(0))
-    }
-
     pub fn peer(&self) -> Peer {
         Peer {
             name: text::line(&self.name, 128),
@@ -105,6 +102,12 @@ pub fn read(root: &Root, reference: &Ref) -> Option<Heartbeat> {
     files::read::<Heartbeat>(&root.heartbeat(reference)).ok().filter(|heartbeat| heartbeat.reference == *reference)
 }
 
+/// The heartbeat, unless it is older than both its writer and `stale_after` allow.
+pub fn fresh(root: &Root, reference: &Ref, stale_after: Millis) -> Option<Heartbeat> {
+    let limit = |heartbeat: &Heartbeat| stale_after.max(heartbeat.stale_after_ms.unwrap_or(0));
+    read(root, reference).filter(|heartbeat| !is_older_than(heartbeat.heartbeat_at, limit(heartbeat)))
+}
+
 /// Every ref that has a heartbeat file, fresh or not.
 pub fn refs(root: &Root) -> impl Iterator<Item = Ref> + use<> {
     files::names(&root.registry()).filter_map(|name| Ref::parse(name.strip_suffix(".json")?))
@@ -112,10 +115,8 @@ pub fn refs(root: &Root) -> impl Iterator<Item = Ref> + use<> {
 
 /// The fresh heartbeats, by name.
 pub fn live(root: &Root, stale_after: Millis) -> Vec<Heartbeat> {
-    let mut live: Vec<_> = refs(root)
-        .filter_map(|reference| read(root, &reference))
-        .filter(|beat| beat.is_fresh(stale_after) && !beat.script)
-        .collect();
+    let mut live: Vec<_> =
+        refs(root).filter_map(|reference| fresh(root, &reference, stale_after)).filter(|beat| !beat.script).collect();
     live.sort_by(|a, b| (&a.name, &a.reference).cmp(&(&b.name, &b.reference)));
     live
 }

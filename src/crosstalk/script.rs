@@ -8,13 +8,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::Recipient;
 use super::ask::{Listeners, Wait, Word};
-use super::files::{self, Root};
+use super::files;
 use super::identity::{MessageIds, Ref};
 use super::mailbox::Mailbox;
 use super::message::{Message, Sender};
-use super::post::{self, PostError, Report};
+use super::post::{self, PostError};
 use super::receipt::{self, Fate, Receipt};
 use super::registry::{Heartbeat, Presence};
+use super::report::Report;
+use super::root::Root;
 use crate::private;
 use crate::support::{now, random_hex};
 
@@ -32,16 +34,7 @@ impl Script {
     pub fn new(root: Root, cwd: String) -> Self {
         let reference = Ref::of(&random_hex(32));
         let mailbox = Mailbox::of(&root, &reference);
-        let me = Sender {
-            name: NAME.into(),
-            reference,
-            cwd,
-            session_id: None,
-            uid: private::uid(),
-            script: true,
-            remote: None,
-        };
-        Self { root, me, mailbox }
+        Self { root, me: Sender { script: true, ..Sender::local(NAME.into(), reference, cwd) }, mailbox }
     }
 
     pub fn reference(&self) -> &Ref {

@@ -1,25 +1,25 @@
 //! The row's life: which conversations it serves, and the two timers that they share.
 
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use tokio::sync::Notify;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::config::Config;
 use super::conversation::Conversation;
-use super::files::{FORMAT, Root};
+use super::files::FORMAT;
 use super::host::CrosstalkHost;
 use super::identity::{MessageIds, Ref};
 use super::known::{Activity, Known};
 use super::registry::Peer;
+use super::root::Root;
 use super::watcher::Watcher;
 use super::{address, delivery, sweep};
+use crate::backoff::Backoff;
 use crate::host::{Happening, SessionEvent, SessionHost};
-use crate::support::{Backoff, Millis, lock, now};
+use crate::support::{Millis, lock, now, survive};
 
 const LEFTOVER_SWEEP: Duration = Duration::from_secs(3600);
 
@@ -103,7 +103,7 @@ impl Crosstalk {
                 let crosstalk = self.clone();
                 tokio::spawn(async move {
                     let session_id = conversation.line.session_id();
-                    if AssertUnwindSafe(delivery::serve(&crosstalk, &conversation)).catch_unwind().await.is_err() {
+                    if survive(delivery::serve(&crosstalk, &conversation)).await.is_none() {
                         tracing::warn!("crosstalk stopped serving {session_id} on an internal error");
                     }
                     lock(&crosstalk.conversations).remove(session_id);

@@ -4,14 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use super::config::Config;
-use super::files::{self, Root};
 use super::identity::Ref;
 use super::known::Known;
 use super::mailbox::{CORRUPT, Mailbox};
 use super::receipt::{self, Fate};
-use super::{registry, spool};
+use super::root::Root;
+use super::{files, registry, spool};
 use crate::private;
-use crate::support::{HOUR, Millis, now};
+use crate::support::{HOUR, Millis};
 
 /// Quarantined files, and receipts that no sender came back for.
 const KEEP_LEFTOVERS: Millis = 30 * 24 * HOUR;
@@ -25,7 +25,7 @@ pub fn stale(root: &Root, config: &Config) {
         let path = root.heartbeat(&reference);
         // A young file is fresh whatever it says, which spares reading it.
         let young = files::age(&path).is_some_and(|age| age <= config.stale_after);
-        if young || registry::read(root, &reference).is_some_and(|beat| beat.is_fresh(config.stale_after)) {
+        if young || registry::fresh(root, &reference, config.stale_after).is_some() {
             present.insert(reference);
         } else {
             let _ = fs::remove_file(path);
@@ -38,7 +38,7 @@ pub fn stale(root: &Root, config: &Config) {
         }
     }
     for reference in files::refs(&root.all_held()) {
-        let heartbeat = registry::read(root, &reference).filter(|beat| beat.is_fresh(config.stale_after));
+        let heartbeat = registry::fresh(root, &reference, config.stale_after);
         if heartbeat.is_some_and(|beat| beat.parley.is_none()) {
             Mailbox::of(root, &reference).give_back();
         }
@@ -50,10 +50,6 @@ pub fn stale(root: &Root, config: &Config) {
     {
         spool::expire(root, &root.spool(), config.remote_hold());
     }
-}
-
-pub fn has_expired(sent_at: Millis, hold: Millis) -> bool {
-    now().saturating_sub(sent_at) > hold
 }
 
 fn expire(root: &Root, reference: &Ref, default_hold: Millis) {

@@ -8,17 +8,17 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::config::Config;
-use super::files::{self, Root};
 use super::host::CrosstalkHost;
 use super::identity::{MessageId, MessageIds, Ref};
 use super::known::Known;
 use super::mailbox::Mailbox;
 use super::message::{Message, Sender};
+use super::root::Root;
 use super::watcher::Watcher;
-use super::{Crosstalk, sweep};
-use crate::handoff::tests::seeded;
+use super::{Crosstalk, files, sweep};
 use crate::host::{Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts};
 use crate::support::now;
+use crate::testing::seeded;
 
 pub fn message(text: &str) -> Message {
     let from = json!({"name": "api-teal", "ref": "ct-abcdef", "cwd": "/work/api"});

@@ -5,16 +5,19 @@
 //! is how a restart learns whether it entered.
 
 mod blocks;
+mod pulse;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use crate::host::{Call, Entry, Happening, MessageRef, Offer, Place, SessionEvent, SessionHost, Source, Whereabouts};
-use crate::support::Backoff;
+use self::pulse::Pulse;
+use crate::backoff::Backoff;
+use crate::host::{Call, Entry, MessageRef, Offer, Place, SessionEvent, SessionHost, Source, Whereabouts};
+use crate::support::random_hex;
 
 /// Every message ID of ours starts with this.
 pub const ID_PREFIX: &str = "parley-";
@@ -26,6 +29,10 @@ const PAUSE_PER_REFUSAL: Duration = Duration::from_secs(2);
 const REMOVAL_GRACE: Duration = Duration::from_secs(1);
 /// Looks again even if DSH reports nothing.
 const RECHECK: Duration = Duration::from_secs(30);
+
+pub fn new_id() -> String {
+    format!("{ID_PREFIX}{}", random_hex(32))
+}
 
 #[derive(Clone, Debug)]
 pub struct Parcel {
@@ -46,17 +53,6 @@ pub enum Outcome {
     Gone,
     /// [`Line::retract`] took it back before it entered.
     Retracted,
-}
-
-#[derive(Clone, Default)]
-struct Pulse {
-    busy: bool,
-    in_turn: bool,
-    turns_ended: u64,
-    interruptions: u64,
-    retracted: Option<String>,
-    /// Our message that last left the queue, and the count of interruptions at that moment.
-    discarded: Option<(String, u64)>,
 }
 
 /// The way into one conversation.
@@ -80,38 +76,7 @@ impl Line {
     }
 
     pub fn observe(&self, event: &SessionEvent) {
-        self.pulse.send_if_modified(|pulse| {
-            match (event.kind, &event.id) {
-                (Happening::Running, _) => {
-                    pulse.busy = true;
-                    return false;
-                }
-                (Happening::TurnStart, _) => {
-                    pulse.in_turn = true;
-                    return false;
-                }
-                (Happening::Idle, _) => {
-                    pulse.busy = false;
-                    // DSH logs no end for a turn that is cancelled while it waits for the model.
-                    pulse.interruptions += u64::from(std::mem::take(&mut pulse.in_turn));
-                }
-                (Happening::TurnEnd, _) => {
-                    pulse.in_turn = false;
-                    pulse.turns_ended += 1;
-                    pulse.interruptions += u64::from(event.text.as_deref() == Some("aborted"));
-                }
-                (Happening::Disposed, _) => {
-                    pulse.busy = false;
-                    pulse.interruptions += 1;
-                }
-                (Happening::Discarded, Some(id)) if id.starts_with(ID_PREFIX) => {
-                    pulse.discarded = Some((id.clone(), pulse.interruptions));
-                }
-                (Happening::Message | Happening::ToolResult, _) => {}
-                _ => return false,
-            }
-            true
-        });
+        self.pulse.send_if_modified(|pulse| pulse.observe(event));
     }
 
     /// Waits for the next turn boundary. Not waiting for idleness keeps a busy user from starving us.

@@ -4,19 +4,10 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::host::HostError;
-
-/// Seeded and quick, for every property test of the crate.
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
-}
-
-pub fn on_paused_clock<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build().unwrap().block_on(future)
-}
+use crate::host::{Happening, HostError};
+use crate::testing::{on_paused_clock, seeded};
 
 /// What DSH does with one offer. Past the script, every offer enters.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,9 @@ use url::{Host, Url};
 /// The most that an ID or a label may take wherever we write it.
 pub const MAX_ID: usize = 512;
 
+/// What [`room`] takes, for an error's text.
+pub const ROOM_FORMS: &str = "a room ID, an alias or a link to the room";
+
 /// The base URLs to try, in order.
 pub fn homeserver(typed: &str) -> Option<Vec<Url>> {
     let bare = !typed.contains("://");
@@ -43,6 +46,11 @@ pub fn room(typed: &str) -> Option<String> {
     let valid =
         if id.starts_with('!') { id.len() > 1 && is_one_word(&id) } else { id.starts_with('#') && has_server(&id) };
     valid.then_some(id)
+}
+
+/// A room ID, and never an alias.
+pub fn room_id(typed: &str) -> Option<String> {
+    room(typed).filter(|id| id.starts_with('!'))
 }
 
 pub fn server_of(id: &str) -> &str {

@@ -7,10 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::address::{self, MAX_ID};
-use super::api::Api;
-use super::http::ApiError;
+use super::api::{Api, ApiError, uncached_presence_filter};
 use super::status::Detail;
-use crate::support::random_hex;
 use crate::text;
 
 const MAX_ROOMS: usize = 200;
@@ -70,8 +68,7 @@ impl Check {
     pub async fn look_around(&mut self, api: &Api, room_id: Option<&str>) -> Result<(), ApiError> {
         let types = ["m.room.name", "m.room.canonical_alias", "m.room.encryption", "m.room.member"];
         let filter = json!({
-            // The random type keeps Synapse from answering out of its cache.
-            "presence": {"not_types": ["*", random_hex(16)]}, "account_data": {"not_types": ["*"]},
+            "presence": uncached_presence_filter(), "account_data": {"not_types": ["*"]},
             "room": {"state": {"types": types, "lazy_load_members": true}, "timeline": {"limit": 1}, "ephemeral": {"not_types": ["*"]}},
         });
         // With no `since`, a sync acknowledges nothing, so it takes no message from the running bridge.
@@ -129,7 +126,7 @@ fn invitation(id: &str, room: &Value, user_id: &str) -> Invitation {
 }
 
 pub async fn join(api: &Api, room_id: &str) -> Result<(), ApiError> {
-    let room_id = address::room(room_id).filter(|id| id.starts_with('!')).ok_or(Detail::RoomNotJoined)?;
-    let joined = api.post(&["rooms", &room_id, "join"], &json!({})).json::<Value>().await;
-    joined.map(drop).map_err(|error| if error.is_refusal() { Detail::RoomNotJoined.into() } else { error })
+    let room_id = address::room_id(room_id).ok_or(Detail::RoomNotJoined)?;
+    let joined = api.post(&["rooms", &room_id, "join"], &json!({})).send().await;
+    joined.map_err(|error| error.refused_as(Detail::RoomNotJoined))
 }

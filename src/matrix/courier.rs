@@ -1,15 +1,15 @@
 //! Carries the buffer into the bound conversation, one envelope at a time.
 
-use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
 use super::bound::BoundRoom;
 use super::journal::{self, Flush, Journal, Tables};
-use super::phone::Origin;
+use super::phone::{self, Trigger};
 use super::status::Detail;
-use crate::handoff::{ID_PREFIX, Line, Outcome, Parcel};
+use crate::backoff::Backoff;
+use crate::handoff::{self, Line, Outcome, Parcel};
 use crate::host::{Entry, SessionHost, Source};
-use crate::support::{Backoff, Millis, random_hex, rfc3339};
+use crate::support::{Millis, rfc3339};
 
 /// Settles the envelope that an earlier run left in flight, against the conversation that it was meant for.
 pub async fn recover(journal: &Journal, sessions: &SessionHost) -> journal::Result<()> {
@@ -28,11 +28,11 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
         line.free().await;
         // Without the room the agent could read the message and not answer it.
         bound.connection.synced(&bound.room).await;
-        let id = new_id();
+        let id = handoff::new_id();
         let Some(flight) = insist(journal, Flush::Now, |tables| tables.dispatch(&id, line.session_id())).await else {
             continue;
         };
-        bound.phone.expect(&id, Origin { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
+        bound.phone.expect(&id, Trigger { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
         let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
@@ -44,19 +44,10 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
             Outcome::Gone | Outcome::Retracted => tables.release(),
         })
         .await;
-        if outcome == Outcome::Entered && bound.settings.typing {
-            let (connection, room) = (bound.connection.clone(), bound.room.clone());
-            // A courtesy, so nothing waits for it and nothing repeats it.
-            tokio::spawn(async move {
-                connection
-                    .api
-                    .post(&["rooms", &room.id, "receipt", "m.read", &flight.event_id], &json!({}))
-                    .json::<Value>()
-                    .await
-            });
-        }
-        if outcome == Outcome::Gone {
-            return Detail::ConversationDeleted;
+        match outcome {
+            Outcome::Entered => phone::mark_read(bound, flight.event_id),
+            Outcome::Gone => return Detail::ConversationDeleted,
+            _ => {}
         }
     }
 }
@@ -75,12 +66,8 @@ pub async fn report_unknown_sends(line: &Line, mut given_up: broadcast::Receiver
             rfc3339(created)
         );
         let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "a send was never confirmed".into() };
-        line.slip_in(&Parcel { id: new_id(), text, source }, Entry::Inject).await;
+        line.slip_in(&Parcel { id: handoff::new_id(), text, source }, Entry::Inject).await;
     }
-}
-
-pub fn new_id() -> String {
-    format!("{ID_PREFIX}{}", random_hex(32))
 }
 
 /// Waits out a full or failing disk. Going on without the write could repeat or lose a message.

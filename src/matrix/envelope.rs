@@ -2,7 +2,7 @@
 
 use super::address::MAX_ID;
 use super::record::{Buffered, Record};
-use crate::support::rfc3339;
+use crate::support::{fits_within, rfc3339};
 use crate::text::{self, Markers};
 
 pub const MAX_LENGTH: usize = 16_000;
@@ -59,10 +59,9 @@ pub fn compose(triggers: &[Buffered], context: &[Buffered], older: usize) -> Str
     lines.join("\n")
 }
 
-fn fitting<'a>(records: impl Iterator<Item = &'a Buffered>, mut budget: usize) -> usize {
-    let mut take =
-        |buffered: &&Buffered| budget.checked_sub(length(&buffered.record)).map(|left| budget = left).is_some();
-    records.take_while(&mut take).count()
+fn fitting<'a>(records: impl Iterator<Item = &'a Buffered>, budget: usize) -> usize {
+    let mut fits = fits_within(budget);
+    records.take_while(|buffered| fits(length(&buffered.record))).count()
 }
 
 fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String {
@@ -112,8 +111,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::handoff::tests::seeded;
     use crate::matrix::record::Quote;
+    use crate::testing::seeded;
 
     fn buffered(position: i64, trigger: bool, text: &str) -> Buffered {
         let (event_id, sender, label) = (format!("${position}"), "@ann:hs.test".into(), "Ann".into());

@@ -17,6 +17,7 @@ pub const SEND_ID: &str = "dsh-parley.send_id";
 /// The content key that marks the bridge's own posts, which no agent reads.
 pub const ASIDE: &str = "dsh-parley.aside";
 
+pub const MESSAGE: &str = "m.room.message";
 pub const REACTION: &str = "m.reaction";
 pub const ENCRYPTED: &str = "m.room.encrypted";
 
@@ -77,7 +78,7 @@ impl Event {
     /// The event as a member's text or file: not a notice, an edit, a bridge's aside or empty.
     pub fn any_message(&self) -> Option<Message<'_>> {
         let relation = &self.content["m.relates_to"];
-        if self.kind != "m.room.message"
+        if self.kind != MESSAGE
             || self.state_key.is_some()
             || self.aside().is_some()
             || relation["rel_type"] == "m.replace"
@@ -167,7 +168,7 @@ pub mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::handoff::tests::seeded;
+    use crate::testing::seeded;
 
     pub fn event(content: Value) -> Event {
         let event = json!({"type": "m.room.message", "event_id": "$e", "sender": "@ann:hs.test", "content": content});

@@ -3,10 +3,10 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use super::api::ApiError;
 use super::bound::BoundRoom;
 use super::connection::{Batch, Origin, Reader};
 use super::event::Event;
-use super::http::ApiError;
 use super::journal::Flush;
 use super::phone::Screened;
 use super::quotes::Target;

@@ -4,10 +4,11 @@
 //! An answer travels `tools` → `outbox` → `connection`.
 
 pub mod address;
+pub mod api;
 pub mod connection;
+pub mod credentials;
 pub mod event;
 pub mod host;
-pub mod http;
 pub mod journal;
 pub mod outbox;
 pub mod phone;
@@ -15,8 +16,8 @@ pub mod room;
 pub mod settings;
 pub mod status;
 pub mod tools;
+pub mod users;
 
-mod api;
 mod bound;
 mod bridge;
 mod check;
@@ -31,7 +32,6 @@ mod record;
 mod roster;
 mod rules;
 mod selection;
-mod sign_in;
 
 pub use bridge::Bridge;
 

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use super::bound::BoundRoom;
 use super::event::Event;
-use crate::support::{Backoff, lock};
+use crate::backoff::Backoff;
+use crate::support::lock;
 use crate::text;
 
 const REMEMBERED: usize = 512;

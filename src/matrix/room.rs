@@ -71,7 +71,7 @@ impl RoomState {
             ("m.room.encryption", Some("")) => self.encryption = Some(event.content.clone()),
             ("m.room.tombstone", Some("")) => {
                 if let Some(successor) = event.content["replacement_room"].as_str() {
-                    self.replacement = Some(address::room(successor).filter(|id| id.starts_with('!')));
+                    self.replacement = Some(address::room_id(successor));
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::address::MAX_ID;
+use crate::support::fits_within;
 use crate::text;
 
 pub const MAX_LISTED: usize = 128;
@@ -71,15 +72,12 @@ impl Roster {
         let mut joined: Vec<&str> = self.members(false).collect();
         joined.sort_unstable();
         // The margin is for the sentence and the braces around the list.
-        let mut length = 200;
+        let mut fits = fits_within(MAX_LISTED_LENGTH - 200);
         joined
             .into_iter()
             .take(MAX_LISTED)
             .map(|user_id| Listed { user_id: user_id.to_owned(), display_name: self.label(user_id) })
-            .take_while(|member| {
-                length += text::length(&serde_json::json!(member).to_string()) + 1;
-                length <= MAX_LISTED_LENGTH
-            })
+            .take_while(|member| fits(text::length(&serde_json::json!(member).to_string()) + 1))
             .collect()
     }
 }

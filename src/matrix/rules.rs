@@ -114,8 +114,8 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::handoff::tests::seeded;
     use crate::matrix::event::tests::event;
+    use crate::testing::seeded;
 
     const ME: Identity<'_> = Identity { user_id: "@wren:hs.test", name: Some("Wren") };
 

@@ -1,16 +1,12 @@
-//! The `dsh-matrix` settings and credentials, cleaned and checked.
+//! The `dsh-matrix` settings, cleaned and checked.
 
 use serde_json::{Value, json};
 use url::Url;
 
 use super::address;
-use crate::config::{self, ConfigError, Fields, invalid};
+use super::users::Users;
+use crate::config::{ConfigError, Fields};
 use crate::support::{HOUR, Millis};
-
-pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
-pub const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
-pub const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
-pub const CREDENTIALS: [&str; 3] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY];
 
 /// Every key with its default.
 pub fn defaults() -> Value {
@@ -79,12 +75,12 @@ impl Settings {
         let fields = Fields(raw);
         let flag = |key| fields.flag(key, defaults[key] == true);
         let number = |key, range| fields.number(key, defaults[key].as_f64().unwrap_or_default(), range);
-        let homeserver = checked(fields, "homeserverUrl", address::homeserver, "an address like https://example.org")?;
-        let user_id = checked(fields, "userId", address::user_id, "a full ID like @name:example.org")?;
+        let homeserver = fields.parsed("homeserverUrl", address::homeserver, "an address like https://example.org")?;
+        let user_id = fields.parsed("userId", address::user_id, "a full ID like @name:example.org")?;
         let name_matches = [("substring", NameMatch::Substring), ("word", NameMatch::Word), ("off", NameMatch::Off)];
         Ok(Self {
             account: homeserver.zip(user_id).map(|(homeserver, user_id)| Account { homeserver, user_id }),
-            room: checked(fields, "roomId", address::room, "a room ID, an alias or a link to the room")?,
+            room: fields.parsed("roomId", address::room, address::ROOM_FORMS)?,
             workspace_id: fields.text("workspaceId")?,
             respond_to_all: flag("respondToAll")?,
             allowed_senders: Users::parse(fields, "allowedSenders")?,
@@ -127,67 +123,6 @@ pub fn invalid_key(settings: &Value) -> Option<String> {
     unknown.cloned().or_else(|| Settings::parse(settings).err().map(|error| error.key))
 }
 
-pub fn checked<T>(
-    fields: Fields<'_>,
-    key: &str,
-    parse: fn(&str) -> Option<T>,
-    expected: &str,
-) -> Result<Option<T>, ConfigError> {
-    match fields.text(key)?.map(|typed| parse(&typed)) {
-        Some(None) => invalid(key, format!("must be {expected}")),
-        parsed => Ok(parsed.flatten()),
-    }
-}
-
-/// User IDs, and `*:server` for everyone on a server.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Users(Vec<String>);
-
-impl Users {
-    pub fn parse(fields: Fields<'_>, key: &str) -> Result<Self, ConfigError> {
-        let entries = fields.list(key)?.into_iter().flat_map(str::split_whitespace).map(address::user_id);
-        let users = entries.collect::<Option<_>>().map(Self);
-        users.map_or_else(|| invalid(key, "must list full user IDs, like @name:example.org or *:example.org"), Ok)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn contains(&self, user_id: &str) -> bool {
-        self.0.iter().any(|entry| match entry.strip_prefix("@*:") {
-            Some(server) => server.eq_ignore_ascii_case(address::server_of(user_id)),
-            None => entry == user_id,
-        })
-    }
-}
-
-/// Never `Debug`, so that it cannot reach a log.
-#[derive(Clone, Default, PartialEq)]
-pub struct Credentials {
-    pub password: Option<String>,
-    pub token: Option<String>,
-}
-
-impl Credentials {
-    pub fn clean(password: Option<String>, token: Option<String>) -> Self {
-        let token = token.map(|pasted| {
-            let pasted = config::trim(&pasted);
-            let bearer = pasted.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-            config::trim(bearer.map_or(pasted, |(_, token)| token)).to_owned()
-        });
-        let password = password.map(|pasted| config::trim(&pasted).to_owned());
-        Self {
-            password: password.filter(|password| !password.is_empty()),
-            token: token.filter(|token| !token.is_empty()),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.password.is_none() && self.token.is_none()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -204,7 +139,6 @@ mod tests {
         let pasted = json!({"homeserverUrl": " hs.test/_matrix/client\r\n", "userId": "\u{feff}@wren:hs.test ", "roomId": "!r\n",
             "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word "});
         assert_eq!(Settings::parse(&pasted).unwrap(), Settings::parse(&clean).unwrap());
-        assert_eq!(Credentials::clean(None, Some(" Bearer  syt_a\n".into())).token.unwrap(), "syt_a");
     }
 
     #[test]
@@ -218,16 +152,6 @@ mod tests {
             ("nameMatch", json!("fuzzy")),
         ] {
             assert_eq!(Settings::parse(&json!({key: value})).unwrap_err().key, key);
-        }
-    }
-
-    #[test]
-    fn a_server_wildcard_matches_that_server_alone() {
-        let users = Users::parse(Fields(&json!({"k": ["*:hs.test", "@bo:b.test"]})), "k").unwrap();
-        for (id, listed) in
-            [("@ann:hs.test", true), ("@bo:b.test", true), ("@ann:evil.hs.test", false), ("@a:b:hs.test", false)]
-        {
-            assert_eq!(users.contains(id), listed, "{id}");
         }
     }
 }

@@ -108,6 +108,11 @@ impl Detail {
         })
     }
 
+    /// A file's error is a full disk, or else `self`.
+    pub fn unless_disk_full(self, error: &std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::StorageFull { Self::DiskFull } else { self }
+    }
+
     /// Trying again would only repeat a rejected sign-in.
     pub fn is_final(self) -> bool {
         matches!(self, Self::TokenRejected | Self::WrongAccount | Self::WrongPassword | Self::PasswordUnsupported)

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 
-use super::presence::KEEPALIVE;
+use super::presence::{self, KEEPALIVE};
 use super::{EVENT_TYPE, Gateway, Wire, storage_failed};
 use crate::crosstalk::files::FORMAT;
 use crate::crosstalk::identity::is_name;
@@ -15,13 +15,13 @@ use crate::crosstalk::mailbox::Mailbox;
 use crate::crosstalk::message::{Message, Route};
 use crate::crosstalk::receipt::{self, Fate, Receipt};
 use crate::crosstalk::spool::{Cargo, Item};
-use crate::crosstalk::{Peer, Ref, registry, sweep};
+use crate::crosstalk::{Ref, registry};
+use crate::matrix::api::ApiError;
 use crate::matrix::connection::{Batch, Reader};
 use crate::matrix::event::Event;
-use crate::matrix::http::ApiError;
 use crate::matrix::journal::Flush;
-use crate::support::{HOUR, Millis, lock, now};
-use crate::{private, text};
+use crate::support::{HOUR, Millis, is_older_than, lock, now};
+use crate::text;
 
 const MAX_MACHINES: usize = 50;
 const MAX_PEERS: usize = 100;
@@ -67,7 +67,7 @@ impl Gateway {
             event.kind == EVENT_TYPE
                 && wire.parley == FORMAT
                 && is_name(&wire.machine)
-                && !sweep::has_expired(wire.sent_at, self.config.remote_hold() + REPLAY_MARGIN)
+                && !is_older_than(wire.sent_at, self.config.remote_hold() + REPLAY_MARGIN)
         }) else {
             return Ok(());
         };
@@ -114,7 +114,7 @@ impl Gateway {
                 machine.current_until = machine.sent_at + KEEPALIVE + HOUR;
                 machine.listed_until = machine.current_until.max(now()) + self.config.remote_hold();
                 let peers = wire.peers.iter().filter(|peer| is_name(&peer.name)).take(MAX_PEERS);
-                machine.peers = peers.map(|peer| Peer { cwd: text::line(&peer.cwd, 200), ..peer.clone() }).collect();
+                machine.peers = peers.cloned().map(presence::abridged).collect();
             }
             for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
                 let Cargo::Mail { message, .. } = &item.cargo else { continue };
@@ -147,20 +147,20 @@ impl Gateway {
 
     async fn deliver(&self, to: &Ref, message: Message, senders_hold: Millis) -> Result<(), ApiError> {
         let (mailbox, known) = (Mailbox::of(&self.root, to), Known { root: &self.root, reference: to });
-        let heartbeat = registry::read(&self.root, to).filter(|heartbeat| heartbeat.is_fresh(self.config.stale_after));
+        let heartbeat = registry::fresh(&self.root, to, self.config.stale_after);
         let name = heartbeat.as_ref().map(|heartbeat| heartbeat.name.clone()).or_else(|| Some(known.identity()?.name));
-        let fate = if sweep::has_expired(message.sent_at, senders_hold.min(self.config.remote_hold())) {
+        let fate = if is_older_than(message.sent_at, senders_hold.min(self.config.remote_hold())) {
             Some(Fate::Expired)
         } else if name.is_none() {
             Some(Fate::Closed)
-        } else if mailbox.is_full() {
-            Some(Fate::MailboxFull)
-        } else {
-            private::flush_directory(mailbox.put(&message, heartbeat.is_some()).map_err(storage_failed)?).await;
+        } else if mailbox.accept(&message, heartbeat.is_some()).await.map_err(storage_failed)? {
             heartbeat.is_none().then_some(Fate::Away)
+        } else {
+            Some(Fate::MailboxFull)
         };
-        fate.into_iter()
-            .for_each(|fate| receipt::issue(&self.root, &message, name.as_deref().unwrap_or(to.as_str()), fate));
+        if let Some(fate) = fate {
+            receipt::issue(&self.root, &message, name.as_deref().unwrap_or(to.as_str()), fate);
+        }
         Ok(())
     }
 }

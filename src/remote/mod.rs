@@ -14,19 +14,22 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 use self::presence::Announcer;
+use crate::backoff::Backoff;
 use crate::crosstalk::Peer;
 use crate::crosstalk::config::{Config, Remote};
-use crate::crosstalk::files::{self, FORMAT, Root};
-use crate::crosstalk::spool::{Directory, Item};
+use crate::crosstalk::files::{self, FORMAT};
+use crate::crosstalk::machines::Directory;
+use crate::crosstalk::root::Root;
+use crate::crosstalk::spool::Item;
 use crate::crosstalk::watcher::Watcher;
 use crate::matrix::Bridge;
+use crate::matrix::api::ApiError;
 use crate::matrix::connection::Connection;
-use crate::matrix::http::ApiError;
 use crate::matrix::outbox::Outbox;
 use crate::matrix::room::Room;
 use crate::matrix::status::{Detail, RemoteStatus};
 use crate::private;
-use crate::support::{Backoff, Millis, lock, now};
+use crate::support::{Millis, lock, now};
 
 /// The type of our events, which shows only inside the ciphertext.
 const EVENT_TYPE: &str = "dsh-parley.crosstalk";
@@ -101,7 +104,7 @@ impl Drop for Reporter<'_> {
 }
 
 fn storage_failed(error: std::io::Error) -> ApiError {
-    if error.kind() == std::io::ErrorKind::StorageFull { Detail::DiskFull } else { Detail::CrosstalkUnavailable }.into()
+    Detail::CrosstalkUnavailable.unless_disk_full(&error).into()
 }
 
 impl Gateway {

@@ -8,14 +8,14 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{EVENT_TYPE, Gateway, Reporter, Wire};
+use crate::backoff::Backoff;
 use crate::crosstalk::files::{self, FORMAT};
 use crate::crosstalk::spool::{self, Cargo, Item};
 use crate::crosstalk::{Peer, registry};
-use crate::matrix::http::ApiError;
+use crate::matrix::api::ApiError;
 use crate::matrix::outbox::{SendError, Sent};
 use crate::matrix::status::Detail;
-use crate::support::{Backoff, lock, now};
-use crate::text;
+use crate::support::{fits_within, lock, now};
 
 const MAX_PEER_BYTES: usize = 14_000;
 const MAX_ITEM_BYTES: usize = spool::MAX_MESSAGE_BYTES + 2000;
@@ -86,7 +86,7 @@ impl Gateway {
             return Err(sent.err().unwrap_or(SendError::Behind));
         }
         for item in &wire.items {
-            let name = format!("{}.json", item.key());
+            let name = item.file_name();
             // Mail is kept until its machine answers, so that its sender can be told if that never happens.
             let _ = match item.cargo {
                 Cargo::Mail { .. } => fs::rename(self.root.spool().join(&name), self.root.sent().join(&name)),
@@ -99,35 +99,28 @@ impl Gateway {
     /// The oldest items that fit one event.
     fn load(&self) -> Vec<Item> {
         let spool = self.root.spool();
-        let mut bytes = 0;
         let items = files::in_order(|| files::json_names(&spool)).into_iter().filter_map(|name| {
             let item = spool::read(&spool.join(&name))?;
             let size = json!(item).to_string().len() + 1;
             // No sender of ours writes such a file, and it could never be cleared.
-            if size > MAX_ITEM_BYTES || name != format!("{}.json", item.key()) {
+            if size > MAX_ITEM_BYTES || name != item.file_name() {
                 spool::quarantine(&spool.join(name));
                 return None;
             }
             Some((item, size))
         });
-        let fitting = items.take_while(|(_, size)| {
-            bytes += size;
-            bytes <= MAX_ITEM_BYTES
-        });
-        fitting.map(|(item, _)| item).collect()
+        let mut fits = fits_within(MAX_ITEM_BYTES);
+        items.take_while(|(_, size)| fits(*size)).map(|(item, _)| item).collect()
     }
 
     /// The most recently active conversations that fit, by name. The original plugin's could not answer, and are left out.
     fn local_peers(&self) -> Vec<Peer> {
         let live = registry::live(&self.root, self.config.stale_after);
         let ours = live.iter().filter(|heartbeat| heartbeat.parley.is_some()).map(registry::Heartbeat::peer);
-        let mut peers: Vec<Peer> = ours.map(|peer| Peer { cwd: text::line(&peer.cwd, 200), ..peer }).collect();
+        let mut peers: Vec<Peer> = ours.map(super::presence::abridged).collect();
         peers.sort_by_key(|peer| std::cmp::Reverse(peer.last_activity));
-        let mut bytes = 0;
-        peers.retain(|peer| {
-            bytes += json!(peer).to_string().len() + 1;
-            bytes <= MAX_PEER_BYTES
-        });
+        let mut fits = fits_within(MAX_PEER_BYTES);
+        peers.retain(|peer| fits(json!(peer).to_string().len() + 1));
         peers.sort_by(|a, b| a.name.cmp(&b.name));
         peers
     }

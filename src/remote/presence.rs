@@ -3,11 +3,17 @@
 
 use crate::crosstalk::Peer;
 use crate::support::{HOUR, Millis};
+use crate::text;
 
 /// Announcements are earned at this pace, and a few can be saved up.
 const PACE: Millis = HOUR / 12;
 const SAVED: Millis = 5;
 pub const KEEPALIVE: Millis = 6 * HOUR;
+
+/// A peer as it travels between machines.
+pub fn abridged(peer: Peer) -> Peer {
+    Peer { cwd: text::line(&peer.cwd, 200), ..peer }
+}
 
 pub struct Announcer {
     told: Option<Vec<Peer>>,

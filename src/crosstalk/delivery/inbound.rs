@@ -12,11 +12,11 @@ use crate::crosstalk::files::ReadError;
 use crate::crosstalk::label::{self, Style};
 use crate::crosstalk::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::message::Message;
+use crate::crosstalk::policy;
 use crate::crosstalk::post::RECEIPT_WAIT;
 use crate::crosstalk::receipt::Fate;
-use crate::crosstalk::{policy, sweep};
 use crate::handoff::Outcome;
-use crate::support::{Millis, lock, now};
+use crate::support::{Millis, is_older_than, lock, now};
 
 /// Files that are judged before other conversations get their turn on the thread.
 const BATCH: usize = 64;
@@ -97,7 +97,7 @@ impl Inbound<'_> {
         let Seat { crosstalk, conversation, mailbox, me, .. } = self.seat;
         let waited_in_held = || !mailbox.inbox.join(&name).exists();
         let expired =
-            (sweep::has_expired(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
+            (is_older_than(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
         let ends_our_wait = message.is_final() && conversation.listeners.call_awaiting(message).is_some();
         let deadlock = (!ends_our_wait && conversation.listeners.would_deadlock(message)).then_some(Fate::Deadlock);
         if let Some(fate) =
@@ -154,7 +154,7 @@ impl Inbound<'_> {
     async fn stall(&self, fate: Fate) {
         let config = &self.seat.crosstalk.config;
         lock(&self.queue).retain(|name, accepted| {
-            let expired = accepted.held && sweep::has_expired(accepted.sent_at, config.hold);
+            let expired = accepted.held && is_older_than(accepted.sent_at, config.hold);
             if (expired || !accepted.held)
                 && let Ok(Some(message)) = self.read(name)
             {

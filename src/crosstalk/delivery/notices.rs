@@ -31,7 +31,10 @@ pub async fn run(seat: &Seat<'_>) -> Departure {
                 None => true,
                 Some(notice) if queued.contains(&name) => match conversation.line.place(&notice.id).await {
                     // A cancel has emptied the queue. The next wake offers it again.
-                    Place::Absent => !queued.remove(&name),
+                    Place::Absent => {
+                        queued.remove(&name);
+                        false
+                    }
                     place => place == Place::Logged,
                 },
                 Some(notice) if queued.len() < MAX_QUEUED && conversation.state().live => {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-pub use self::render::{Rendering, describe_report, merge, render};
+pub use self::render::{Rendering, describe_peer, describe_report, merge, render};
 pub use self::specs::{NAMES, Stock, spec};
 use super::address::AddressError;
 use super::identity::Ref;

@@ -93,23 +93,15 @@ pub fn describe_report(report: &Value) -> String {
 
 fn peer_lines(rows: &[Value]) -> String {
     let lines: Vec<String> =
-        rows.iter().filter_map(|row| Peer::deserialize(row).ok()).map(|peer| peer.line()).collect();
+        rows.iter().filter_map(|row| Peer::deserialize(row).ok()).map(|peer| describe_peer(&peer)).collect();
     if lines.is_empty() { "(no peers)".to_owned() } else { lines.join("\n") }
 }
 
-impl Peer {
-    pub fn line(&self) -> String {
-        let status = json!(self.status);
-        let approval = if self.awaiting_approval == Some(true) { ", waiting for a person's approval" } else { "" };
-        let status = format!("{}{approval}", status.as_str().unwrap_or_default());
-        format!(
-            "{} [{status}] — {} ({}, last active {})",
-            self.name,
-            self.cwd,
-            self.reference,
-            rfc3339(self.last_activity)
-        )
-    }
+pub fn describe_peer(peer: &Peer) -> String {
+    let status = json!(peer.status);
+    let approval = if peer.awaiting_approval == Some(true) { ", waiting for a person's approval" } else { "" };
+    let status = format!("{}{approval}", status.as_str().unwrap_or_default());
+    format!("{} [{status}] — {} ({}, last active {})", peer.name, peer.cwd, peer.reference, rfc3339(peer.last_activity))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! `send_message` to one peer or several.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -13,8 +14,9 @@ use crate::crosstalk::address::{self, AddressError, Recipient};
 use crate::crosstalk::ask::Wait;
 use crate::crosstalk::identity::{MessageId, Ref};
 use crate::crosstalk::message::{Message, ReplyStatus};
-use crate::crosstalk::post::{self, MAX_WAIT_SECONDS, Report};
+use crate::crosstalk::post::{self, MAX_WAIT_SECONDS};
 use crate::crosstalk::receipt::Status;
+use crate::crosstalk::report::Report;
 use crate::text;
 
 /// How long a send waits for its own conversation to be registered.
@@ -64,17 +66,13 @@ impl Crosstalk {
                 }
             }
             Addressees::Several(all) if (1..=MAX_RECIPIENTS).contains(&all.len()) => {
-                let mut reached = Vec::new();
-                let mut recipients: Vec<_> = all.iter().map(|to| (to, resolve(to))).collect();
-                recipients.retain(|(_, recipient)| {
-                    let Ok(Recipient { reference, .. }) = recipient else { return true };
-                    reached.push(reference.clone());
-                    !reached[..reached.len() - 1].contains(reference)
-                });
-                let mut sends = Vec::new();
-                for (to, recipient) in recipients {
-                    sends.push(self.report_on(to, recipient, &arguments, call));
-                }
+                let mut reached = HashSet::new();
+                let sends = all
+                    .iter()
+                    .map(|to| (to, resolve(to)))
+                    .filter(|(_, found)| found.as_ref().map_or(true, |found| reached.insert(found.reference.clone())))
+                    .map(|(to, recipient)| self.report_on(to, recipient, &arguments, call));
+                let sends: Vec<_> = sends.collect();
                 json!({"results": join_all(sends).await})
             }
             Addressees::Several(_) => return invalid(format!("to must name from 1 to {MAX_RECIPIENTS} peers")),

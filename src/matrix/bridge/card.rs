@@ -7,14 +7,11 @@ use serde_json::Value;
 
 use super::Bridge;
 use crate::host::SessionFacts;
-use crate::matrix::api::{Api, Server};
+use crate::matrix::api::{Api, ApiError, Server, Session};
 use crate::matrix::check::{self, Check, Step};
-use crate::matrix::crypto;
-use crate::matrix::http::ApiError;
-use crate::matrix::selection;
 use crate::matrix::settings::{self, Settings};
-use crate::matrix::sign_in::Session;
 use crate::matrix::status::{Detail, Readiness};
+use crate::matrix::{crypto, selection};
 
 #[napi(object, object_from_js = false)]
 pub struct Overview {
@@ -51,7 +48,7 @@ impl Bridge {
         });
         let (saved, forgotten) = (Settings::parse(saved), self.forgotten.load(Ordering::Relaxed));
         let keeps = saved.as_ref().is_ok_and(|saved| saved.keep_conversation) && !forgotten;
-        let credentials = self.uplink.saved_credentials().await.ok();
+        let credentials = self.uplink.vault.credentials().await.ok();
         let credentials_changed =
             self.uplink.credentials.get().is_some_and(|running| Some(running) != credentials.as_ref());
         Overview {
@@ -120,7 +117,7 @@ impl Bridge {
         check.server = Step::Failed;
         let server = Server::discover(&account.homeserver).await?;
         (check.server, check.account) = (Step::Ok, Step::Failed);
-        let session = Session::open(&server, &account.user_id, &self.uplink.saved_credentials().await?, None).await?;
+        let session = Session::open(&server, &account.user_id, &self.uplink.vault.credentials().await?, None).await?;
         check.account = Step::Ok;
         Ok((Api { server, session }, settings))
     }

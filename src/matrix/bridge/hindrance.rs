@@ -2,11 +2,10 @@
 
 use std::sync::Mutex;
 
-use tokio::time::sleep;
-
-use crate::matrix::http::ApiError;
+use crate::backoff::Backoff;
+use crate::matrix::api::ApiError;
 use crate::matrix::status::Detail;
-use crate::support::{Backoff, lock};
+use crate::support::lock;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hindrance {
@@ -53,7 +52,7 @@ impl Hindered {
                 Err(error) if error.detail().is_final() => return Err(error.detail()),
                 Err(error) => {
                     self.set(Some(error.detail().into()));
-                    sleep(backoff.step().max(error.retry_after())).await;
+                    backoff.pause_at_least(error.retry_after()).await;
                 }
             }
         }

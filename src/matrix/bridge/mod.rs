@@ -6,42 +6,42 @@ mod hindrance;
 mod readiness;
 mod uplink;
 
-use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 
 use self::hindrance::{Hindered, Hindrance};
 use self::uplink::Uplink;
+use super::api::ApiError;
 use super::bound::BoundRoom;
 use super::connection::Connection;
-use super::crypto::Vault;
+use super::credentials::Vault;
 use super::host::{Binding, BridgeHost};
-use super::http::ApiError;
 use super::phone::Phone;
 use super::settings::Settings;
 use super::status::{Detail, RemoteStatus};
+use super::tools::{Invocation, ToolError};
 use super::{STATE_DIRECTORY, courier, prompt, selection, tools};
 use crate::config::ConfigError;
 use crate::handoff::Line;
 use crate::host::{Happening, SessionEvent, SessionHost};
-use crate::support::now;
+use crate::support::{now, survive};
 
 /// The name of the bridge room's cursor in the journal.
 const CURSOR: &str = "bridge";
 
 pub struct Bridge {
     settings: Result<Settings, ConfigError>,
-    pub(super) host: BridgeHost,
+    host: BridgeHost,
     sessions: SessionHost,
     uplink: Uplink,
     hindered: Hindered,
     line: OnceLock<Arc<Line>>,
-    pub(super) bound: OnceLock<Arc<BoundRoom>>,
+    bound: OnceLock<Arc<BoundRoom>>,
     pub phone: Arc<Phone>,
     /// The bound conversation may have been archived or deleted.
     relisted: Notify,
@@ -70,7 +70,7 @@ impl Bridge {
     }
 
     pub async fn run(self: Arc<Self>) {
-        let end = AssertUnwindSafe(self.serve()).catch_unwind().await;
+        let end = survive(self.serve()).await;
         self.hindered.set(end.unwrap_or(Err(Detail::MatrixStartFailed.into())).err());
     }
 
@@ -175,6 +175,19 @@ impl Bridge {
             return Err(Detail::SameRoom.into());
         }
         Ok((connection, room_id))
+    }
+
+    pub async fn call_tool(
+        &self,
+        name: &str,
+        arguments: Value,
+        call_id: &str,
+        cwd: Option<&str>,
+        cancel: &CancellationToken,
+    ) -> Result<Value, ToolError> {
+        let not_ready = || ToolError::NotReady(self.readiness().detail.unwrap_or(Detail::ServerUnreachable));
+        let bound = self.bound.get().ok_or_else(not_ready)?;
+        Invocation { bound, host: &self.host, call_id, cwd, cancel }.run(name, arguments).await
     }
 
     /// Called on the JavaScript thread, so it only notes the event.

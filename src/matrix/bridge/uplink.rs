@@ -1,28 +1,26 @@
 //! The account's side of the row: credentials, journal and connection. Each is opened once, for whichever of the
 //! bridge and remote crosstalk asks first, and not at all if neither does.
 
-use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use futures_util::FutureExt;
 use tokio::sync::OnceCell;
 
 use super::hindrance::Hindered;
-use crate::matrix::api::{Api, Server};
+use crate::matrix::api::{Api, ApiError, Server, Session};
 use crate::matrix::connection::{Connection, Link};
-use crate::matrix::crypto::{self, Vault};
-use crate::matrix::http::ApiError;
+use crate::matrix::credentials::{Credentials, Vault};
+use crate::matrix::crypto;
 use crate::matrix::journal::Journal;
-use crate::matrix::settings::{self, Account, Credentials};
-use crate::matrix::sign_in::Session;
+use crate::matrix::settings::Account;
 use crate::matrix::status::Detail;
+use crate::support::survive;
 
 pub struct Uplink {
     pub directory: PathBuf,
-    vault: Vault,
+    pub vault: Vault,
     /// As they were when they were first needed.
-    pub credentials: OnceLock<Credentials>,
+    pub credentials: OnceCell<Credentials>,
     journal: OnceCell<Arc<Journal>>,
     /// A rejected sign-in is kept too, so that it is not tried again.
     connection: OnceCell<Result<Arc<Connection>, Detail>>,
@@ -34,22 +32,15 @@ impl Uplink {
         Self {
             directory,
             vault,
-            credentials: OnceLock::new(),
+            credentials: OnceCell::new(),
             journal: OnceCell::new(),
             connection: OnceCell::new(),
             hindered: Hindered::default(),
         }
     }
 
-    pub async fn saved_credentials(&self) -> Result<Credentials, Detail> {
-        let read =
-            |name: &str| self.vault.read.call(name.to_owned()).map(|read| read.or(Err(Detail::CredentialUnavailable)));
-        Ok(Credentials::clean(read(settings::PASSWORD).await?, read(settings::ACCESS_TOKEN).await?))
-    }
-
     pub async fn credentials(&self) -> Result<&Credentials, Detail> {
-        let saved = self.saved_credentials().await?;
-        Ok(self.credentials.get_or_init(|| saved))
+        self.credentials.get_or_try_init(|| self.vault.credentials()).await
     }
 
     pub fn open_journal(&self) -> Option<&Journal> {
@@ -74,7 +65,7 @@ impl Uplink {
                 Arc::new(Connection::new(api, journal.clone(), self.directory.clone(), self.vault.clone()));
             let running = connection.clone();
             tokio::spawn(async move {
-                if AssertUnwindSafe(running.clone().run()).catch_unwind().await.is_err() {
+                if survive(running.clone().run()).await.is_none() {
                     running.report(Link::Down(Detail::MatrixStartFailed));
                 }
             });

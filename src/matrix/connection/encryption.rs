@@ -8,14 +8,11 @@ use serde_json::value::RawValue;
 
 use super::Connection;
 use super::stream::Subscription;
-use crate::matrix::crypto::{self, Changes, Crypto, Opened, attachment};
+use crate::matrix::api::ApiError;
+use crate::matrix::crypto::{self, Changes, Crypto, Opened};
 use crate::matrix::event::{ENCRYPTED, Event, REACTION, SEND_ID};
-use crate::matrix::http::ApiError;
 use crate::matrix::room::Room;
-use crate::matrix::status::{Detail, DeviceStatus, Doubt, Doubted};
-use crate::support::lock;
-
-const MAX_DOUBTED: usize = 50;
+use crate::matrix::status::{Detail, DeviceStatus};
 
 impl Connection {
     /// `None` on the light path, and on a device whose keys are another client's.
@@ -102,74 +99,5 @@ impl Connection {
         // In the clear too, so that a device that has lost its keys can still find the send.
         sealed[SEND_ID] = content[SEND_ID].clone();
         Ok((ENCRYPTED, sealed))
-    }
-
-    /// Uploads `data`, and gives the key and value by which an event's content names it.
-    pub async fn upload(
-        &self,
-        room: &Room,
-        media_type: &str,
-        data: Vec<u8>,
-    ) -> Result<(&'static str, Value), ApiError> {
-        if !room.is_encrypted() {
-            return Ok(("url", self.api.upload(media_type, data).await?.into()));
-        }
-        let (sealed, mut file) = attachment::encrypt(&data).or(Err(Detail::CryptoStoreFailed))?;
-        drop(data);
-        file["url"] = self.api.upload("application/octet-stream", sealed).await?.into();
-        Ok(("file", file))
-    }
-
-    /// The file that an event's content names, if it is within `limit` bytes.
-    pub async fn download(&self, content: &Value, limit: usize) -> Result<Vec<u8>, ApiError> {
-        let Some(url) = content["file"]["url"].as_str() else {
-            return self.api.download(content["url"].as_str().unwrap_or_default(), limit).await;
-        };
-        attachment::decrypt(&self.api.download(url, limit).await?, &content["file"]).ok_or(ApiError::Malformed)
-    }
-
-    /// Whether the event is its sender's beyond what a homeserver could forge. In a plain room its word is all we have.
-    pub async fn proves_sender(&self, room: &Room, event: &Event) -> Result<bool, ApiError> {
-        let doubt = match self.crypto().zip(event.sealed.as_ref()) {
-            _ if !room.is_encrypted() => return Ok(true),
-            Some((crypto, sealed)) => Box::pin(crypto.doubt(sealed)).await?,
-            None => Some(Doubt::Unsigned),
-        };
-        let mut doubted = lock(&self.doubted);
-        let before = doubted.remove(&event.sender);
-        if let Some(doubt) = doubt.filter(|_| doubted.len() < MAX_DOUBTED) {
-            doubted.insert(event.sender.clone(), doubt);
-            if before != Some(doubt) {
-                tracing::warn!("an event from {} was not trusted: {doubt}", event.sender);
-            }
-        }
-        Ok(doubt.is_none())
-    }
-
-    pub(super) async fn prove(&self, room: &Room, event: Event, wanted: bool) -> Result<Opened, ApiError> {
-        let from_this_device = event.sender == self.user_id()
-            && event
-                .sealed
-                .as_ref()
-                .and_then(|sealed| sealed.sender_device.as_ref())
-                .is_some_and(|device| *device == self.api.session.device_id);
-        Ok(if !wanted || event.sealed.is_none() || from_this_device {
-            Opened::Void
-        } else if self.proves_sender(room, &event).await? {
-            Opened::Event(event)
-        } else {
-            Opened::Sealed
-        })
-    }
-
-    pub fn doubted(&self) -> Vec<Doubted> {
-        lock(&self.doubted).iter().map(|(user_id, doubt)| Doubted { user_id: user_id.clone(), doubt: *doubt }).collect()
-    }
-
-    pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
-        Box::pin(self.crypto().ok_or(Detail::EncryptionNeedsPassword)?.accept_identity(user_id)).await?;
-        lock(&self.doubted).remove(user_id);
-        self.unlocked.notify_one();
-        Ok(())
     }
 }

@@ -1,8 +1,11 @@
 //! One device's connection to its homeserver: one sync loop for all its rooms, and the requests about them.
 
 mod encryption;
+mod files;
+mod reader;
 mod stream;
 mod sync;
+mod trust;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,11 +15,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::sync::{Notify, watch};
 
+pub use self::reader::{Batch, Origin, Reader};
 use self::stream::Subscription;
-pub use self::stream::{Batch, Origin, Reader};
-use super::api::Api;
-use super::crypto::{Crypto, Vault};
-use super::http::ApiError;
+use super::api::{Api, ApiError};
+use super::credentials::Vault;
+use super::crypto::Crypto;
 use super::journal::Journal;
 use super::room::{Membership, Room};
 use super::status::{Detail, Doubt};

@@ -7,15 +7,15 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep_until};
 
 use super::stream::Subscription;
 use super::{Connection, Link};
-use crate::matrix::api::MAX_RESPONSE_BYTES;
+use crate::backoff::Backoff;
+use crate::matrix::api::{ApiError, uncached_presence_filter};
 use crate::matrix::event::Event;
-use crate::matrix::http::ApiError;
 use crate::matrix::room::{Membership, STATE_TYPES};
-use crate::support::{Backoff, lock, random_hex};
+use crate::support::lock;
 
 const POLL: Duration = Duration::from_secs(25);
 /// While a reader is full, how soon we look whether it has room again.
@@ -103,7 +103,7 @@ impl Connection {
                     if error.is_refusal() {
                         since = None;
                     }
-                    sleep(backoff.step().max(error.retry_after())).await;
+                    backoff.pause_at_least(error.retry_after()).await;
                 }
             }
         }
@@ -134,15 +134,11 @@ impl Connection {
             },
         });
         if since.is_none() {
-            // Synapse answers a repeated first sync from a cache, with the state and position of minutes ago.
-            filter["presence"]["not_types"] = json!(["*", random_hex(16)]);
+            filter["presence"] = uncached_presence_filter();
         }
         let request = self.api.get(&["sync"]).query("filter", &*filter.to_string()).query("since", since);
         let request = request.query("timeout", &*wait.as_millis().to_string());
-        request
-            .within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT })
-            .bytes(MAX_RESPONSE_BYTES)
-            .await
+        request.within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT }).body().await
     }
 
     /// Reads every room up to the response's position, and gives that position.

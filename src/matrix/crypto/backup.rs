@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 
 use super::secrets::{Secrets, Setback};
 use super::{Crypto, failed};
-use crate::matrix::api::Api;
-use crate::matrix::http::ApiError;
+use crate::matrix::api::{Api, ApiError};
 use crate::support::lock;
 
 const MAX_REMEMBERED_MISSES: usize = 2000;
@@ -34,7 +33,7 @@ impl Crypto {
         secrets.put(SecretName::RecoveryKey, &key.to_base64()).await?;
         let mut description = key.to_backup_info();
         self.machine.backup_machine().sign_backup(&mut description).await.map_err(failed)?;
-        api.post(&["room_keys", "version"], &json!(description)).json::<Value>().await.map(drop)
+        api.post(&["room_keys", "version"], &json!(description)).send().await
     }
 
     /// Uses the backup only if we hold its private key, so that a server cannot make us upload keys to one of its own.

@@ -6,15 +6,16 @@
 use matrix_sdk_crypto::CrossSigningKeyExport;
 use ruma::TransactionId;
 use ruma::events::secret::request::SecretName;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::Notify;
 
-use super::secrets::{Secrets, Setback, Vault};
+use super::secrets::{Secrets, Setback};
 use super::{Crypto, failed};
-use crate::matrix::api::Api;
-use crate::matrix::http::ApiError;
+use crate::backoff::Backoff;
+use crate::matrix::api::{Api, ApiError};
+use crate::matrix::credentials::Vault;
 use crate::matrix::status::Recovery;
-use crate::support::{Backoff, lock};
+use crate::support::lock;
 
 impl Crypto {
     /// Keeps the device signed and its room keys backed up. `unlocked` fires when the backup becomes readable.
@@ -47,7 +48,7 @@ impl Crypto {
                 Err(error) => {
                     // A refusal here means that the backup was replaced.
                     set_up_at = set_up_at.filter(|_| !error.is_refusal());
-                    tokio::time::sleep(backoff.step().max(error.retry_after())).await;
+                    backoff.pause_at_least(error.retry_after()).await;
                 }
             }
         }
@@ -95,16 +96,16 @@ impl Crypto {
             "master_key": public.master_key, "self_signing_key": public.self_signing_key, "user_signing_key": public.user_signing_key,
         });
         let path = ["keys", "device_signing", "upload"];
-        match (api.post(&path, &keys).json::<Value>().await, api.session.password_proof()) {
+        match (api.post(&path, &keys).send().await, api.session.password_proof()) {
             // A server also asks for the password before it replaces an identity, so look once more that there is none.
             (Err(ApiError::Refused { session: Some(session), .. }), Some(mut proof)) => {
                 if !self.refresh_identity(api).await? {
                     proof["session"] = session.into();
                     keys["auth"] = proof;
-                    api.post(&path, &keys).json::<Value>().await?;
+                    api.post(&path, &keys).send().await?;
                 }
             }
-            (uploaded, _) => drop(uploaded?),
+            (uploaded, _) => uploaded?,
         }
         Ok(())
     }

@@ -24,9 +24,7 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 pub use self::rooms::Opened;
-pub use self::secrets::Vault;
-use super::api::Api;
-use super::http::ApiError;
+use super::api::{Api, ApiError};
 use super::status::{Detail, DeviceStatus};
 use crate::private;
 use crate::support::{digest, lock};
@@ -176,7 +174,7 @@ impl Crypto {
                 .await
                 .map_err(failed)?;
             let keys = json!({"device_keys": device.ok_or(Detail::CryptoStoreFailed)?.as_device_keys()});
-            api.post(&["keys", "upload"], &keys).json::<Value>().await?;
+            api.post(&["keys", "upload"], &keys).send().await?;
             lock(&self.status).signed = false;
         }
         *lock(&self.published) = Some(sign_ins);

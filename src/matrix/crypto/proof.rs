@@ -6,7 +6,7 @@ use matrix_sdk_crypto::UserIdentity;
 use ruma::UserId;
 
 use super::{Crypto, failed};
-use crate::matrix::http::ApiError;
+use crate::matrix::api::ApiError;
 use crate::matrix::status::Doubt;
 
 impl Crypto {

@@ -8,8 +8,7 @@ use ruma::api::client::to_device::send_event_to_device;
 use serde_json::json;
 
 use super::{Crypto, failed};
-use crate::matrix::api::{Api, MAX_RESPONSE_BYTES, Request};
-use crate::matrix::http::ApiError;
+use crate::matrix::api::{Api, ApiError, Request};
 
 impl Crypto {
     /// Sends what the machine has waiting: our keys, and questions about others'.
@@ -85,7 +84,7 @@ impl Crypto {
         R: IncomingResponse,
         for<'a> &'a R: Into<AnyIncomingResponse<'a>>,
     {
-        let body = request.bytes(MAX_RESPONSE_BYTES).await?;
+        let body = request.body().await?;
         let response = R::try_from_http_response(http::Response::new(body)).or(Err(ApiError::Malformed))?;
         let incoming: AnyIncomingResponse<'_> = (&response).into();
         self.machine.mark_request_as_sent(id, incoming).await.map_err(failed)?;

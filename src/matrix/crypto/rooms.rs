@@ -10,9 +10,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Crypto, DECRYPTION, failed};
-use crate::matrix::api::Api;
+use crate::matrix::api::{Api, ApiError};
 use crate::matrix::event::Event;
-use crate::matrix::http::ApiError;
 use crate::matrix::room::Room;
 use crate::matrix::status::Detail;
 

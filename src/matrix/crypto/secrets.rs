@@ -7,11 +7,8 @@ use ruma::events::secret_storage::key::SecretStorageKeyEventContent;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
-use crate::host::Call;
-use crate::matrix::api::Api;
-use crate::matrix::host::CredentialValue;
-use crate::matrix::http::ApiError;
-use crate::matrix::settings::RECOVERY_KEY;
+use crate::matrix::api::{Api, ApiError};
+use crate::matrix::credentials::Vault;
 use crate::matrix::status::Recovery;
 use crate::support::random_hex;
 
@@ -37,28 +34,17 @@ impl From<ApiError> for Setback {
     }
 }
 
-/// DSH's credential store, where the recovery key lives.
-#[derive(Clone)]
-pub struct Vault {
-    pub read: Call<String, Option<String>>,
-    pub write: Call<CredentialValue, ()>,
+async fn recovery_key(vault: &Vault) -> Result<Option<String>, Recovery> {
+    vault.recovery_key().await.or(Err(Recovery::KeyNotSaved))
 }
 
-impl Vault {
-    async fn recovery_key(&self) -> Result<Option<String>, Recovery> {
-        let saved = self.read.call(RECOVERY_KEY.into()).await.or(Err(Recovery::KeyNotSaved))?;
-        Ok(saved.map(|key| crate::config::trim(&key).to_owned()).filter(|key| !key.is_empty()))
+/// The saved key, or a new one that has been saved and read back.
+async fn ensure_recovery_key(vault: &Vault) -> Result<String, Recovery> {
+    if let Some(saved) = recovery_key(vault).await? {
+        return Ok(saved);
     }
-
-    /// The saved key, or a new one that has been saved and read back.
-    async fn ensure_recovery_key(&self) -> Result<String, Recovery> {
-        if let Some(saved) = self.recovery_key().await? {
-            return Ok(saved);
-        }
-        let value = SecretStorageKey::new().to_base58();
-        self.write.call(CredentialValue { name: RECOVERY_KEY.into(), value }).await.or(Err(Recovery::KeyNotSaved))?;
-        self.recovery_key().await?.ok_or(Recovery::KeyNotSaved)
-    }
+    vault.save_recovery_key(SecretStorageKey::new().to_base58()).await.or(Err(Recovery::KeyNotSaved))?;
+    recovery_key(vault).await?.ok_or(Recovery::KeyNotSaved)
 }
 
 pub struct Secrets<'a> {
@@ -71,7 +57,7 @@ impl<'a> Secrets<'a> {
     pub async fn open(api: &'a Api, vault: &Vault) -> Result<Option<Self>, Setback> {
         let default = get(api, DEFAULT_KEY).await?;
         let Some(id) = default["key"].as_str() else { return Ok(None) };
-        let typed = vault.recovery_key().await?.ok_or(Recovery::KeyMissing)?;
+        let typed = recovery_key(vault).await?.ok_or(Recovery::KeyMissing)?;
         let key = unlock(&typed, id, &get(api, &format!("m.secret_storage.key.{id}")).await?);
         Ok(Some(Self { api, key: key.ok_or(Recovery::KeyWrong)? }))
     }
@@ -80,7 +66,7 @@ impl<'a> Secrets<'a> {
     /// the account can never depend on a key that nobody has.
     pub async fn create(api: &'a Api, vault: &Vault) -> Result<Self, Setback> {
         let id = random_hex(32);
-        let key = unlock(&vault.ensure_recovery_key().await?, &id, &json!({"algorithm": ALGORITHM}))
+        let key = unlock(&ensure_recovery_key(vault).await?, &id, &json!({"algorithm": ALGORITHM}))
             .ok_or(Recovery::KeyWrong)?;
         // The specification's key check: 32 zero bytes, encrypted under an empty name.
         let check = json!(key.encrypt(vec![0; 32], &SecretName::from("")));
@@ -115,5 +101,5 @@ async fn get(api: &Api, kind: &str) -> Result<Value, ApiError> {
 }
 
 async fn put(api: &Api, kind: &str, content: &Value) -> Result<(), ApiError> {
-    api.put(&["user", &api.session.user_id, "account_data", kind], content).json::<Value>().await.map(drop)
+    api.put(&["user", &api.session.user_id, "account_data", kind], content).send().await
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Result, Tables};
 use crate::matrix::envelope::{self, MAX_LENGTH, MAX_RECORDS};
 use crate::matrix::record::{Buffered, Record};
-use crate::support::{Millis, now};
+use crate::support::{Millis, fits_within, now};
 
 const IN_FLIGHT: &str = "in_flight";
 pub(super) const SET_ASIDE: &str = "set_aside";
@@ -49,12 +49,8 @@ impl Tables<'_> {
             [after],
             |row| Ok((row.get::<_, i64>(0)?, row.get::<_, usize>(1)?, row.get::<_, i64>(2)?)),
         )?;
-        let mut total = 0;
-        let fitting = tail.iter().take_while(|(_, length, _)| {
-            total += length;
-            total <= MAX_LENGTH
-        });
-        let kept = fitting.count().max(1);
+        let mut fits = fits_within(MAX_LENGTH);
+        let kept = tail.iter().take_while(|(_, length, _)| fits(*length)).count().max(1);
         if kept < tail.len() {
             let oldest_kept = tail[kept - 1].0;
             let omitted: i64 = tail[kept..].iter().map(|(_, _, omitted)| omitted + 1).sum();

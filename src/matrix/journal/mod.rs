@@ -18,7 +18,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::http::ApiError;
+pub use self::sends::StoredSend;
 use super::status::{Counters, Detail};
 use crate::private;
 use crate::support::lock;
@@ -47,11 +47,7 @@ impl From<rusqlite::Error> for JournalError {
 
 impl From<std::io::Error> for JournalError {
     fn from(error: std::io::Error) -> Self {
-        Self(if error.kind() == std::io::ErrorKind::StorageFull {
-            Detail::DiskFull
-        } else {
-            Detail::JournalUnavailable
-        })
+        Self(Detail::JournalUnavailable.unless_disk_full(&error))
     }
 }
 
@@ -64,12 +60,6 @@ impl From<serde_json::Error> for JournalError {
 impl From<JournalError> for Detail {
     fn from(error: JournalError) -> Self {
         error.0
-    }
-}
-
-impl From<JournalError> for ApiError {
-    fn from(error: JournalError) -> Self {
-        Self::Local(error.0)
     }
 }
 

@@ -8,11 +8,10 @@ use tokio_util::sync::CancellationToken;
 use super::request::{Answer, Request, Resolution};
 use super::{PATIENCE, notice};
 use crate::matrix::bound::BoundRoom;
-use crate::matrix::compose;
-use crate::matrix::event::ASIDE;
+use crate::matrix::event::{ASIDE, MESSAGE};
 use crate::matrix::host::{BridgeHost, Response};
 use crate::matrix::outbox::Sent;
-use crate::matrix::tools;
+use crate::matrix::{compose, tools};
 use crate::support::{digest, lock};
 
 const MAX_OPEN: usize = 32;
@@ -97,7 +96,7 @@ impl Desk {
         };
         let content =
             json!({"msgtype": "m.text", "body": body, "m.mentions": {"user_ids": approvers}, ASIDE: mark(&code)});
-        match bound.asides.send("m.room.message", content, PATIENCE, &closed).await {
+        match bound.asides.send(MESSAGE, content, PATIENCE, &closed).await {
             Ok(Sent::Done { event_id }) => self.posted(&mark(&code), &event_id),
             Err(error) if !closed.is_cancelled() => tracing::warn!("a request was not posted to the room: {error}"),
             _ => {}

@@ -3,11 +3,11 @@
 //! DSH's events and intake only note things and queue a [`Job`]. [`Phone::run`] does the talking, so neither the
 //! JavaScript thread nor the sync loop ever waits for a send.
 
+mod courtesy;
 mod desk;
 pub mod request;
 mod screen;
 mod turn;
-mod typing;
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -18,18 +18,20 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
+pub use self::courtesy::mark_read;
 use self::desk::Desk;
 use self::request::{Answer, Request, Resolution};
 pub use self::screen::Screened;
-pub use self::turn::Origin;
+pub use self::turn::Trigger;
 use self::turn::{Ending, Turn};
 use super::bound::BoundRoom;
 use super::event::ASIDE;
 use super::host::BridgeHost;
 use super::record::{Buffered, Record};
-use super::{compose, courier, envelope};
-use crate::handoff::{Line, Parcel};
+use super::{compose, envelope};
+use crate::handoff::{self, Line, Parcel};
 use crate::host::{Entry, SessionEvent, Source};
+use crate::matrix::event::MESSAGE;
 use crate::support::{lock, now};
 
 const MAX_QUEUED_JOBS: usize = 256;
@@ -45,7 +47,7 @@ pub enum Job {
     Stop { reply_to: String },
     Steer(Box<Record>),
     Status { reply_to: String },
-    Ended(Ending, Origin),
+    Ended(Ending, Trigger),
 }
 
 pub struct Phone {
@@ -77,15 +79,15 @@ impl Phone {
 
     pub fn observe(&self, event: &SessionEvent) {
         let mut turn = lock(&self.turn);
-        if let Some((ending, origin)) = turn.observe(event) {
-            self.queue(Job::Ended(ending, origin));
+        if let Some((ending, trigger)) = turn.observe(event) {
+            self.queue(Job::Ended(ending, trigger));
         }
         self.typing.send_if_modified(|typing| std::mem::replace(typing, turn.is_rooms()) != turn.is_rooms());
     }
 
     /// The courier is about to offer the envelope `id`.
-    pub fn expect(&self, id: &str, origin: Origin) {
-        lock(&self.turn).expect(id, origin);
+    pub fn expect(&self, id: &str, trigger: Trigger) {
+        lock(&self.turn).expect(id, trigger);
     }
 
     pub fn note_send(&self) {
@@ -116,13 +118,13 @@ impl Phone {
                 }
             }
         };
-        tokio::join!(work, typing::show(bound, self.typing.subscribe()));
+        tokio::join!(work, courtesy::show_typing(bound, self.typing.subscribe()));
     }
 
     /// The row is stopping.
     pub async fn hang_up(&self, bound: &BoundRoom) {
         if self.typing.send_replace(false) {
-            typing::set(bound, false).await;
+            courtesy::set_typing(bound, false).await;
         }
     }
 
@@ -145,7 +147,7 @@ impl Phone {
                 let relation = reply(&record.event_id);
                 let text = envelope::compose(&[Buffered { position: 0, trigger: true, record: *record }], &[], 0);
                 let taken =
-                    line.slip_in(&Parcel { id: courier::new_id(), text, source: Source::User }, Entry::Steer).await;
+                    line.slip_in(&Parcel { id: handoff::new_id(), text, source: Source::User }, Entry::Steer).await;
                 notice(
                     bound,
                     if taken.is_some() { "The agent reads that at its next step." } else { "DSH did not take that." },
@@ -158,14 +160,14 @@ impl Phone {
                 let text = lock(&self.turn).describe(line.is_busy(), self.desk.is_waiting(), waiting, now());
                 notice(bound, &text, reply(&reply_to)).await;
             }
-            Job::Ended(ending, origin) => after_turn(bound, ending, &origin).await,
+            Job::Ended(ending, trigger) => after_turn(bound, ending, &trigger).await,
         }
     }
 }
 
-async fn after_turn(bound: &BoundRoom, ending: Ending, origin: &Origin) {
+async fn after_turn(bound: &BoundRoom, ending: Ending, trigger: &Trigger) {
     let settings = &bound.settings;
-    let in_thread = || origin.thread.as_deref().map(|thread| compose::reply(&origin.event_id, Some(thread)));
+    let in_thread = || trigger.thread.as_deref().map(|thread| compose::reply(&trigger.event_id, Some(thread)));
     match ending {
         Ending::Unspoken(text) if settings.falls_back() => {
             for part in compose::parts(&text) {
@@ -173,9 +175,7 @@ async fn after_turn(bound: &BoundRoom, ending: Ending, origin: &Origin) {
                     compose::text(&part, settings.markdown, |content| bound.outbox.check_size(content).is_ok());
                 content["m.mentions"] = json!({});
                 compose::relate(&mut content, in_thread());
-                if let Err(error) =
-                    bound.outbox.send("m.room.message", content, PATIENCE, &CancellationToken::new()).await
-                {
+                if let Err(error) = bound.outbox.send(MESSAGE, content, PATIENCE, &CancellationToken::new()).await {
                     return tracing::warn!("the fallback reply was not sent: {error}");
                 }
             }
@@ -191,7 +191,7 @@ async fn after_turn(bound: &BoundRoom, ending: Ending, origin: &Origin) {
 async fn notice(bound: &BoundRoom, text: &str, relation: Option<Value>) {
     let mut content = json!({"msgtype": "m.notice", "body": text, "m.mentions": {}, ASIDE: "notice"});
     compose::relate(&mut content, relation);
-    if let Err(error) = bound.asides.send("m.room.message", content, PATIENCE, &CancellationToken::new()).await {
+    if let Err(error) = bound.asides.send(MESSAGE, content, PATIENCE, &CancellationToken::new()).await {
         tracing::warn!("a notice was not sent to the room: {error}");
     }
 }

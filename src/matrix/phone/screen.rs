@@ -3,9 +3,9 @@
 use super::desk::{self, CODE_LENGTH, Open};
 use super::request::verdict;
 use super::{Job, Phone};
+use crate::matrix::api::ApiError;
 use crate::matrix::bound::BoundRoom;
 use crate::matrix::event::{Event, Message};
-use crate::matrix::http::ApiError;
 use crate::matrix::record::Record;
 
 const CLOSED: &str = "That request is no longer open.";

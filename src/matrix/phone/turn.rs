@@ -6,7 +6,7 @@ use crate::text;
 
 /// The last trigger of the envelope that opened a turn.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Origin {
+pub struct Trigger {
     pub event_id: String,
     pub thread: Option<String>,
 }
@@ -20,13 +20,13 @@ pub enum Ending {
 
 #[derive(Default)]
 pub struct Turn {
-    expected: Option<(String, Origin)>,
+    expected: Option<(String, Trigger)>,
     running: Running,
 }
 
 #[derive(Default)]
 struct Running {
-    origin: Option<Origin>,
+    trigger: Option<Trigger>,
     started: Option<Millis>,
     tool: Option<String>,
     last_words: String,
@@ -34,8 +34,8 @@ struct Running {
 }
 
 impl Turn {
-    pub fn expect(&mut self, id: &str, origin: Origin) {
-        self.expected = Some((id.to_owned(), origin));
+    pub fn expect(&mut self, id: &str, trigger: Trigger) {
+        self.expected = Some((id.to_owned(), trigger));
     }
 
     pub fn note_send(&mut self) {
@@ -43,17 +43,17 @@ impl Turn {
     }
 
     pub fn is_rooms(&self) -> bool {
-        self.running.origin.is_some()
+        self.running.trigger.is_some()
     }
 
     /// Gives how a turn that the room opened has ended, if the room may need to hear of it.
-    pub fn observe(&mut self, event: &SessionEvent) -> Option<(Ending, Origin)> {
+    pub fn observe(&mut self, event: &SessionEvent) -> Option<(Ending, Trigger)> {
         let text = || event.text.clone().unwrap_or_default();
         match event.kind {
             Happening::TurnStart => self.running = Running { started: Some(now()), ..Running::default() },
             Happening::Message => {
-                if let Some((_, origin)) = self.expected.take_if(|(id, _)| Some(&*id) == event.id.as_ref()) {
-                    self.running.origin = Some(origin);
+                if let Some((_, trigger)) = self.expected.take_if(|(id, _)| Some(&*id) == event.id.as_ref()) {
+                    self.running.trigger = Some(trigger);
                 }
             }
             Happening::Assistant => self.running.last_words = text(),
@@ -61,7 +61,7 @@ impl Turn {
             Happening::ToolResult => self.running.tool = None,
             Happening::Idle | Happening::Disposed => self.running = Running::default(),
             Happening::TurnEnd => {
-                let Running { origin, last_words, sent, .. } = std::mem::take(&mut self.running);
+                let Running { trigger, last_words, sent, .. } = std::mem::take(&mut self.running);
                 let ending = match text().as_str() {
                     "completed" | "max-tokens" if !sent && !last_words.trim().is_empty() => {
                         Ending::Unspoken(last_words)
@@ -69,7 +69,7 @@ impl Turn {
                     "error" | "blocked" => Ending::Failed,
                     _ => return None,
                 };
-                return Some((ending, origin?));
+                return Some((ending, trigger?));
             }
             _ => {}
         }
@@ -96,7 +96,7 @@ mod tests {
 
     fn ending(message_id: &str, sent: bool, reason: &str) -> Option<Ending> {
         let mut turn = Turn::default();
-        turn.expect("ours", Origin::default());
+        turn.expect("ours", Trigger::default());
         let event = |kind, text: &str| SessionEvent {
             session_id: "s".into(),
             kind,

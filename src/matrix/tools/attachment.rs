@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Invocation, ToolError};
+use crate::matrix::api::ApiError;
 use crate::matrix::host::Image;
-use crate::matrix::http::ApiError;
 use crate::support::digest;
 
 const MAX_BYTES: usize = 25 << 20;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Invocation, ToolError};
 use crate::matrix::connection::Direction;
 use crate::matrix::event::Event;
-use crate::support::rfc3339;
+use crate::support::{fits_within, rfc3339};
 use crate::text;
 
 const MAX_LAST: usize = 50;
@@ -71,11 +71,8 @@ fn within_bound(mut rows: Vec<Value>) -> Vec<Value> {
         let kept = text::length(words) * MAX_LENGTH / length(newest) * 19 / 20;
         newest["text"] = format!("{}… [cut]", text::prefix(words, kept)).into();
     }
-    let mut total = 0;
-    rows.retain(|row| {
-        total += length(row);
-        total <= MAX_LENGTH
-    });
+    let mut fits = fits_within(MAX_LENGTH);
+    rows.retain(|row| fits(length(row)));
     rows.reverse();
     rows
 }

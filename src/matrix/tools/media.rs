@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::send::MAX_BODY;
 use super::{Invocation, ToolError};
+use crate::matrix::event::MESSAGE;
 use crate::matrix::host::{FileFault, FileRequest, SpeechRequest};
 
 const MAX_MEDIA_BYTES: u32 = 10 << 20;
@@ -41,7 +42,7 @@ impl Invocation<'_> {
             Ok((self.attach(content, media_type, data).await?, relation))
         };
         let (content, relation) = self.unless_cancelled(prepare).await?;
-        self.post("m.room.message", content, relation).await
+        self.post(MESSAGE, content, relation).await
     }
 
     pub(super) async fn voice(&self, text: String) -> Result<Value, ToolError> {

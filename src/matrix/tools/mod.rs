@@ -11,10 +11,9 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 pub use self::specs::{render, sends, specs};
-use super::Bridge;
+use super::api::ApiError;
 use super::bound::BoundRoom;
 use super::host::{BridgeHost, FileFault};
-use super::http::ApiError;
 use super::outbox::SendError;
 use super::status::Detail;
 use crate::tool;
@@ -45,40 +44,13 @@ pub enum ToolError {
 }
 
 /// One call of one tool.
-struct Invocation<'a> {
-    bound: &'a BoundRoom,
-    host: &'a BridgeHost,
-    call_id: &'a str,
+pub struct Invocation<'a> {
+    pub bound: &'a BoundRoom,
+    pub host: &'a BridgeHost,
+    pub call_id: &'a str,
     /// The conversation's directory.
-    cwd: Option<&'a str>,
-    cancel: &'a CancellationToken,
-}
-
-impl Bridge {
-    pub async fn call_tool(
-        &self,
-        name: &str,
-        arguments: Value,
-        call_id: &str,
-        cwd: Option<&str>,
-        cancel: &CancellationToken,
-    ) -> Result<Value, ToolError> {
-        let not_ready = || ToolError::NotReady(self.readiness().detail.unwrap_or(Detail::ServerUnreachable));
-        let call =
-            Invocation { bound: self.bound.get().ok_or_else(not_ready)?, host: &self.host, call_id, cwd, cancel };
-        call.check_ready()?;
-        match name {
-            specs::LIST_MEMBERS => call.list_members(parse(arguments)?),
-            specs::READ_RECENT => call.unless_cancelled(call.read_recent(parse(arguments)?)).await,
-            specs::SEND_MESSAGE => call.send_message(parse(arguments)?).await,
-            specs::SEND_FILE => call.send_file(parse(arguments)?).await,
-            specs::REACT if call.bound.settings.reactions => call.react(parse(arguments)?).await,
-            specs::GET_ATTACHMENT if call.bound.settings.attachments => {
-                call.unless_cancelled(call.get_attachment(parse(arguments)?)).await
-            }
-            _ => Err(ToolError::Arguments("there is no such tool".into())),
-        }
-    }
+    pub cwd: Option<&'a str>,
+    pub cancel: &'a CancellationToken,
 }
 
 fn parse<T: serde::de::DeserializeOwned>(arguments: Value) -> Result<T, ToolError> {
@@ -90,6 +62,21 @@ fn parse<T: serde::de::DeserializeOwned>(arguments: Value) -> Result<T, ToolErro
 struct NoArguments {}
 
 impl Invocation<'_> {
+    pub async fn run(&self, name: &str, arguments: Value) -> Result<Value, ToolError> {
+        self.check_ready()?;
+        match name {
+            specs::LIST_MEMBERS => self.list_members(parse(arguments)?),
+            specs::READ_RECENT => self.unless_cancelled(self.read_recent(parse(arguments)?)).await,
+            specs::SEND_MESSAGE => self.send_message(parse(arguments)?).await,
+            specs::SEND_FILE => self.send_file(parse(arguments)?).await,
+            specs::REACT if self.bound.settings.reactions => self.react(parse(arguments)?).await,
+            specs::GET_ATTACHMENT if self.bound.settings.attachments => {
+                self.unless_cancelled(self.get_attachment(parse(arguments)?)).await
+            }
+            _ => Err(ToolError::Arguments("there is no such tool".into())),
+        }
+    }
+
     fn check_ready(&self) -> Result<(), ToolError> {
         self.bound.connection.obstacle(&self.bound.room).map_or(Ok(()), |detail| Err(ToolError::NotReady(detail)))
     }

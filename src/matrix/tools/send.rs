@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Invocation, ToolError};
 use crate::matrix::address::{self, MAX_ID};
 use crate::matrix::compose;
-use crate::matrix::event::{self, Event, REACTION};
+use crate::matrix::event::{self, Event, MESSAGE, REACTION};
 use crate::matrix::outbox::{Sent, TOOL_PATIENCE};
 use crate::matrix::roster::{Listed, MAX_LISTED};
 use crate::text;
@@ -56,7 +56,7 @@ impl Invocation<'_> {
         if !before.is_empty() {
             content["m.mentions"] = json!({"user_ids": before});
         }
-        self.post("m.room.message", content, relation).await
+        self.post(MESSAGE, content, relation).await
     }
 
     pub(super) async fn react(&self, Reaction { event_id, key }: Reaction) -> Result<Value, ToolError> {

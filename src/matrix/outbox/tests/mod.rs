@@ -16,17 +16,15 @@ use tokio_util::sync::CancellationToken;
 
 use self::homeserver::{Fate, Homeserver, ROOM, USER};
 use super::{Outbox, SendError, Sent};
-use crate::handoff::tests::{on_paused_clock, seeded};
 use crate::host::Call;
-use crate::matrix::api::{Api, Server};
+use crate::matrix::api::{Api, Server, Session};
 use crate::matrix::bound::BoundRoom;
 use crate::matrix::connection::Connection;
-use crate::matrix::crypto::Vault;
+use crate::matrix::credentials::{Credentials, Vault};
 use crate::matrix::journal::Journal;
 use crate::matrix::room::Room;
-use crate::matrix::settings::Credentials;
-use crate::matrix::sign_in::Session;
 use crate::support::lock;
+use crate::testing::{on_paused_clock, seeded};
 
 /// The clock moves this much each time that every task has had a turn, so a count of ticks names a step.
 const TICK: Duration = Duration::from_millis(20);
@@ -63,7 +61,8 @@ async fn start(directory: &Path, homeserver: &Arc<Mutex<Homeserver>>) -> Arc<Out
         }
     });
     let server = Server::discover(&[homeserver::serve(homeserver.clone()).await]).await.unwrap();
-    let session = Session::open(&server, USER, &Credentials::clean(None, Some("token".into())), None).await.unwrap();
+    let session =
+        Session::open(&server, USER, &Credentials { password: None, token: Some("token".into()) }, None).await.unwrap();
     let vault = Vault { read: Call::new(|_| async { Ok(None) }), write: Call::new(|_| async { Ok(()) }) };
     let journal = Arc::new(Journal::open(directory).unwrap());
     let connection = Arc::new(Connection::new(Api { server, session }, journal, directory.into(), vault));

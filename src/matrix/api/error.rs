@@ -1,20 +1,15 @@
-//! HTTP with a bound on every wait and every body, and failures sorted by what they prove.
+//! A request's failures, sorted by what they prove.
 
 use std::error::Error;
 use std::time::Duration;
 
-use reqwest::header::RETRY_AFTER;
-use reqwest::redirect::{Action, Attempt, Policy};
-use reqwest::{Certificate, Client, RequestBuilder};
 use serde_json::Value;
 
-use super::status::Detail;
+use crate::matrix::journal::JournalError;
+use crate::matrix::status::Detail;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
-const MAX_REDIRECTS: usize = 5;
-const MAX_ERROR_BYTES: usize = 64 << 10;
 
 /// No variant holds the server's prose, so none can leak it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -50,6 +45,11 @@ impl ApiError {
         matches!(self, Self::Refused { .. })
     }
 
+    /// A refusal as the cause that it has for this request.
+    pub fn refused_as(self, cause: Detail) -> Self {
+        if self.is_refusal() { cause.into() } else { self }
+    }
+
     /// Whether the server may have acted on the request all the same.
     pub fn is_ambiguous(&self) -> bool {
         matches!(self, Self::Interrupted | Self::Server | Self::Malformed | Self::TooLarge)
@@ -76,6 +76,12 @@ impl From<Detail> for ApiError {
     }
 }
 
+impl From<JournalError> for ApiError {
+    fn from(error: JournalError) -> Self {
+        Self::Local(error.0)
+    }
+}
+
 impl From<reqwest::Error> for ApiError {
     fn from(error: reqwest::Error) -> Self {
         if names_certificate(&error) {
@@ -95,54 +101,7 @@ fn names_certificate(error: &(dyn Error + 'static)) -> bool {
         || wrapped.or(error.source()).is_some_and(names_certificate)
 }
 
-/// A client that trusts the system's roots and `NODE_EXTRA_CA_CERTS`, and obeys the proxy variables.
-pub fn client() -> Result<Client, ApiError> {
-    // Fails only when an earlier start has installed it.
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is small and builds with a C compiler alone"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = || {
-        Client::builder()
-            .user_agent(concat!("dsh-parley/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .redirect(Policy::custom(follow_unless_downgraded))
-    };
-    let extra = std::env::var_os("NODE_EXTRA_CA_CERTS")
-        .and_then(|path| Certificate::from_pem_bundle(&std::fs::read(path).ok()?).ok())
-        .unwrap_or_default();
-    // A container with no system roots must still reach a plain or privately signed homeserver.
-    let client = builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
-    client.map_err(|_| ApiError::Certificate)
-}
-
-/// A redirect from HTTPS to plain HTTP could expose a body, or aim us at a service on this machine.
-fn follow_unless_downgraded(attempt: Attempt<'_>) -> Action {
-    let downgraded = attempt.url().scheme() != "https" && attempt.previous().iter().any(|url| url.scheme() == "https");
-    if downgraded || attempt.previous().len() > MAX_REDIRECTS { attempt.stop() } else { attempt.follow() }
-}
-
-/// Sends `request` and gives the body of a successful answer, if it is within `limit` bytes.
-pub async fn fetch(request: RequestBuilder, limit: usize) -> Result<Vec<u8>, ApiError> {
-    let mut response = request.send().await?;
-    let status = response.status();
-    let limit = if status.is_success() { limit } else { MAX_ERROR_BYTES };
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > limit {
-            return Err(ApiError::TooLarge);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    if status.is_success() {
-        return Ok(body);
-    }
-    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    Err(failure(status.as_u16(), &body, retry_after.map(Duration::from_secs)))
-}
-
-fn failure(status: u16, body: &[u8], retry_after: Option<Duration>) -> ApiError {
+pub(super) fn failure(status: u16, body: &[u8], retry_after: Option<Duration>) -> ApiError {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     let text = |key: &str| body[key].as_str().map(str::to_owned);
     match (status, text("errcode"), text("session")) {

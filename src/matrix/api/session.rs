@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::api::Server;
-use super::http::ApiError;
-use super::journal::Journal;
-use super::settings::Credentials;
-use super::status::Detail;
+use super::{ApiError, Server};
+use crate::matrix::credentials::Credentials;
+use crate::matrix::journal::Journal;
+use crate::matrix::status::Detail;
 use crate::support::random_hex;
 
 const DEVICE_NAME: &str = "dsh-parley";
@@ -80,8 +79,7 @@ impl Session {
             session.renew(server, None).await?;
         }
         let identity = server.v3(Method::GET, &["account", "whoami"]).signed(&session).json::<Identity>().await;
-        let identity =
-            identity.map_err(|error| if error.is_refusal() { Detail::TokenRejected.into() } else { error })?;
+        let identity = identity.map_err(|error| error.refused_as(Detail::TokenRejected))?;
         if !identity.user_id.eq_ignore_ascii_case(user_id) {
             return Err(Detail::WrongAccount.into());
         }
@@ -167,7 +165,7 @@ impl Session {
     pub async fn end_visit(&self, server: &Server) {
         if self.home.is_none() && self.password.is_some() {
             // If this fails, the device stays in the account's list, with no keys and a token that nobody has.
-            let _ = server.v3(Method::POST, &["logout"]).with(&json!({})).signed(self).json::<Value>().await;
+            let _ = server.v3(Method::POST, &["logout"]).with(&json!({})).signed(self).send().await;
         }
     }
 }
