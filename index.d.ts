@@ -355,7 +355,10 @@ export interface SessionFacts {
 }
 
 export interface SessionHost {
-  /** Gives a message to a conversation unless it has it already, waking the conversation if it is cold. */
+  /**
+   * Gives a message to a conversation unless it has it already, waking the conversation if it is cold. If DSH
+   * takes the message at once, the answer may wait until it is logged or its turn has failed.
+   */
   offer: (offer: Offer) => Promise<Whereabouts>
   /** Finds a message. `logged` is reported only after the log is flushed. */
   locate: (message: MessageRef) => Promise<Whereabouts>

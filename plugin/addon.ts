@@ -56,3 +56,20 @@ export function loadAddon(): Addon {
     throw new Error(`cannot load the addon for ${platform()}: ${(cause as Error).message}`, { cause })
   }
 }
+
+/** Gives an abort signal to a call of the addon. */
+export async function cancellable<Result>(
+  addon: Addon,
+  signal: AbortSignal,
+  call: (cancellation: Exports.Cancellation) => Promise<Result>,
+): Promise<Result> {
+  const cancellation = new addon.Cancellation()
+  const cancel = (): void => cancellation.cancel()
+  if (signal.aborted) cancel()
+  signal.addEventListener('abort', cancel)
+  try {
+    return await call(cancellation)
+  } finally {
+    signal.removeEventListener('abort', cancel)
+  }
+}

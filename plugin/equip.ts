@@ -1,7 +1,5 @@
 // Gives Agents tools and prompt sections. DSH ties these to the Agent, so the row must take them back itself.
 
-import type { Cancellation } from '../index.js'
-import type { Addon } from './addon.js'
 import type { Agent, Context, Dispose } from './dsh.js'
 import { guarded } from './log.js'
 
@@ -42,20 +40,4 @@ export function equipAgents(
     for (const agent of equipped.keys()) strip(agent)
   })
   return equip
-}
-
-export async function cancellable<Result>(
-  addon: Addon,
-  signal: AbortSignal,
-  call: (cancellation: Cancellation) => Promise<Result>,
-): Promise<Result> {
-  const cancellation = new addon.Cancellation()
-  const cancel = (): void => cancellation.cancel()
-  if (signal.aborted) cancel()
-  signal.addEventListener('abort', cancel)
-  try {
-    return await call(cancellation)
-  } finally {
-    signal.removeEventListener('abort', cancel)
-  }
 }

@@ -1,41 +1,24 @@
 // DSH's conversations as the addon's handoff sees them.
 
-import type { MessageRef, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts } from '../index.js'
-import type { Agent, Block, Context, LogEvent, StoredLog } from './dsh.js'
+import type { MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts } from '../index.js'
+import type { Agent, Context } from './dsh.js'
+import { factsOf, happening, lastBoundary, loggedId, type Report } from './events.js'
 import { eventsOf, messageSource, readLog, resolveAgent, service } from './host.js'
 import { guarded } from './log.js'
 
-const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
+/** After one of these, a message that was entering has been logged or dropped. */
+const DECISIVE = new Set<Report['kind']>(['message', 'turn-end', 'idle', 'disposed'])
 
-/** The ID by which the handoff knows a logged message or a successful tool result. */
-function loggedId({ type, data }: LogEvent): string | undefined {
-  if (type === 'user/message') return data.id
-  if (type === 'tool/result' && !data.message?.content[0]?.isError) return data.message?.source.callId
-  return undefined
-}
-
-function textOf(blocks: Block[] = []): string {
-  return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
-}
-
-function happening(event: LogEvent): Omit<SessionEvent, 'sessionId'> | undefined {
-  const { type, data } = event
-  if (type === 'turn/start') return { kind: 'turn-start' }
-  if (type === 'turn/end') return { kind: 'turn-end', text: data.reason?.kind }
-  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind }
-  if (type === 'assistant/message') return { kind: 'assistant', text: textOf(data.message?.content) }
-  if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name }
-  if (type === 'tool/result') return { kind: 'tool-result', id: data.message?.source.callId }
-  if (type === 'approval/asked') return { kind: 'approval-asked' }
-  if (type === 'approval/decided') return { kind: 'approval-decided' }
-  return undefined
-}
+const isQueued = ({ inbox }: Agent, id: string): boolean =>
+  [...inbox.nextTurn, ...inbox.nextStep].some((message) => message.id === id)
 
 export class Sessions {
   readonly #ctx: Context
   readonly #idPrefix: string
   /** What each live log holds, read incrementally so that a long conversation costs no more per message. */
   readonly #indexes = new WeakMap<object, { read: number; ids: Set<string | undefined> }>()
+  /** By conversation, the offer that waits for its message to enter. */
+  readonly #entering = new Map<string, () => void>()
   #withdrawing = false
   #unloaded = false
 
@@ -51,32 +34,18 @@ export class Sessions {
     withdraw: async (message) => this.#withdraw(message),
     inspect: async (id) => {
       const stored = await readLog(this.#ctx, id)
-      return stored ? this.facts(stored) : null
+      return stored ? factsOf(this.#ctx, stored) : null
     },
   }
 
-  facts({ header, events }: StoredLog): SessionFacts {
-    const last = (type: string) => events.findLast((event) => event.type === type)
-    return {
-      sessionId: header.id,
-      cwd: header.cwd,
-      title: last('session/title')?.data.title,
-      preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
-      approvalPolicy: last('approval/policy')?.data.policy ?? this.#ctx.get('approval')?.config?.policy,
-      archived: this.#ctx.get('workspaceRegistry')?.archivedSessionIds.includes(header.id) ?? false,
-      subagent: header.origin === 'subagent',
-      started: events.some((event) => event.type === 'turn/start'),
-      lastPromptAt: events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')?.time,
-      lastEventAt: events.findLast((event) => BOUNDARIES.has(event.type))?.time,
-    }
-  }
-
-  /** Reports what happens in the conversations that `wanted` picks, until the row is unloaded. */
+  /** Reports what happens in the conversations that `wanted` picks, until the row is unloaded. Offers rely on it. */
   watch(wanted: (sessionId: string) => boolean, observe: (event: SessionEvent) => void): void {
     const ctx = this.#ctx
-    const report = guarded((sessionId: string, read: () => Omit<SessionEvent, 'sessionId'> | undefined) => {
+    const report = guarded((sessionId: string, read: () => Report | undefined) => {
       const event = wanted(sessionId) ? read() : undefined
-      if (event) observe({ sessionId, ...event })
+      if (!event) return
+      if (DECISIVE.has(event.kind)) this.#entering.get(sessionId)?.()
+      observe({ sessionId, ...event })
     })
     ctx.on('session/event', (session, event) => report(session.id, () => happening(event)))
     ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))
@@ -109,7 +78,17 @@ export class Sessions {
     this.#remove(agent, id)
     const content = blocks.map((text) => ({ type: 'text', text }))
     agent[entry]({ id, role: 'user', content, source: messageSource(source, agent.session) })
-    return { place: 'queued', busy: agent.status === 'running' }
+    const running = agent.status === 'running'
+    const claimed = entry === 'followup' && !busy && running && !isQueued(agent, id)
+    return claimed ? this.#follow(sessionId, id) : { place: 'queued', busy: running }
+  }
+
+  /** Follows a message that DSH has claimed at once, which saves the addon a second call to this thread. */
+  async #follow(sessionId: string, id: string): Promise<Whereabouts> {
+    await new Promise<void>((resolve) => this.#entering.set(sessionId, resolve))
+    this.#entering.delete(sessionId)
+    // A log that cannot be read is no refusal. The addon asks again.
+    return this.#locate({ sessionId, id }).catch(() => ({ place: 'entering', busy: true }))
   }
 
   async #locate({ sessionId, id }: MessageRef): Promise<Whereabouts> {
@@ -155,8 +134,8 @@ export class Sessions {
     for (const event of events.slice(index.read)) index.ids.add(loggedId(event))
     index.read = events.length
     if (index.ids.has(id)) return 'logged'
-    if ([...agent.inbox.nextTurn, ...agent.inbox.nextStep].some((message) => message.id === id)) return 'queued'
-    const boundary = agent.status === 'running' && events.findLast((event) => BOUNDARIES.has(event.type))?.type
+    if (isQueued(agent, id)) return 'queued'
+    const boundary = agent.status === 'running' && lastBoundary(events)?.type
     return boundary === 'turn/start' || boundary === 'step/end' ? 'entering' : 'absent'
   }
 

@@ -1,9 +1,8 @@
 // Lays crosstalk's tools over DSH's stock ones, and calls the stock ones when the addon says so.
 
 import type { CrosstalkNode, StockTool, ToolSpec } from '../index.js'
-import type { Addon } from './addon.js'
+import { type Addon, cancellable } from './addon.js'
 import type { Agent, Context, Tool } from './dsh.js'
-import { cancellable } from './equip.js'
 import { markAsShadow, stockTool } from './host.js'
 
 const described = (stock: Tool | undefined): StockTool | undefined =>

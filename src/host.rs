@@ -38,7 +38,8 @@ impl<A, R> Clone for Call<A, R> {
 #[napi(object, object_to_js = false)]
 #[derive(Clone)]
 pub struct SessionHost {
-    /// Gives a message to a conversation unless it has it already, waking the conversation if it is cold.
+    /// Gives a message to a conversation unless it has it already, waking the conversation if it is cold. If DSH
+    /// takes the message at once, the answer may wait until it is logged or its turn has failed.
     #[napi(ts_type = "(offer: Offer) => Promise<Whereabouts>")]
     pub offer: Call<Offer, Whereabouts>,
     /// Finds a message. `logged` is reported only after the log is flushed.

@@ -2,11 +2,14 @@
 
 /// Length as JavaScript counts it, which is never less than the number of characters.
 pub fn length(text: &str) -> usize {
-    text.chars().map(char::len_utf16).sum()
+    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
 }
 
 /// The longest prefix of `text` within `limit`.
 pub fn prefix(text: &str, limit: usize) -> &str {
+    if text.len() <= limit {
+        return text;
+    }
     let mut used = 0;
     let end = text.char_indices().find(|(_, c)| {
         used += c.len_utf16();
@@ -60,8 +63,11 @@ pub fn defuse(text: &str, markers: &Markers) -> String {
     for (at, c) in text.char_indices() {
         if break_at.is_none() && !is_blank(c) {
             let of_line = if line_start { markers.at_line_start } else { &[] };
-            let mut candidates = markers.anywhere.iter().chain(of_line);
-            break_at = candidates.find_map(|marker| spelled(&text[at..], marker)).map(|offset| at + offset);
+            let candidates = markers.anywhere.iter().chain(of_line);
+            break_at = candidates
+                .filter(|marker| marker.starts_with(c.to_ascii_lowercase()))
+                .find_map(|marker| spelled(&text[at..], marker))
+                .map(|offset| at + offset);
         }
         if break_at == Some(at) {
             break_at = None;
@@ -101,6 +107,9 @@ fn reorders_text(c: char) -> bool {
 
 /// White space, and characters that draw nothing.
 pub fn is_blank(c: char) -> bool {
+    if c.is_ascii() {
+        return !c.is_ascii_graphic();
+    }
     c.is_whitespace()
         || c.is_control()
         || reorders_text(c)

@@ -1,9 +1,11 @@
 // A short seed of scripts/chaos, and the counting that its verdict rests on.
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { EXIT, report } from '../../chaos/report.mjs'
 import { runRoom } from '../../chaos/run.mjs'
 import { tally } from '../../chaos/tally.mjs'
+import { run as execute } from '../support/process.mjs'
 
 const PROMISES = { a: 'once', b: 'once', c: 'once', p: 'at-most-once', x: 'never' }
 const sent = Object.entries(PROMISES).map(([id, promise]) => ({ id, promise }))
@@ -36,4 +38,11 @@ test('nothing is lost, repeated or reordered under one fault of each kind', asyn
   const run = await runRoom({ room: 'encrypted', seed: 1, messages: 400, faults: 12, progress() {} })
   const { text, code } = report([run])
   assert.equal(code, EXIT.passed, `${text}\n${run.output}`)
+})
+
+test('each deliberate break still applies to the code', async () => {
+  const root = join(import.meta.dirname, '../..')
+  for (const name of ['journal', 'handoff']) {
+    await execute('git', ['apply', '--check', '--unidiff-zero', `chaos/breaks/${name}.patch`], { cwd: root })
+  }
 })

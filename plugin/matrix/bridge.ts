@@ -1,9 +1,9 @@
 // Starts the addon's bridge, and lends it DSH's services.
 
 import type { Binding, BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
-import type { Addon } from '../addon.js'
+import { type Addon, cancellable } from '../addon.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
-import { cancellable, equipAgents } from '../equip.js'
+import { equipAgents } from '../equip.js'
 import { booted, dshHome, resolveAgent, service } from '../host.js'
 import { log } from '../log.js'
 import { Sessions } from '../sessions.js'

@@ -1,16 +1,18 @@
 //! The bridge's room once it is known: what intake, the courier and the tools share.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
 use super::connection::Connection;
 use super::event::Event;
+use super::journal;
 use super::outbox::Outbox;
 use super::phone::Phone;
 use super::quotes::Quotes;
 use super::record::Record;
 use super::room::Room;
+use super::rules::LoopGuard;
 use super::settings::Settings;
 use crate::handoff::Line;
 
@@ -25,8 +27,10 @@ pub struct BoundRoom {
     /// `None` while no conversation is bound.
     pub line: Option<Arc<Line>>,
     pub quotes: Quotes,
-    /// Wakes the courier when a trigger is in the journal.
-    pub triggered: Notify,
+    /// The journal's count of triggers that have not entered. The courier wakes by it.
+    pub waiting: watch::Sender<usize>,
+    /// As the journal has it.
+    pub guard: Mutex<LoopGuard>,
 }
 
 impl BoundRoom {
@@ -36,10 +40,11 @@ impl BoundRoom {
         room_id: &str,
         line: Option<Arc<Line>>,
         phone: Arc<Phone>,
-    ) -> Self {
+    ) -> journal::Result<Self> {
+        let (waiting, guard) = connection.journal.read(|tables| Ok((tables.waiting()?, tables.loop_guard()?)))?;
         let room = Arc::new(Room::new(room_id));
         let [outbox, asides] = [(); 2].map(|()| Arc::new(Outbox::new(connection.clone(), room.clone())));
-        Self {
+        Ok(Self {
             settings,
             connection,
             room,
@@ -48,8 +53,9 @@ impl BoundRoom {
             phone,
             line,
             quotes: Quotes::default(),
-            triggered: Notify::new(),
-        }
+            waiting: watch::Sender::new(waiting),
+            guard: Mutex::new(guard),
+        })
     }
 
     /// Whether the model may see this sender's words, in a quote or in history.

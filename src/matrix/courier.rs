@@ -3,7 +3,7 @@
 use tokio::sync::broadcast;
 
 use super::bound::BoundRoom;
-use super::journal::{self, Flush, Journal, Tables};
+use super::journal::{self, Flush, InFlight, Journal, Tables};
 use super::phone::{self, Trigger};
 use super::status::Detail;
 use crate::backoff::Backoff;
@@ -20,36 +20,43 @@ pub async fn recover(journal: &Journal, sessions: &SessionHost) -> journal::Resu
 
 /// Runs until the conversation can take no more, and says why. What still waits stays in the journal.
 pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
-    let journal = &bound.connection.journal;
+    let (journal, mut waiting) = (&bound.connection.journal, bound.waiting.subscribe());
     loop {
-        if journal.read(|tables| tables.waiting()) == Ok(0) {
-            bound.triggered.notified().await;
-        }
+        let _ = waiting.wait_for(|waiting| *waiting > 0).await;
         line.free().await;
         // Without the room the agent could read the message and not answer it.
         bound.connection.synced(&bound.room).await;
         let id = handoff::new_id();
         let Some(flight) = insist(journal, Flush::Now, |tables| tables.dispatch(&id, line.session_id())).await else {
+            bound.waiting.send_replace(0);
             continue;
         };
-        bound.phone.expect(&id, Trigger { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
+        if bound.settings.follows_turns() {
+            bound.phone.expect(&id, Trigger { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
+        }
         let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
-        insist(journal, flush, |tables| match outcome {
-            Outcome::Entered | Outcome::Removed => tables.settle(&flight),
-            Outcome::Refused => {
-                tables.set_aside("DSH refused it three times", &flight.text).and(tables.settle(&flight))
-            }
-            Outcome::Gone | Outcome::Retracted => tables.release(),
-        })
-        .await;
+        bound.waiting.send_replace(insist(journal, flush, |tables| conclude(tables, &flight, outcome)).await);
         match outcome {
             Outcome::Entered => phone::mark_read(bound, flight.event_id),
             Outcome::Gone => return Detail::ConversationDeleted,
             _ => {}
         }
     }
+}
+
+/// Notes what became of an envelope, and gives the count of triggers that still wait.
+fn conclude(tables: Tables<'_>, flight: &InFlight, outcome: Outcome) -> journal::Result<usize> {
+    match outcome {
+        Outcome::Entered | Outcome::Removed => tables.settle(flight)?,
+        Outcome::Refused => {
+            tables.set_aside("DSH refused it three times", &flight.text)?;
+            tables.settle(flight)?;
+        }
+        Outcome::Gone | Outcome::Retracted => tables.release()?,
+    }
+    tables.waiting()
 }
 
 /// Tells the conversation, without waking it, of each send that was given up after it had been called pending.

@@ -11,18 +11,17 @@ use super::journal::Flush;
 use super::phone::Screened;
 use super::quotes::Target;
 use super::record::{Quote, Record};
-use super::rules::{self, Identity, LoopGuard};
-use crate::support::{Millis, now};
+use super::rules::{self, Identity};
+use crate::support::{Millis, lock, now};
 
 /// Past this many waiting triggers, newer events stay on the server.
 const MAX_WAITING: usize = 5000;
 /// A command that was missed for longer than this is not about the turn that runs now.
 const COMMAND_LIFE: Millis = 120_000;
-const LOOP_GUARD: &str = "loop_guard";
 
 impl Reader for BoundRoom {
     fn is_full(&self) -> bool {
-        self.connection.journal.read(|tables| tables.waiting()).is_ok_and(|waiting| waiting >= MAX_WAITING)
+        *self.waiting.borrow() >= MAX_WAITING
     }
 
     fn wants(&self, sender: &str) -> bool {
@@ -39,8 +38,7 @@ impl BoundRoom {
         let settings = &self.settings;
         let (missed, starting) = (batch.origin != Origin::Live, self.connection.position().is_none());
         let stale_before = settings.stale_before(now()).filter(|_| missed);
-        let guard_before: LoopGuard =
-            self.connection.journal.read(|tables| tables.get(LOOP_GUARD))?.unwrap_or_default();
+        let guard_before = *lock(&self.guard);
         let mut guard = guard_before;
         let (mut records, mut asides, mut jobs) = (Vec::new(), Vec::new(), Vec::new());
         for event in &batch.events {
@@ -68,22 +66,24 @@ impl BoundRoom {
         let triggered = records.iter().any(|(_, trigger)| *trigger);
         // An envelope is about to be stored, and its flush covers this commit. A job acts at once, so it cannot wait.
         let covered = triggered && jobs.is_empty() && self.line.as_ref().is_some_and(|line| !line.is_busy());
-        let retracted = batch.commit(if covered { Flush::Later } else { Flush::Now }, |tables| {
+        let (retracted, waiting) = batch.commit(if covered { Flush::Later } else { Flush::Now }, |tables| {
             tables.append(&records)?;
             tables.mark_asides(&asides)?;
             if guard != guard_before {
-                tables.set(LOOP_GUARD, &guard)?;
+                tables.set_loop_guard(guard)?;
             }
-            let mut redacted = batch.events.iter().filter_map(|event| event.redacts.as_deref());
-            redacted.try_fold(None, |retracted, event_id| Ok(tables.redact(event_id)?.or(retracted)))
+            let mut retracted = None;
+            for event_id in batch.events.iter().filter_map(|event| event.redacts.as_deref()) {
+                retracted = tables.redact(event_id)?.or(retracted);
+            }
+            Ok((retracted, tables.waiting()?))
         })?;
+        *lock(&self.guard) = guard;
         if let Some((line, id)) = self.line.as_ref().zip(retracted) {
             line.retract(&id);
         }
         jobs.into_iter().for_each(|job| self.phone.queue(job));
-        if triggered {
-            self.triggered.notify_one();
-        }
+        self.waiting.send_replace(waiting);
         Ok(())
     }
 

@@ -110,6 +110,11 @@ impl Settings {
         self.fallback_reply && !self.approve_sends
     }
 
+    /// Whether the room is shown anything of a turn beyond what the agent sends.
+    pub fn follows_turns(&self) -> bool {
+        self.typing || self.falls_back()
+    }
+
     /// Whether the model may see this member's words.
     pub fn hears(&self, user_id: &str) -> bool {
         self.allowed_senders.is_empty() || self.allowed_senders.contains(user_id)

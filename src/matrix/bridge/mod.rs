@@ -153,7 +153,7 @@ impl Bridge {
             }
         })?;
         let (line, phone) = (self.line.get().cloned(), self.phone.clone());
-        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id, line, phone));
+        let bound = Arc::new(BoundRoom::new(settings.clone(), connection.clone(), &room_id, line, phone)?);
         bound.outbox.resume().await?;
         let reader = Arc::downgrade(&bound);
         connection.subscribe(CURSOR, bound.room.clone(), reader)?;

@@ -67,10 +67,11 @@ impl Connection {
         let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
         let mut since = None;
         let mut rooms = changes.borrow_and_update().clone();
+        let mut filter = sync_filter(&rooms, false);
         loop {
             let started = Instant::now();
             let response = tokio::select! {
-                response = self.poll(&rooms, since.as_deref(), retry_sealed), if !rooms.is_empty() => response,
+                response = self.poll(&rooms, &filter, since.as_deref(), retry_sealed), if !rooms.is_empty() => response,
                 () = self.unlocked.notified() => {
                     retry_sealed = true;
                     continue;
@@ -78,6 +79,7 @@ impl Connection {
                 _ = changes.changed() => {
                     // Only a sync from the start brings the new room's state.
                     (rooms, since) = (changes.borrow_and_update().clone(), None);
+                    filter = sync_filter(&rooms, false);
                     continue;
                 }
             };
@@ -117,28 +119,25 @@ impl Connection {
         }
     }
 
-    async fn poll(&self, rooms: &[Arc<Subscription>], since: Option<&str>, hurry: bool) -> Result<Vec<u8>, ApiError> {
+    async fn poll(
+        &self,
+        rooms: &[Arc<Subscription>],
+        filter: &str,
+        since: Option<&str>,
+        hurry: bool,
+    ) -> Result<Vec<u8>, ApiError> {
         let wait = match self.link() {
             _ if hurry => Duration::ZERO,
             Link::Up if rooms.iter().any(|subscription| subscription.room.state().backlogged) => BACKLOG_POLL,
             Link::Up => POLL,
             _ => Duration::ZERO,
         };
-        let nothing = json!({"not_types": ["*"]});
-        let ids: Vec<&str> = rooms.iter().map(|subscription| subscription.room.id.as_str()).collect();
-        let mut filter = json!({
-            "presence": nothing, "account_data": nothing,
-            "room": {
-                "rooms": ids, "ephemeral": nothing, "account_data": nothing, "state": {"types": STATE_TYPES},
-                "timeline": {"limit": if since.is_some() { TIMELINE_LIMIT } else { 1 }},
-            },
-        });
-        if since.is_none() {
-            filter["presence"] = uncached_presence_filter();
-        }
-        let request = self.api.get(&["sync"]).query("filter", &*filter.to_string()).query("since", since);
-        let request = request.query("timeout", &*wait.as_millis().to_string());
-        request.within(if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT }).body().await
+        let (filter, timeout) = match since {
+            Some(_) => (filter, wait + POLL_GRACE),
+            None => (&*sync_filter(rooms, true), FIRST_SYNC_TIMEOUT),
+        };
+        let request = self.api.get(&["sync"]).query("filter", filter).query("since", since);
+        request.query("timeout", &*wait.as_millis().to_string()).within(timeout).body().await
     }
 
     /// Reads every room up to the response's position, and gives that position.
@@ -198,4 +197,16 @@ impl Connection {
         }
         Ok(update)
     }
+}
+
+/// Passes nothing but our rooms' messages and the state that we read. A `first` sync is for that state alone.
+fn sync_filter(rooms: &[Arc<Subscription>], first: bool) -> String {
+    let nothing = json!({"not_types": ["*"]});
+    let ids: Vec<&str> = rooms.iter().map(|subscription| subscription.room.id.as_str()).collect();
+    let (presence, limit) = if first { (uncached_presence_filter(), 1) } else { (nothing.clone(), TIMELINE_LIMIT) };
+    let room = json!({
+        "rooms": ids, "ephemeral": nothing, "account_data": nothing, "state": {"types": STATE_TYPES},
+        "timeline": {"limit": limit},
+    });
+    json!({"presence": presence, "account_data": nothing, "room": room}).to_string()
 }

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::{Result, Tables};
 use crate::matrix::envelope::{self, MAX_LENGTH, MAX_RECORDS};
 use crate::matrix::record::{Buffered, Record};
+use crate::matrix::rules::LoopGuard;
 use crate::support::{Millis, fits_within, now};
 
+const LOOP_GUARD: &str = "loop_guard";
 const IN_FLIGHT: &str = "in_flight";
 pub(super) const SET_ASIDE: &str = "set_aside";
 const MAX_SET_ASIDE: i64 = 1000;
@@ -26,7 +28,8 @@ pub struct InFlight {
 impl Tables<'_> {
     /// Appends records, each with whether it is a trigger. Context that could never fit an envelope is evicted.
     pub fn append(self, records: &[(Record, bool)]) -> Result<()> {
-        let mut follows_trigger = false;
+        // What was there before has been trimmed already.
+        let mut follows_trigger = true;
         for (record, trigger) in records {
             if *trigger && !follows_trigger {
                 self.evict_context()?;
@@ -82,15 +85,25 @@ impl Tables<'_> {
         Ok(self.number("SELECT count(*) FROM buffer WHERE is_trigger", [])? as usize)
     }
 
+    pub fn loop_guard(self) -> Result<LoopGuard> {
+        Ok(self.get(LOOP_GUARD)?.unwrap_or_default())
+    }
+
+    pub fn set_loop_guard(self, guard: LoopGuard) -> Result<()> {
+        self.set(LOOP_GUARD, &guard)
+    }
+
     /// Builds the next envelope and stores it as in flight; `None` if no trigger waits.
     pub fn dispatch(self, id: &str, session_id: &str) -> Result<Option<InFlight>> {
-        let triggers = envelope::next_triggers(self.buffered("is_trigger ORDER BY position LIMIT ?", [MAX_RECORDS])?);
+        let oldest = "SELECT position, is_trigger, record FROM buffer WHERE is_trigger ORDER BY position LIMIT ?";
+        let triggers = envelope::next_triggers(self.buffered(oldest, [MAX_RECORDS])?);
         let Some(last) = triggers.last() else { return Ok(None) };
-        let newest = "NOT is_trigger AND position < ? ORDER BY position DESC LIMIT ?";
-        let mut context = self.buffered(newest, (last.position, MAX_RECORDS))?;
+        let all = "SELECT sum(omitted + (NOT is_trigger)) FROM buffer WHERE position <= ?";
+        let all = self.number(all, [last.position])?;
+        let newest = "SELECT position, is_trigger, record FROM buffer
+                      WHERE NOT is_trigger AND position < ? ORDER BY position DESC LIMIT ?";
+        let mut context = if all > 0 { self.buffered(newest, (last.position, MAX_RECORDS))? } else { Vec::new() };
         context.reverse();
-        let all =
-            self.number("SELECT sum(omitted + (NOT is_trigger)) FROM buffer WHERE position <= ?", [last.position])?;
         let flight = InFlight {
             id: id.to_owned(),
             session_id: session_id.to_owned(),
@@ -103,8 +116,8 @@ impl Tables<'_> {
         Ok(Some(flight))
     }
 
-    fn buffered(self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<Buffered>> {
-        self.rows(&format!("SELECT position, is_trigger, record FROM buffer WHERE {condition}"), parameters, |row| {
+    fn buffered(self, sql: &str, parameters: impl rusqlite::Params) -> Result<Vec<Buffered>> {
+        self.rows(sql, parameters, |row| {
             let record = serde_json::from_str(&row.get::<_, String>(2)?)?;
             Ok(Buffered { position: row.get(0)?, trigger: row.get(1)?, record })
         })

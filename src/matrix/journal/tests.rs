@@ -1,5 +1,8 @@
+use rusqlite::Connection;
+
 use super::*;
 use crate::matrix::record::Record;
+use crate::support::HOUR;
 
 fn said(number: usize, trigger: bool, text: &str) -> (Record, bool) {
     (Record { event_id: format!("${number}"), text: text.into(), ..Record::default() }, trigger)
@@ -73,4 +76,42 @@ fn a_journal_that_is_held_newer_or_damaged_is_refused_and_left_as_it_is() {
     std::fs::write(&path, "not a database".repeat(100)).unwrap();
     assert_eq!(refusal(home.path()), Some(Detail::JournalDamaged));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "not a database".repeat(100));
+}
+
+#[test]
+fn a_change_that_panics_is_rolled_back_and_the_next_one_commits() {
+    let home = tempfile::tempdir().unwrap();
+    let journal = Journal::open(home.path()).unwrap();
+    let panics = || journal.write(|tables| tables.append(&[said(1, true, "half")]).map(|()| panic!("in a change")));
+    assert!(std::panic::catch_unwind(panics).is_err());
+    journal.write(|tables| tables.append(&[said(2, true, "whole")])).unwrap();
+    assert_eq!(inspect(home.path()).unwrap().unwrap().waiting, 1);
+}
+
+#[test]
+fn each_commit_is_flushed_as_it_asks_whatever_came_before() {
+    const FULL: i64 = 2;
+    let home = tempfile::tempdir().unwrap();
+    let journal = Journal::open(home.path()).unwrap();
+    for flush in [Flush::Now, Flush::Later, Flush::Later, Flush::Now, Flush::Now, Flush::Later] {
+        let level = journal.commit(flush, |tables| tables.number("SELECT * FROM pragma_synchronous", [])).unwrap();
+        assert_eq!(level == FULL, flush == Flush::Now);
+    }
+}
+
+#[test]
+fn events_wait_for_their_keys_up_to_a_count_and_an_age_and_are_then_counted() {
+    let home = tempfile::tempdir().unwrap();
+    let event = serde_json::value::to_raw_value("sealed").unwrap();
+    let counted = |tables: Tables<'_>| tables.counters().map(|counters| (counters.undecrypted, counters.undecryptable));
+    let bounds = |tables: Tables<'_>| {
+        (0..1003).try_for_each(|number| tables.await_key("!room", &format!("${number}"), &event))?;
+        assert_eq!((counted(tables)?, tables.awaiting_keys("!room", 0)?[0].0), ((1000, 3), 4));
+        for (id, hours) in [("$500", 7 * 24 + 1), ("$501", 7 * 24 - 1)] {
+            tables.run("UPDATE undecrypted SET time = time - ? WHERE event_id = ?", (hours * HOUR, id))?;
+        }
+        tables.give_up_on_keys()?;
+        counted(tables)
+    };
+    assert_eq!(Journal::open(home.path()).unwrap().write(bounds), Ok((999, 4)));
 }

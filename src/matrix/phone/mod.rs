@@ -156,7 +156,7 @@ impl Phone {
                 .await;
             }
             Job::Status { reply_to } => {
-                let waiting = bound.connection.journal.read(|tables| tables.waiting()).unwrap_or(0);
+                let waiting = *bound.waiting.borrow();
                 let text = lock(&self.turn).describe(line.is_busy(), self.desk.is_waiting(), waiting, now());
                 notice(bound, &text, reply(&reply_to)).await;
             }
@@ -180,7 +180,7 @@ async fn after_turn(bound: &BoundRoom, ending: Ending, trigger: &Trigger) {
                 }
             }
         }
-        Ending::Failed if settings.typing || settings.falls_back() => {
+        Ending::Failed => {
             notice(bound, "The agent's turn failed. DSH shows why.", in_thread()).await;
         }
         _ => {}

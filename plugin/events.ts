@@ -1,0 +1,52 @@
+// Reads the events of DSH's logs into the addon's terms.
+
+import type { SessionEvent, SessionFacts } from '../index.js'
+import type { Block, Context, LogEvent, StoredLog } from './dsh.js'
+
+export type Report = Omit<SessionEvent, 'sessionId'>
+
+const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
+
+/** The ID by which the handoff knows a logged message or a successful tool result. */
+export function loggedId({ type, data }: LogEvent): string | undefined {
+  if (type === 'user/message') return data.id
+  if (type === 'tool/result' && !data.message?.content[0]?.isError) return data.message?.source.callId
+  return undefined
+}
+
+function textOf(blocks: Block[] = []): string {
+  return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+}
+
+export function happening(event: LogEvent): Report | undefined {
+  const { type, data } = event
+  if (type === 'turn/start') return { kind: 'turn-start' }
+  if (type === 'turn/end') return { kind: 'turn-end', text: data.reason?.kind }
+  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind }
+  if (type === 'assistant/message') return { kind: 'assistant', text: textOf(data.message?.content) }
+  if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name }
+  if (type === 'tool/result') return { kind: 'tool-result', id: data.message?.source.callId }
+  if (type === 'approval/asked') return { kind: 'approval-asked' }
+  if (type === 'approval/decided') return { kind: 'approval-decided' }
+  return undefined
+}
+
+export function lastBoundary(events: readonly LogEvent[]): LogEvent | undefined {
+  return events.findLast((event) => BOUNDARIES.has(event.type))
+}
+
+export function factsOf(ctx: Context, { header, events }: StoredLog): SessionFacts {
+  const last = (type: string) => events.findLast((event) => event.type === type)
+  return {
+    sessionId: header.id,
+    cwd: header.cwd,
+    title: last('session/title')?.data.title,
+    preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
+    approvalPolicy: last('approval/policy')?.data.policy ?? ctx.get('approval')?.config?.policy,
+    archived: ctx.get('workspaceRegistry')?.archivedSessionIds.includes(header.id) ?? false,
+    subagent: header.origin === 'subagent',
+    started: events.some((event) => event.type === 'turn/start'),
+    lastPromptAt: events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')?.time,
+    lastEventAt: lastBoundary(events)?.time,
+  }
+}
