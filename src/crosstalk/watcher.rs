@@ -1,6 +1,7 @@
 //! Wakes whoever waits for files in a directory: at once through the OS, or else at the next poll.
 
 use std::collections::HashMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
@@ -17,8 +18,28 @@ const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
 struct Watched {
     wake: Arc<Notify>,
-    /// Its time at the last poll, once that is old enough to trust.
-    settled: Option<Option<SystemTime>>,
+    stamp: Stamp,
+}
+
+/// A directory as the last poll saw it.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stamp {
+    #[default]
+    Unsettled,
+    Absent,
+    Settled(SystemTime),
+}
+
+impl Stamp {
+    /// Looks again, and tells whether the directory may have changed.
+    fn renew(&mut self, directory: &Path) -> bool {
+        let seen = match directory.metadata().and_then(|metadata| metadata.modified()) {
+            Ok(time) if time.elapsed().is_ok_and(|age| age > CLOCK_GRAIN) => Self::Settled(time),
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::Absent,
+            _ => Self::Unsettled,
+        };
+        std::mem::replace(self, seen) != seen || seen == Self::Unsettled
+    }
 }
 
 type Directories = Arc<Mutex<HashMap<PathBuf, Watched>>>;
@@ -26,6 +47,8 @@ type Directories = Arc<Mutex<HashMap<PathBuf, Watched>>>;
 /// One for the whole row.
 pub struct Watcher {
     directories: Directories,
+    /// Of the directories that are absent.
+    parents: Mutex<HashMap<PathBuf, Stamp>>,
     /// `None` once the OS has refused us; polling goes on alone.
     system: Mutex<Option<RecommendedWatcher>>,
 }
@@ -40,12 +63,12 @@ impl Watcher {
                 path.parent().and_then(|parent| lock(&shared).get(parent).map(|watched| watched.wake.notify_one()));
             }
         });
-        Self { directories, system: Mutex::new(system.inspect_err(warn).ok()) }
+        Self { directories, parents: Mutex::default(), system: Mutex::new(system.inspect_err(warn).ok()) }
     }
 
     #[cfg(test)]
     pub fn polling_only() -> Self {
-        Self { directories: Directories::default(), system: Mutex::new(None) }
+        Self { directories: Directories::default(), parents: Mutex::default(), system: Mutex::new(None) }
     }
 
     /// Also renews the watch of a directory that was removed and made again.
@@ -63,7 +86,7 @@ impl Watcher {
 
     /// For a directory that seldom exists.
     pub fn poll_only(&self, directory: &Path, wake: &Arc<Notify>) {
-        lock(&self.directories).insert(directory.to_owned(), Watched { wake: wake.clone(), settled: None });
+        lock(&self.directories).insert(directory.to_owned(), Watched { wake: wake.clone(), stamp: Stamp::Unsettled });
     }
 
     pub fn forget(&self, directory: &Path) {
@@ -72,13 +95,18 @@ impl Watcher {
         let _ = lock(&self.system).as_mut().map(|system| system.unwatch(directory));
     }
 
-    /// Costs one `stat` for each directory that has not changed.
+    /// Costs one `stat` for each directory that exists, and one for the parent of those that do not.
     pub fn poll(&self) {
+        let mut parents = lock(&self.parents);
+        let mut changed_parents = HashMap::new();
         for (directory, watched) in lock(&self.directories).iter_mut() {
-            let modified = directory.metadata().and_then(|metadata| metadata.modified()).ok();
-            if watched.settled != Some(modified) {
-                let old = modified.is_none_or(|time| time.elapsed().is_ok_and(|age| age > CLOCK_GRAIN));
-                watched.settled = old.then_some(modified);
+            if let Some(parent) = directory.parent().filter(|_| watched.stamp == Stamp::Absent) {
+                let look = || parents.entry(parent.to_owned()).or_default().renew(parent);
+                if !*changed_parents.entry(parent).or_insert_with(look) {
+                    continue;
+                }
+            }
+            if watched.stamp.renew(directory) {
                 watched.wake.notify_one();
             }
         }
@@ -91,4 +119,25 @@ fn brings_a_file(kind: EventKind) -> bool {
 
 fn warn(error: &notify::Error) {
     tracing::warn!("crosstalk cannot watch its directories and polls them instead: {error}");
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_poll_is_quiet_until_an_absent_directory_appears_under_a_settled_parent() {
+        let (parent, wake, watcher) = (tempfile::tempdir().unwrap(), Arc::default(), Watcher::polling_only());
+        std::fs::File::open(parent.path()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        watcher.poll_only(&parent.path().join("held"), &wake);
+        let woke = || {
+            watcher.poll();
+            wake.notified().now_or_never().is_some()
+        };
+        assert_eq!([woke(), woke(), woke()], [true, false, false]);
+        std::fs::create_dir(parent.path().join("held")).unwrap();
+        assert!(woke());
+    }
 }
