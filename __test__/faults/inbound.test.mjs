@@ -5,6 +5,7 @@ import { Conversation, textOf } from '../support/conversation.mjs'
 import { bound } from '../support/fixture.mjs'
 import { inJournal, whileDown } from '../support/journal.mjs'
 import { mentioning, replyingTo, unique } from '../support/matrix.mjs'
+import { isSync } from '../support/proxy.mjs'
 import { until } from '../support/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
@@ -140,4 +141,36 @@ test('an envelope that DSH refuses three times is kept and counted, and later on
   await until(async () => (await bridge.dsh.readiness()).counters.setAside === 1)
   assert.deepEqual(await bridge.settle(), [])
   assert.match(inJournal(bridge.dsh, 'SELECT text FROM set_aside')[0].text, /please refuse this/)
+})
+
+test('past 5,000 waiting triggers newer events stay on the server, and come once there is room', async (t) => {
+  const bridge = await bound(t)
+  const { dsh, proxy, person } = bridge
+  const turn = bridge.model.hold()
+  await bridge.conversation.prompt('busy')
+  await turn.reached()
+
+  const flood = Array.from({ length: 5000 }, (_, index) => `$flood${index}`)
+  const event = { type: 'm.room.message', sender: person.userId, origin_server_ts: Date.now() }
+  const content = { msgtype: 'm.text', body: 'flood', ...mentioning(bridge.bot) }
+  proxy.hook = (exchange) =>
+    isSync(exchange) &&
+    exchange.rewrite(({ rooms }) => {
+      const events = rooms?.join?.[bridge.roomId]?.timeline.events
+      if (events?.some(({ content }) => content.body === 'open the gates')) {
+        events.push(...flood.map((event_id) => ({ ...event, event_id, content })))
+      }
+    })
+  proxy.dropOpen()
+  await bridge.say('open the gates')
+  await waiting(dsh, flood.length)
+
+  const held = await bridge.mention('held back')
+  const { counters } = await dsh.status({ state: 'bound', detail: 'backlog-full' })
+  assert.equal(counters.waiting, flood.length)
+  turn.release()
+  await waiting(dsh, 0)
+  const arrived = (await bridge.settle()).filter(({ trigger }) => trigger).map(({ eventId }) => eventId)
+  assert.deepEqual(arrived, [...flood, held])
+  assert.equal((await dsh.readiness()).detail, undefined)
 })
