@@ -3,40 +3,34 @@
 const log = (line) => console.error(line)
 const nothing = async () => null
 
-/** Conversations that take a message as DSH does: queued, then logged in a turn. The turn has no work to do. */
+/** Conversations that take a message as an idle DSH does: claimed at once, then logged in a turn with no work to do. */
 function conversations(observe, onOffer) {
   const turns = new Map()
-  const tell = (sessionId, kind, fields) => observe({ sessionId, kind, ...fields })
-
-  function begin(sessionId, turn, form) {
-    turn.place = 'logged'
-    tell(sessionId, 'turn-start')
-    tell(sessionId, 'message', { id: turn.id, text: form })
-  }
+  const tell = (sessionId, kind, id, text) => observe({ sessionId, kind, id, text })
 
   function end(sessionId) {
     turns.delete(sessionId)
-    tell(sessionId, 'assistant', { text: 'Done.' })
-    tell(sessionId, 'turn-end', { text: 'completed' })
+    tell(sessionId, 'assistant', undefined, 'Done.')
+    tell(sessionId, 'turn-end', undefined, 'completed')
     tell(sessionId, 'idle')
   }
 
   async function locate({ sessionId, id }) {
-    const turn = turns.get(sessionId)
-    if (turn?.id !== id) return { place: 'absent', busy: Boolean(turn) }
-    if (turn.place === 'logged') setImmediate(end, sessionId)
-    return { place: turn.place, busy: true }
+    return { place: turns.get(sessionId) === id ? 'logged' : 'absent', busy: turns.has(sessionId) }
   }
 
   return {
     async offer({ sessionId, id, blocks, source }) {
       if (turns.has(sessionId)) return { place: 'blocked', busy: true }
       onOffer(blocks.join(''))
-      const turn = { id, place: 'queued' }
-      turns.set(sessionId, turn)
+      turns.set(sessionId, id)
       tell(sessionId, 'running')
-      setImmediate(begin, sessionId, turn, source.form)
-      return { place: 'queued', busy: true }
+      tell(sessionId, 'turn-start')
+      // DSH assembles the prompt here.
+      await null
+      tell(sessionId, 'message', id, source.form)
+      setImmediate(end, sessionId)
+      return locate({ sessionId, id })
     },
     locate,
     withdraw: locate,

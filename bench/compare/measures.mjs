@@ -29,6 +29,8 @@ const MEASURES = [
   ['Crosstalk with 200 peers, median', 'ms', 'crosstalk.crowd.median', 'parley', 1.5],
   ['Crosstalk with 200 peers, idle CPU', '% of a core', 'crosstalk.crowd.idleCpu', undefined, 0.5],
   ['Packed size', 'MB', 'size.parley.packed', undefined, 10],
+  ['Floor: CPU of one flushed write and one empty wake', 'ms', 'plain.floor.messageCpu', 'sdk'],
+  ['Floor: JavaScript thread, one empty wake', 'ms', 'plain.floor.scriptCpu', 'sdk'],
   ['Real DSH: send to logged turn, median', 'ms', 'dsh.parley.median'],
   ['Real DSH: time to boot', 'ms', 'dsh.parley.bootTime', 'without'],
   ['Real DSH: CPU to boot and connect', 'ms', 'dsh.parley.bootCpu', 'without'],

@@ -15,7 +15,8 @@ async function converse({ url }, client, encrypted) {
   const person = encrypted ? await Element.start(user) : user
   const roomId = await person.createRoom([bot])
   if (encrypted) await person.encrypt(roomId)
-  return trial('live', { ...bot, roomId, client, encrypted, count: COUNT }, async ({ deviceId }) => {
+  const subject = client === 'floor' ? 'floor' : 'live'
+  return trial(subject, { ...bot, roomId, client, encrypted, count: COUNT }, async ({ deviceId }) => {
     if (encrypted) await person.learnDevice(bot.userId, deviceId)
     await sleep(SETTLE)
     await person.say(roomId, 'Hello.', mentioning(bot))
@@ -36,5 +37,5 @@ const group =
     )
   }
 
-export const plain = group(['parley', 'sdk', 'bare'], false)
+export const plain = group(['parley', 'sdk', 'bare', 'floor'], false)
 export const encrypted = group(['parley', 'sdk'], true)
