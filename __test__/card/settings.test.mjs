@@ -45,7 +45,7 @@ test('a new user gets from an empty card to a bound room by keyboard', async (t)
 })
 
 test('editing a bound bridge', async (t) => {
-  const bridge = await bound(t, { settings: { keepConversation: true } })
+  const bridge = await bound(t, { settings: { keepConversation: true, markdown: ' True' } })
   const { dsh, bot, person, proxy } = bridge
   const tab = await Tab.onCard(t, dsh)
 
@@ -58,18 +58,24 @@ test('editing a bound bridge', async (t) => {
     await tab.shows(RESTART)
   })
 
-  await t.test('an invalid value is pointed out, and nothing is saved', async () => {
-    const before = (await overview(dsh)).settings
-    await tab.field('Respond to every message').check()
-    await tab.field('Allowed senders').fill('ada')
-    await tab.button('Advanced').click()
-    await tab.button('Save').click()
-    await tab.shows('Nothing was saved. Correct “Allowed senders”.')
-    await tab.card.locator('textarea[aria-invalid=true]:focus').waitFor()
-    assert.deepEqual((await overview(dsh)).settings, before)
-    await tab.button('Discard').click()
-    await tab.hides(/Nothing was saved/)
-    assert.equal(await tab.field('Respond to every message').isChecked(), false)
+  for (const label of ['Allowed senders', 'Approvers']) {
+    await t.test(`an invalid value in ${label} is unfolded and pointed out, and nothing is saved`, async () => {
+      const before = (await overview(dsh)).settings
+      await tab.field('Respond to every message').check()
+      await tab.field(label).fill('ada')
+      await tab.button('Advanced').click()
+      await tab.button('Save').click()
+      await tab.shows(`Nothing was saved. Correct “${label}”.`)
+      await tab.card.locator('textarea[aria-invalid=true]:focus').waitFor()
+      assert.deepEqual((await overview(dsh)).settings, before)
+      await tab.button('Discard').click()
+      await tab.hides(/Nothing was saved/)
+      assert.equal(await tab.field('Respond to every message').isChecked(), false)
+    })
+  }
+
+  await t.test('a switch that was typed into the file shows as the bridge reads it', async () => {
+    assert.equal(await tab.field('Markdown').isChecked(), true)
   })
 
   await t.test('it warns until senders are listed, and saves each kind of control', async () => {

@@ -11,7 +11,6 @@ import { Audience } from './sections/audience.js'
 import { Check } from './sections/check.js'
 import { Device } from './sections/device.js'
 import { Doubted } from './sections/doubted.js'
-import { Kept } from './sections/kept.js'
 import { Peers } from './sections/peers.js'
 import { Recommended } from './sections/recommended.js'
 import { Remote } from './sections/remote.js'
@@ -41,11 +40,7 @@ export function Form({ offline }: { offline: boolean }) {
       <Device />
       <Doubted />
       <Recommended />
-      <Advanced>
-        <Fields group="advanced" />
-        <Kept />
-        <Fields group="phone" />
-      </Advanced>
+      <Advanced />
       <Remote />
       <Peers />
       <div className="parley-footer">

@@ -7,7 +7,8 @@ export type Input = string | boolean
 const kindOf = (key: SettingKey) => SETTINGS[key].kind
 
 export function toInput(key: SettingKey, value: unknown): Input {
-  if (kindOf(key) === 'toggle') return value === true
+  // The bridge also takes the word, as a hand-edited file may have it.
+  if (kindOf(key) === 'toggle') return value === true || (typeof value === 'string' && /^\s*true\s*$/i.test(value))
   if (Array.isArray(value)) return value.join('\n')
   return typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value)
 }

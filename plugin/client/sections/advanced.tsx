@@ -1,13 +1,17 @@
 // The folded section. It unfolds by itself when one of its values is at fault.
 
-import { type ReactNode, useEffect, useState } from 'react'
+import { Fragment, useEffect, useState } from 'react'
 import { useCard } from '../context.js'
-import { fieldsOf } from '../fields.js'
+import { fieldsOf, type Group } from '../fields.js'
 import { Chevron } from '../parts/chevron.js'
+import { Fields } from '../parts/fields.js'
+import { Kept } from './kept.js'
 
-const isInside = (key: string | undefined): boolean => fieldsOf('advanced').some((inside) => inside === key)
+const FOLDED: Group[] = ['advanced', 'phone']
 
-export function Advanced({ children }: { children: ReactNode }) {
+const isInside = (key: string | undefined): boolean => FOLDED.flatMap(fieldsOf).some((inside) => inside === key)
+
+export function Advanced() {
   const { t, draft, overview } = useCard()
   const [open, setOpen] = useState(isInside(overview.readiness.field))
 
@@ -21,7 +25,13 @@ export function Advanced({ children }: { children: ReactNode }) {
         <span className="parley-label parley-grow">{t.form.advanced}</span>
         <Chevron />
       </button>
-      {open && children}
+      {open &&
+        FOLDED.map((group) => (
+          <Fragment key={group}>
+            <Fields group={group} />
+            {group === 'advanced' && <Kept />}
+          </Fragment>
+        ))}
     </>
   )
 }
