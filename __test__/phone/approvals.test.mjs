@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { watchApprovals } from '../support/approvals.mjs'
+import { Tab } from '../support/browser.mjs'
 import { valueOf } from '../support/conversation.mjs'
 import { Element } from '../support/element.mjs'
 import { replyingTo, User } from '../support/matrix.mjs'
@@ -159,7 +160,9 @@ test('encrypted: a relation, a cleartext, an unsigned device and a changed ident
   await bridge.next(/does not count/)
   assert.deepEqual(await doubts(), ['identity-changed'])
 
-  await dsh.rpc('acceptIdentity', { userId: person.userId }, '/dsh-matrix')
+  const tab = await Tab.onCard(t, dsh)
+  await tab.button('Accept identity').click()
+  await tab.hides('Not trusted')
   await answer(intruder, roomId, post, 'no')
   assert.match(await call.result(), /^Error/)
 })

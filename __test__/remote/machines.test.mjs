@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { Tab } from '../support/browser.mjs'
 import { Element } from '../support/element.mjs'
 import { bound, homeserver, host } from '../support/fixture.mjs'
 import { whileDown } from '../support/journal.mjs'
@@ -33,6 +34,12 @@ test('two machines on one account', async (t) => {
     await joinMachine(laptop, { url, account, remote: remote('laptop'), config, recoveryKey: recoveryKeyOf(desk) })
     await remoteStatus(laptop)
     ;[to, back] = [await learn(desk, worker, 'laptop'), await learn(laptop, planner, 'desk')]
+  })
+
+  await t.test('the card names both machines, and lists the other’s peer', async (t) => {
+    const tab = await Tab.onCard(t, desk)
+    await tab.shows('This machine is “desk”. Other machines: laptop.')
+    await tab.shows(to)
   })
 
   await t.test('a round trip and an ask, with nothing in the clear', async () => {

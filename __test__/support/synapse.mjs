@@ -4,7 +4,7 @@ import { freePort } from './loopback.mjs'
 import { Child, scratch } from './process.mjs'
 import { synapsePython } from './tools.mjs'
 
-export const SERVER_NAME = 'hs.test'
+const SERVER_NAME = 'hs.test'
 
 const unlimited = { per_second: 10_000, burst_count: 10_000 }
 
