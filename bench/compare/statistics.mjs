@@ -1,5 +1,5 @@
 /** By nearest rank. */
-export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]
+const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b)

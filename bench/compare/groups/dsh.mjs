@@ -9,6 +9,8 @@ import { alternate } from '../trial.mjs'
 
 const COUNT = 20
 const PAUSE = 100
+/** One boot differs from the next by more than the plugin adds to it. */
+const ROUNDS_PER_REPEAT = 5
 
 export async function dsh({ synapse, repeats }) {
   const model = await startModel()
@@ -39,5 +41,5 @@ export async function dsh({ synapse, repeats }) {
     await host.stop()
     return figures
   }
-  return alternate(repeats, { parley: boot(false), without: boot(true) }).finally(model.close)
+  return alternate(repeats * ROUNDS_PER_REPEAT, { parley: boot(false), without: boot(true) }).finally(model.close)
 }
