@@ -12,32 +12,40 @@ const PAUSE = 100
 /** One boot differs from the next by more than the plugin adds to it. */
 const ROUNDS_PER_REPEAT = 5
 
-export async function dsh({ synapse, repeats }) {
-  const model = await startModel()
-  const host = await Dsh.create({ model, plugins: ['stopwatch'] })
-  const reports = (kind) =>
-    [...host.child.stdout.matchAll(new RegExp(`^stopwatch ${kind} (.*)\n`, 'gm'))].map(([, json]) => JSON.parse(json))
+const reports = (host, kind) =>
+  [...host.child.stdout.matchAll(new RegExp(`^stopwatch ${kind} (.*)\n`, 'gm'))].map(([, json]) => JSON.parse(json))
 
+/** Every run gets its own, because DSH's cost grows with the conversation that earlier runs would leave. */
+async function stoppedBridge(model, synapse) {
+  const host = await Dsh.create({ model, plugins: ['stopwatch'] })
   await host.start()
-  const bridge = await Bridge.prepare({ dsh: host, synapse: await synapse() })
+  const bridge = await Bridge.prepare({ dsh: host, synapse })
   await bridge.connect()
   await host.stop()
+  return bridge
+}
 
-  async function converse() {
-    await host.status({ state: 'bound' })
-    for (let index = 0; index < COUNT; index++) {
-      await bridge.mention(stamped(index))
-      await host.child.until(() => reports('logged').some((stamp) => stamp.index === index), 'it logged the message')
-      await sleep(PAUSE)
-    }
-    return latencyFigures(reports('logged').map(({ age }) => age))
+async function converse(bridge) {
+  const host = bridge.dsh
+  await host.status({ state: 'bound' })
+  for (let index = 0; index < COUNT; index++) {
+    await bridge.mention(stamped(index))
+    const logged = () => reports(host, 'logged').some((stamp) => stamp.index === index)
+    await host.child.until(logged, 'it logged the message')
+    await sleep(PAUSE)
   }
+  return latencyFigures(reports(host, 'logged').map(({ age }) => age))
+}
 
+export async function dsh({ synapse, repeats }) {
+  const model = await startModel()
   const boot = (disabled) => async () => {
+    const bridge = await stoppedBridge(model, await synapse())
+    const host = bridge.dsh
     host.rows = { 'dsh-matrix': { disabled }, crosstalk: { disabled } }
     await host.start()
-    const booted = await host.child.until(() => reports('boot')[0], 'it reported its boot')
-    const figures = { ...booted, ...(disabled ? {} : await converse()) }
+    const booted = await host.child.until(() => reports(host, 'boot')[0], 'it reported its boot')
+    const figures = { ...booted, ...(disabled ? {} : await converse(bridge)) }
     await host.stop()
     return figures
   }
