@@ -6,8 +6,11 @@ export function apply(ctx, { generation }) {
   ctx.on('hmr/config-update-failed', (file, error) => console.error(file, error))
   ctx.inject(['connection'], ({ connection }) => {
     const report = async () => {
-      await ctx.get('loader').await()
-      return { ok: true, value: generation }
+      const loader = ctx.get('loader')
+      await loader.await()
+      // That wait skips a row that is being unloaded, and may still hold its files.
+      const unloading = [...loader.entries()].some((entry) => entry._disposing)
+      return { ok: true, value: unloading ? null : generation }
     }
     connection.rpc.handle('/test-probe', report, { authority: 'loopback' })
   })
