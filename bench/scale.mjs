@@ -1,6 +1,6 @@
 // Runs each case at its usual size and at ten times it, each time in a new process, and prints the medians.
 import { join } from 'node:path'
-import { run, scratch } from '../__test__/support/process.mjs'
+import { run, scratch } from '../harness/process.mjs'
 import { CASES } from './scale/cases.mjs'
 import { startHomeserver } from './scale/homeserver.mjs'
 

@@ -1,7 +1,7 @@
 // Makes a conversation call tools while its host may die at any moment, and reads afterwards what it was told.
 import { randomUUID } from 'node:crypto'
-import { textOf } from '../__test__/support/conversation.mjs'
-import { until } from '../__test__/support/until.mjs'
+import { textOf } from '../harness/conversation.mjs'
+import { until } from '../harness/until.mjs'
 
 export const PATIENCE_MS = 90_000
 const CALLS_PER_TURN = 8

@@ -1,7 +1,7 @@
 // Each fault strikes while a round's traffic flows, and returns once it has struck and is over.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isSend, isSync } from '../__test__/support/proxy.mjs'
-import { until } from '../__test__/support/until.mjs'
+import { isSend, isSync } from '../harness/proxy.mjs'
+import { until } from '../harness/until.mjs'
 import { PATIENCE_MS } from './agent.mjs'
 
 /** Longer than a tool waits for a send's outcome. */

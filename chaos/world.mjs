@@ -1,13 +1,13 @@
 // A bound bridge behind a fault proxy, on a Synapse of its own.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Bridge } from '../__test__/support/bridge.mjs'
-import { Dsh } from '../__test__/support/dsh.mjs'
-import { User } from '../__test__/support/matrix.mjs'
-import { startModel } from '../__test__/support/model.mjs'
-import { scratch } from '../__test__/support/process.mjs'
-import { startProxy } from '../__test__/support/proxy.mjs'
-import { startSynapse } from '../__test__/support/synapse.mjs'
-import { until } from '../__test__/support/until.mjs'
+import { Bridge } from '../harness/bridge.mjs'
+import { Dsh } from '../harness/dsh.mjs'
+import { User } from '../harness/matrix.mjs'
+import { startModel } from '../harness/model.mjs'
+import { scratch } from '../harness/process.mjs'
+import { startProxy } from '../harness/proxy.mjs'
+import { startSynapse } from '../harness/synapse.mjs'
+import { until } from '../harness/until.mjs'
 import { PATIENCE_MS } from './agent.mjs'
 import { seeded } from './random.mjs'
 
@@ -30,7 +30,7 @@ export class World {
     const [synapse, dsh] = await Promise.all([startSynapse(), this.addHost()])
     const proxy = await startProxy(synapse.url)
     this.#cleanups.push(synapse.stop, proxy.close)
-    if (encrypted) this.#cleanups.push((await import('../__test__/support/element.mjs')).Element.stopAll)
+    if (encrypted) this.#cleanups.push((await import('../harness/element.mjs')).Element.stopAll)
     const bridge = await Bridge.prepare({ dsh, synapse, proxy, encrypted })
     await bridge.connect()
     Object.assign(this, { synapse, dsh, proxy, bridge })

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Tab } from '../support/browser.mjs'
-import { bound, host } from '../support/fixture.mjs'
-import { Peer } from '../support/peers.mjs'
+import { Tab } from '../../harness/browser.mjs'
+import { bound, host } from '../../harness/fixture.mjs'
+import { Peer } from '../../harness/peers.mjs'
 
 const looks = (locator) =>
   locator.evaluate((element) => {

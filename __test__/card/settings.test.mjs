@@ -2,10 +2,10 @@ import assert from 'node:assert/strict'
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { TOKEN } from '../support/bridge.mjs'
-import { Tab } from '../support/browser.mjs'
-import { bound, host, prepared } from '../support/fixture.mjs'
-import { isSend, isSync } from '../support/proxy.mjs'
+import { TOKEN } from '../../harness/bridge.mjs'
+import { Tab } from '../../harness/browser.mjs'
+import { bound, host, prepared } from '../../harness/fixture.mjs'
+import { isSend, isSync } from '../../harness/proxy.mjs'
 
 const RESTART = /Restart DSH to apply/
 const EVERYONE = /Every member of the room can instruct the agent/

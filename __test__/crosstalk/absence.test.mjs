@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { copyFileSync, mkdirSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { host } from '../support/fixture.mjs'
-import { namesIn, Peer } from '../support/peers.mjs'
-import { scratch } from '../support/process.mjs'
-import { until } from '../support/until.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { namesIn, Peer } from '../../harness/peers.mjs'
+import { scratch } from '../../harness/process.mjs'
+import { until } from '../../harness/until.mjs'
 
 async function twoHosts(t, workerOptions) {
   const homeDir = join(scratch('shared'), 'crosstalk')

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict'
 import { copyFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { watchApprovals } from '../support/approvals.mjs'
-import { host } from '../support/fixture.mjs'
-import { namesIn, Peer, readJson, replying, rootOf } from '../support/peers.mjs'
-import { scratch } from '../support/process.mjs'
-import { until } from '../support/until.mjs'
+import { watchApprovals } from '../../harness/approvals.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { namesIn, Peer, readJson, replying, rootOf } from '../../harness/peers.mjs'
+import { scratch } from '../../harness/process.mjs'
+import { until } from '../../harness/until.mjs'
 
 const WAIT = { waitSeconds: 60 }
 const inboxOf = (peer) => join(rootOf(peer.dsh), 'inbox', peer.ref)

@@ -4,11 +4,11 @@ import { execFile } from 'node:child_process'
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { dshEnv } from '../support/dsh-home.mjs'
-import { bound, host } from '../support/fixture.mjs'
-import { inJournal } from '../support/journal.mjs'
-import { heartbeats, Peer, rootOf } from '../support/peers.mjs'
-import { until } from '../support/until.mjs'
+import { dshEnv } from '../../harness/dsh-home.mjs'
+import { bound, host } from '../../harness/fixture.mjs'
+import { inJournal } from '../../harness/journal.mjs'
+import { heartbeats, Peer, rootOf } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 
 function cli(dsh, args, input = '') {
   const bin = join(dsh.home, 'profiles/web/node_modules/.bin/dsh-parley')

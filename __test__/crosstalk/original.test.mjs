@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { chownSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { host } from '../support/fixture.mjs'
-import { namesIn, Peer, readJson, rootOf, writeAtomically } from '../support/peers.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { namesIn, Peer, readJson, rootOf, writeAtomically } from '../../harness/peers.mjs'
 
 const fixture = (name) => readJson(import.meta.dirname, '../fixtures/original', name)
 const types = (value, keys) => keys.map((key) => typeof value[key])

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { host } from '../support/fixture.mjs'
-import { heartbeats, namesIn, Peer, rootOf, writeAtomically } from '../support/peers.mjs'
-import { until } from '../support/until.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { heartbeats, namesIn, Peer, rootOf, writeAtomically } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 
 async function configure(dsh, config, ...peers) {
   await dsh.patch({ rows: { crosstalk: { config } } })

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict'
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { Conversation, createWorkspace } from '../support/conversation.mjs'
-import { host } from '../support/fixture.mjs'
-import { heartbeats, namesIn, Peer, rootOf } from '../support/peers.mjs'
-import { scratch } from '../support/process.mjs'
-import { until } from '../support/until.mjs'
+import { Conversation, createWorkspace } from '../../harness/conversation.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { heartbeats, namesIn, Peer, rootOf } from '../../harness/peers.mjs'
+import { scratch } from '../../harness/process.mjs'
+import { until } from '../../harness/until.mjs'
 
 async function roundTrip(asker, worker) {
   const answer = { name: 'send_message', args: { to: asker.name, message: 'pong' } }

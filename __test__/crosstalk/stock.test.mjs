@@ -1,10 +1,10 @@
 // DSH's own subagent tools, through the shadows and after them.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Conversation, createWorkspace } from '../support/conversation.mjs'
-import { host } from '../support/fixture.mjs'
-import { heartbeats, Peer, rootOf } from '../support/peers.mjs'
-import { until } from '../support/until.mjs'
+import { Conversation, createWorkspace } from '../../harness/conversation.mjs'
+import { host } from '../../harness/fixture.mjs'
+import { heartbeats, Peer, rootOf } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 
 const shadowed = (request) =>
   request.body.tools.filter((tool) => ['list_agents', 'send_message'].includes(tool.function.name))

@@ -4,10 +4,10 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { decodeRecoveryKey } from 'matrix-js-sdk/lib/crypto-api/index.js'
-import { RECOVERY_KEY } from '../support/bridge.mjs'
-import { Element } from '../support/element.mjs'
-import { bound, prepared } from '../support/fixture.mjs'
-import { until } from '../support/until.mjs'
+import { RECOVERY_KEY } from '../../harness/bridge.mjs'
+import { Element } from '../../harness/element.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { until } from '../../harness/until.mjs'
 
 const encrypted = true
 const COMPLETE = { signed: true, backup: true, recovery: undefined }

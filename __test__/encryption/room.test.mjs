@@ -4,11 +4,11 @@ import { randomBytes } from 'node:crypto'
 import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { Element } from '../support/element.mjs'
-import { bound, prepared } from '../support/fixture.mjs'
-import { mentioning, replyingTo, User } from '../support/matrix.mjs'
-import { isSend, isSync, isUpload } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { Element } from '../../harness/element.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { mentioning, replyingTo, User } from '../../harness/matrix.mjs'
+import { isSend, isSync, isUpload } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const encrypted = true
 const texts = (records) => records.map(({ text }) => text)

@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { User } from '../support/matrix.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { User } from '../../harness/matrix.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const calls = ({ proxy }, endpoint) => proxy.requests.filter(({ path }) => path.endsWith(endpoint))
 const tokenInUse = ({ proxy }) => proxy.requests.findLast(isSync).headers.authorization.slice('Bearer '.length)

@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { EXIT, report } from '../../chaos/report.mjs'
 import { runRoom } from '../../chaos/run.mjs'
 import { tally } from '../../chaos/tally.mjs'
-import { run as execute } from '../support/process.mjs'
+import { run as execute } from '../../harness/process.mjs'
 
 const PROMISES = { a: 'once', b: 'once', c: 'once', p: 'at-most-once', x: 'never' }
 const sent = Object.entries(PROMISES).map(([id, promise]) => ({ id, promise }))

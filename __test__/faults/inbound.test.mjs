@@ -1,12 +1,12 @@
 // Room messages enter once, unless a rule says that they should not.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Conversation, textOf } from '../support/conversation.mjs'
-import { bound } from '../support/fixture.mjs'
-import { inJournal, whileDown } from '../support/journal.mjs'
-import { mentioning, replyingTo, unique } from '../support/matrix.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { Conversation, textOf } from '../../harness/conversation.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { inJournal, whileDown } from '../../harness/journal.mjs'
+import { mentioning, replyingTo, unique } from '../../harness/matrix.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
 const triggers = (records) => texts(records.filter(({ trigger }) => trigger))

@@ -1,12 +1,12 @@
 // A send that may have left is settled after a restart, and is in the room at most once.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { valueOf } from '../support/conversation.mjs'
-import { bound } from '../support/fixture.mjs'
-import { inJournal } from '../support/journal.mjs'
-import { User } from '../support/matrix.mjs'
-import { isSend } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { valueOf } from '../../harness/conversation.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { inJournal } from '../../harness/journal.mjs'
+import { User } from '../../harness/matrix.mjs'
+import { isSend } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const bodies = (events) => events.map(({ content }) => content.body)
 

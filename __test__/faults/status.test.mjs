@@ -4,11 +4,11 @@ import { spawnSync } from 'node:child_process'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { Conversation } from '../support/conversation.mjs'
-import { bound, prepared } from '../support/fixture.mjs'
-import { inJournal, journalPath, whileDown } from '../support/journal.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { Conversation } from '../../harness/conversation.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { inJournal, journalPath, whileDown } from '../../harness/journal.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
 const failed = (detail) => ({ state: 'failed', detail })

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as host from '../../lib/host.js'
-import { until } from '../support/until.mjs'
+import { until } from '../../harness/until.mjs'
 
 const context = (services) => ({ get: (name) => services[name] })
 const unsupported = (error) =>

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { isSend, isUpload } from '../support/proxy.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { isSend, isUpload } from '../../harness/proxy.mjs'
 
 const NEEDS_PASSWORD = { state: 'failed', detail: 'encryption-needs-password' }
 const writes = ({ requests }) =>

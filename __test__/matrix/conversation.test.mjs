@@ -1,10 +1,10 @@
 // Which conversation is bound, what it is given, and what is left when the row stops.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Conversation, createWorkspace } from '../support/conversation.mjs'
-import { bound, prepared } from '../support/fixture.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { Conversation, createWorkspace } from '../../harness/conversation.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const TOOLS = ['matrix_list_members', 'matrix_read_recent_messages', 'matrix_send_file', 'matrix_send_message']
 

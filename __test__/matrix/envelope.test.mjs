@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound, host } from '../support/fixture.mjs'
-import { replyingTo } from '../support/matrix.mjs'
+import { bound, host } from '../../harness/fixture.mjs'
+import { replyingTo } from '../../harness/matrix.mjs'
 
 const LIMIT = 16_000
 const length = (text) => [...text].length

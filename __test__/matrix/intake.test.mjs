@@ -1,9 +1,9 @@
 // Which room events reach the conversation, and which of them open a turn.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { editing, inThread, mentioning, replyingTo } from '../support/matrix.mjs'
-import { isSync } from '../support/proxy.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { editing, inThread, mentioning, replyingTo } from '../../harness/matrix.mjs'
+import { isSync } from '../../harness/proxy.mjs'
 
 const summary = (records) => records.map(({ text, trigger }) => [text, trigger])
 

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { freePort } from '../support/loopback.mjs'
-import { privateCa, startTunnel } from '../support/tls.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { freePort } from '../../harness/loopback.mjs'
+import { privateCa, startTunnel } from '../../harness/tls.mjs'
 
 const { caFile, tls } = await privateCa()
 

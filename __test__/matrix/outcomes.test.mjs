@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { isSend, isUpload } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { isSend, isUpload } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const SEND = 'matrix_send_message'
 const bodies = (events) => events.map(({ content }) => content.body)

@@ -1,8 +1,8 @@
 // matrix_list_members and matrix_read_recent_messages.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { editing, inThread, User } from '../support/matrix.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { editing, inThread, User } from '../../harness/matrix.mjs'
 
 const MEMBERS = 'matrix_list_members'
 const RECENT = 'matrix_read_recent_messages'

@@ -1,10 +1,10 @@
 // Restarts, gaps and outages.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bound, prepared } from '../support/fixture.mjs'
-import { editing } from '../support/matrix.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { editing } from '../../harness/matrix.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
 

@@ -4,9 +4,9 @@ import { randomBytes } from 'node:crypto'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { scratch } from '../support/process.mjs'
-import { isUpload } from '../support/proxy.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { scratch } from '../../harness/process.mjs'
+import { isUpload } from '../../harness/proxy.mjs'
 
 const SEND = 'matrix_send_file'
 const LIMIT = 10 * 1024 * 1024

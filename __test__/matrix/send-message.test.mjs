@@ -1,11 +1,11 @@
 // What matrix_send_message puts in the room, and what it refuses.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { watchApprovals } from '../support/approvals.mjs'
-import { valueOf } from '../support/conversation.mjs'
-import { bound } from '../support/fixture.mjs'
-import { replyingTo } from '../support/matrix.mjs'
-import { isUpload } from '../support/proxy.mjs'
+import { watchApprovals } from '../../harness/approvals.mjs'
+import { valueOf } from '../../harness/conversation.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { replyingTo } from '../../harness/matrix.mjs'
+import { isUpload } from '../../harness/proxy.mjs'
 
 const SEND = 'matrix_send_message'
 

@@ -1,9 +1,9 @@
 // Settings as people paste them, and the status that a wrong one gets.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { prepared } from '../support/fixture.mjs'
-import { unique } from '../support/matrix.mjs'
-import { isSync, startProxy } from '../support/proxy.mjs'
+import { prepared } from '../../harness/fixture.mjs'
+import { unique } from '../../harness/matrix.mjs'
+import { isSync, startProxy } from '../../harness/proxy.mjs'
 
 test('untidy values work as clean ones do', async (t) => {
   const bridge = await prepared(t)

@@ -1,8 +1,8 @@
 // Messages that arrive while the conversation is busy.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { until } from '../support/until.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { until } from '../../harness/until.mjs'
 
 const ids = (records) => records.map(({ eventId }) => eventId)
 

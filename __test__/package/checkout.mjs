@@ -1,7 +1,7 @@
 import { cpSync, symlinkSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { scratch } from '../support/process.mjs'
-import { projectRoot } from '../support/tools.mjs'
+import { scratch } from '../../harness/process.mjs'
+import { projectRoot } from '../../harness/tools.mjs'
 
 /** A copy of the built checkout, which a test may change or hand to pnpm. */
 export function copyCheckout() {

@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { run, scratch } from '../support/process.mjs'
-import { Profile } from '../support/profile.mjs'
-import { projectRoot } from '../support/tools.mjs'
+import { run, scratch } from '../../harness/process.mjs'
+import { Profile } from '../../harness/profile.mjs'
+import { projectRoot } from '../../harness/tools.mjs'
 import { passMessages } from './messages.mjs'
 
 test('a git URL builds itself once the documented allowBuilds line is there', async (t) => {

@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { Peer } from '../support/peers.mjs'
-import { isSync } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { Peer } from '../../harness/peers.mjs'
+import { isSync } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const LIMIT_MS = 2000
 const linux = { skip: process.platform !== 'linux' && 'it reads /proc' }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { bound } from '../support/fixture.mjs'
-import { Peer } from '../support/peers.mjs'
-import { until } from '../support/until.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { Peer } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 
 /** Boots a profile, and gives one conversation a room message, which it answers, and a peer's message. */
 export async function passMessages(t, { home }) {

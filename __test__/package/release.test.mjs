@@ -5,9 +5,9 @@ import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import { manifestOf, packEmbedded, packSplit } from '../../scripts/lib/pack.mjs'
 import { binaryName, thisPlatform } from '../../scripts/lib/platforms.mjs'
-import { run, scratch } from '../support/process.mjs'
-import { filesIn, manifestIn } from '../support/tarball.mjs'
-import { projectRoot } from '../support/tools.mjs'
+import { run, scratch } from '../../harness/process.mjs'
+import { filesIn, manifestIn } from '../../harness/tarball.mjs'
+import { projectRoot } from '../../harness/tools.mjs'
 import { copyCheckout } from './checkout.mjs'
 
 const { version } = manifestOf(projectRoot)

@@ -1,14 +1,14 @@
 // Approvals and questions, answered from the room.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { watchApprovals } from '../support/approvals.mjs'
-import { Tab } from '../support/browser.mjs'
-import { valueOf } from '../support/conversation.mjs'
-import { Element } from '../support/element.mjs'
-import { replyingTo, User } from '../support/matrix.mjs'
-import { reactingTo, ROOMS, withApprover } from '../support/phone.mjs'
-import { isSend } from '../support/proxy.mjs'
-import { until } from '../support/until.mjs'
+import { watchApprovals } from '../../harness/approvals.mjs'
+import { Tab } from '../../harness/browser.mjs'
+import { valueOf } from '../../harness/conversation.mjs'
+import { Element } from '../../harness/element.mjs'
+import { replyingTo, User } from '../../harness/matrix.mjs'
+import { reactingTo, ROOMS, withApprover } from '../../harness/phone.mjs'
+import { isSend } from '../../harness/proxy.mjs'
+import { until } from '../../harness/until.mjs'
 
 const APPROVAL = /^Approval needed/
 const answer = (user, roomId, post, words) =>

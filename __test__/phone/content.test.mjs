@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { mentioning, replyingTo } from '../support/matrix.mjs'
-import { reactingTo, ROOMS } from '../support/phone.mjs'
-import { scratch } from '../support/process.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { mentioning, replyingTo } from '../../harness/matrix.mjs'
+import { reactingTo, ROOMS } from '../../harness/phone.mjs'
+import { scratch } from '../../harness/process.mjs'
 
 const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',

@@ -1,11 +1,11 @@
 // Commands, the fallback reply, typing and receipts.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bound } from '../support/fixture.mjs'
-import { whileDown } from '../support/journal.mjs'
-import { FINAL_TEXT } from '../support/model.mjs'
-import { ROOMS, withApprover } from '../support/phone.mjs'
-import { until } from '../support/until.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { whileDown } from '../../harness/journal.mjs'
+import { FINAL_TEXT } from '../../harness/model.mjs'
+import { ROOMS, withApprover } from '../../harness/phone.mjs'
+import { until } from '../../harness/until.mjs'
 
 const bodies = (events) => events.map(({ content }) => content.body)
 

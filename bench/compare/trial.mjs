@@ -1,6 +1,6 @@
 // Runs subjects, each time in a new process.
 import { join } from 'node:path'
-import { Child, scratch } from '../../__test__/support/process.mjs'
+import { Child, scratch } from '../../harness/process.mjs'
 
 const TIME_LIMIT = 120_000
 

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { namesIn } from '../../__test__/support/peers.mjs'
-import { until } from '../../__test__/support/until.mjs'
+import { namesIn } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 import { sendMail, startBridge, startCrosstalk } from '../stand-in.mjs'
 import { ROOM, USER } from './homeserver.mjs'
 

@@ -1,7 +1,7 @@
 // A homeserver with one room. Its messages appear after the first sync, so a second start has missed them all.
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { listen } from '../../__test__/support/loopback.mjs'
+import { listen } from '../../harness/loopback.mjs'
 
 export const USER = '@wren:hs.test'
 export const ROOM = '!room:hs.test'

@@ -1,6 +1,6 @@
 // One conversation writes to another. What `send_message` reported must match the receiver's log.
-import { heartbeats, Peer, rootOf } from '../../__test__/support/peers.mjs'
-import { until } from '../../__test__/support/until.mjs'
+import { heartbeats, Peer, rootOf } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 import { callTools, toolResults, untilPrompted } from '../agent.mjs'
 
 function promiseOf(result) {

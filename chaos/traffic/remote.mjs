@@ -1,9 +1,9 @@
 // Mail to and from a second machine, which shares only the homeserver. It would take the device off the light path,
 // so the plain run goes without it.
-import { joinMachine, learn, remoteStatus } from '../../__test__/support/machines.mjs'
-import { User } from '../../__test__/support/matrix.mjs'
-import { Peer } from '../../__test__/support/peers.mjs'
-import { scratch } from '../../__test__/support/process.mjs'
+import { joinMachine, learn, remoteStatus } from '../../harness/machines.mjs'
+import { User } from '../../harness/matrix.mjs'
+import { Peer } from '../../harness/peers.mjs'
+import { scratch } from '../../harness/process.mjs'
 import { mail } from './mail.mjs'
 
 async function start(world) {

@@ -1,5 +1,5 @@
 // A person writes in the room. What the room's history holds must be in the conversation's log.
-import { until } from '../../__test__/support/until.mjs'
+import { until } from '../../harness/until.mjs'
 import { PATIENCE_MS, untilPrompted } from '../agent.mjs'
 
 async function start(world) {

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict'
 import { resolve } from 'node:path'
 import { runInNewContext } from 'node:vm'
-import { Dsh } from '../../__test__/support/dsh.mjs'
-import { startModel } from '../../__test__/support/model.mjs'
-import { Peer } from '../../__test__/support/peers.mjs'
-import { Profile } from '../../__test__/support/profile.mjs'
-import { manifestIn } from '../../__test__/support/tarball.mjs'
+import { Dsh } from '../../harness/dsh.mjs'
+import { startModel } from '../../harness/model.mjs'
+import { Peer } from '../../harness/peers.mjs'
+import { Profile } from '../../harness/profile.mjs'
+import { manifestIn } from '../../harness/tarball.mjs'
 
 const [tarball, ...platformTarballs] = process.argv.slice(2).map((path) => resolve(process.env.INIT_CWD ?? '.', path))
 const profile = new Profile()

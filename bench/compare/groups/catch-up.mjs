@@ -1,7 +1,7 @@
 // A restart after 10,000 mentions were missed. The room is filled once, and every run starts from before that.
 import { cpSync } from 'node:fs'
-import { mentioning, User } from '../../../__test__/support/matrix.mjs'
-import { scratch } from '../../../__test__/support/process.mjs'
+import { mentioning, User } from '../../../harness/matrix.mjs'
+import { scratch } from '../../../harness/process.mjs'
 import { stamped } from '../stamp.mjs'
 import { alternate, trial } from '../trial.mjs'
 

@@ -1,8 +1,8 @@
 // The packed plugin on real DSH, beside the same DSH with both rows turned off.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Bridge } from '../../../__test__/support/bridge.mjs'
-import { Dsh } from '../../../__test__/support/dsh.mjs'
-import { startModel } from '../../../__test__/support/model.mjs'
+import { Bridge } from '../../../harness/bridge.mjs'
+import { Dsh } from '../../../harness/dsh.mjs'
+import { startModel } from '../../../harness/model.mjs'
 import { stamped } from '../stamp.mjs'
 import { latencyFigures } from '../statistics.mjs'
 import { alternate } from '../trial.mjs'

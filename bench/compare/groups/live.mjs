@@ -1,7 +1,7 @@
 // Messages that come one by one, in a plain or an encrypted room. Every run has its own users and room.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Element } from '../../../__test__/support/element.mjs'
-import { mentioning, User } from '../../../__test__/support/matrix.mjs'
+import { Element } from '../../../harness/element.mjs'
+import { mentioning, User } from '../../../harness/matrix.mjs'
 import { stamped } from '../stamp.mjs'
 import { alternate, trial } from '../trial.mjs'
 

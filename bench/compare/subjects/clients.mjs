@@ -1,6 +1,6 @@
 // Three ways to read a room. Each loads its code, resolves when it is ready, and gives `take` every message's text.
 import { startBridge } from '../../stand-in.mjs'
-import { until } from '../../../__test__/support/until.mjs'
+import { until } from '../../../harness/until.mjs'
 
 const nothing = { not_types: ['*'] }
 
@@ -32,7 +32,7 @@ export async function sdk({ url: baseUrl, userId, deviceId, token: accessToken, 
   // Its call sessions log past the client's logger.
   console.debug = console.info = () => {}
   const { createClient, Filter } = await import('matrix-js-sdk')
-  const { keepKeyCount, silentLogger } = await import('../../../__test__/support/element.mjs')
+  const { keepKeyCount, silentLogger } = await import('../../../harness/element.mjs')
   const client = createClient({ baseUrl, userId, deviceId, accessToken, logger: silentLogger })
   const read = (event) => event.getType() === 'm.room.message' && take(event.getContent().body)
   if (encrypted) {

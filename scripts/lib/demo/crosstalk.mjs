@@ -1,6 +1,6 @@
 // Two more conversations in the same DSH, one of which asks the other a question.
-import { Peer } from '../../../__test__/support/peers.mjs'
-import { until } from '../../../__test__/support/until.mjs'
+import { Peer } from '../../../harness/peers.mjs'
+import { until } from '../../../harness/until.mjs'
 import { entry } from './transcript.mjs'
 
 export async function showCrosstalk(dsh) {

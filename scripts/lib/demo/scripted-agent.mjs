@@ -1,5 +1,5 @@
 // Stands in for DeepSeek: it answers each trigger through the real send tool.
-import { parseEnvelope } from '../../../__test__/support/envelope.mjs'
+import { parseEnvelope } from '../../../harness/envelope.mjs'
 
 function crosstalk(prompt) {
   const send = (to, message) => ({ calls: [{ name: 'send_message', args: { to, message } }] })

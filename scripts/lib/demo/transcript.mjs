@@ -1,6 +1,6 @@
 // Shows both sides of the bridge: what the conversation is given and does, and what appears in the room.
 import { styleText } from 'node:util'
-import { textOf } from '../../../__test__/support/conversation.mjs'
+import { textOf } from '../../../harness/conversation.mjs'
 
 // Room members and the model must not be able to steer the terminal.
 const printable = (text) => String(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '')

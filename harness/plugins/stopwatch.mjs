@@ -1,7 +1,7 @@
 // Prints what DSH's boot cost, and the age of each stamped message once the flushed log holds it.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { stampsIn } from '../../../bench/compare/stamp.mjs'
-import { cpu } from '../../../bench/compare/usage.mjs'
+import { stampsIn } from '../../bench/compare/stamp.mjs'
+import { cpu } from '../../bench/compare/usage.mjs'
 
 export const name = 'test-stopwatch'
 export const inject = ['sessions']
