@@ -20,6 +20,8 @@ export declare class CrosstalkNode {
 export declare class MatrixBridge {
   constructor(options: BridgeOptions)
   observe(event: SessionEvent): void
+  /** The settings or a credential were saved. */
+  configure(saved: unknown): Promise<void>
   /** The bound conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void
@@ -88,6 +90,8 @@ export interface Check {
   encrypted?: boolean
   memberCount?: number
   detail?: Detail
+  /** With `rate-limited`: how long the homeserver wants us to wait. */
+  waitSeconds?: number
   rooms: Array<JoinedRoom>
   invitations: Array<Invitation>
 }
@@ -146,7 +150,7 @@ export interface CrosstalkOptions {
 export declare function crosstalkSection(): PromptSection
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable'
 
 export interface DeviceStatus {
   id: string
@@ -283,6 +287,8 @@ export interface Readiness {
   detail?: Detail
   /** The key of the setting that is not valid. */
   field?: string
+  /** With `rate-limited`: how much longer the homeserver wants us to wait. */
+  waitSeconds?: number
   workspaceId?: string
   sessionId?: string
   roomId?: string

@@ -23,22 +23,31 @@ function configuration(folder, port) {
     enable_registration: true,
     enable_registration_without_verification: true,
     bcrypt_rounds: 4,
-    presence: { enabled: false },
-    // Otherwise a restarted client is served the previous one's first sync.
-    caches: { sync_response_cache_duration: 0 },
-    rc_message: unlimited,
-    rc_registration: unlimited,
-    rc_room_creation: unlimited,
-    rc_media_create: unlimited,
-    rc_joins_per_room: unlimited,
-    rc_joins: { local: unlimited },
-    rc_login: { address: unlimited, account: unlimited, failed_attempts: unlimited },
-    rc_invites: { per_room: unlimited, per_user: unlimited, per_issuer: unlimited },
   }
 }
 
+/** What lets many tests share one server. */
+const LIFTED = {
+  presence: { enabled: false },
+  // Otherwise a restarted client is served the previous one's first sync.
+  caches: { sync_response_cache_duration: 0 },
+  rc_message: unlimited,
+  rc_registration: unlimited,
+  rc_room_creation: unlimited,
+  rc_media_create: unlimited,
+  rc_joins_per_room: unlimited,
+  rc_joins: { local: unlimited },
+  rc_login: { address: unlimited, account: unlimited, failed_attempts: unlimited },
+  rc_invites: { per_room: unlimited, per_user: unlimited, per_issuer: unlimited },
+}
+
 /** A homeserver of the caller's own. It keeps its address and data over `stop` and `start`. */
-export async function startSynapse(overrides = {}) {
+export const startSynapse = (overrides = {}) => start({ ...LIFTED, ...overrides })
+
+/** The same with Synapse's own rate limits and caches. It allows five sign-ins, so a test needs its own. */
+export const startStockSynapse = () => start({})
+
+async function start(overrides) {
   const folder = scratch('synapse')
   const port = await freePort()
   const url = `http://127.0.0.1:${port}`

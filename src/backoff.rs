@@ -1,6 +1,11 @@
 //! Pauses between retries.
 
+use std::sync::Mutex;
 use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::support::lock;
 
 /// Pauses that double from a quarter of a second up to a ceiling.
 pub struct Backoff {
@@ -27,5 +32,20 @@ impl Backoff {
         let pause = self.next;
         self.next = (pause * 2).min(self.ceiling);
         tokio::time::sleep(pause.max(asked)).await;
+    }
+}
+
+/// A wait that a server has asked for, kept so that a status can count it down.
+#[derive(Default)]
+pub struct Wait(Mutex<Option<Instant>>);
+
+impl Wait {
+    pub fn begin(&self, asked: Duration) {
+        *lock(&self.0) = Some(Instant::now() + asked);
+    }
+
+    pub fn seconds_left(&self) -> Option<u32> {
+        let left = lock(&self.0).as_ref()?.duration_since(Instant::now());
+        (!left.is_zero()).then(|| left.as_secs_f64().ceil() as u32)
     }
 }

@@ -46,6 +46,7 @@ export function endpoints(
         else if (value.trim()) await store.set(name, value)
       }
       await service(ctx, 'settings').update(namespace, settings)
+      await bridge.configure(saved())
       return {}
     },
     check: () => bridge.check(saved()),

@@ -56,6 +56,12 @@ impl MatrixBridge {
         }
     }
 
+    /// The settings or a credential were saved.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<void>")]
+    pub fn configure<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.configure(&saved.0) })
+    }
+
     /// The bound conversation waits for an approval or an answer.
     #[napi(catch_unwind, ts_args_type = "request: HostRequest")]
     pub fn open_request(&self, request: Request) {

@@ -6,7 +6,7 @@ use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::address::{self, MAX_ID};
+use super::address::MAX_ID;
 use super::api::{Api, ApiError, uncached_presence_filter};
 use super::status::Detail;
 use crate::text;
@@ -31,6 +31,8 @@ pub struct Check {
     pub encrypted: Option<bool>,
     pub member_count: Option<u32>,
     pub detail: Option<Detail>,
+    /// With `rate-limited`: how long the homeserver wants us to wait.
+    pub wait_seconds: Option<u32>,
     pub rooms: Vec<JoinedRoom>,
     pub invitations: Vec<Invitation>,
 }
@@ -126,7 +128,6 @@ fn invitation(id: &str, room: &Value, user_id: &str) -> Invitation {
 }
 
 pub async fn join(api: &Api, room_id: &str) -> Result<(), ApiError> {
-    let room_id = address::room_id(room_id).ok_or(Detail::RoomNotJoined)?;
-    let joined = api.post(&["rooms", &room_id, "join"], &json!({})).send().await;
+    let joined = api.post(&["rooms", room_id, "join"], &json!({})).send().await;
     joined.map_err(|error| error.refused_as(Detail::RoomNotJoined))
 }

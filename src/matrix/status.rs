@@ -39,6 +39,8 @@ pub enum Detail {
     ServerUnreachable,
     #[error("the homeserver answers with errors")]
     ServerError,
+    #[error("the homeserver is limiting the account's rate")]
+    RateLimited,
     #[error("the address does not answer as a Matrix homeserver")]
     NotAHomeserver,
     #[error("the homeserver's TLS certificate is not trusted")]
@@ -99,9 +101,11 @@ impl Detail {
     /// The state that this cause puts the bridge in; `None` if the bridge works all the same.
     pub fn state(self) -> Option<State> {
         Some(match self {
-            Self::ServerUnreachable | Self::ServerError | Self::NotAHomeserver | Self::CertificateUntrusted => {
-                State::Connecting
-            }
+            Self::ServerUnreachable
+            | Self::ServerError
+            | Self::RateLimited
+            | Self::NotAHomeserver
+            | Self::CertificateUntrusted => State::Connecting,
             Self::ConversationArchived | Self::ConversationDeleted => State::Unbound,
             Self::BacklogFull => return None,
             _ => State::Failed,
@@ -126,6 +130,8 @@ pub struct Readiness {
     pub detail: Option<Detail>,
     /// The key of the setting that is not valid.
     pub field: Option<String>,
+    /// With `rate-limited`: how much longer the homeserver wants us to wait.
+    pub wait_seconds: Option<u32>,
     pub workspace_id: Option<String>,
     pub session_id: Option<String>,
     pub room_id: Option<String>,

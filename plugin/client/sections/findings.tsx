@@ -9,7 +9,7 @@ const TONES: Record<Step, Tone | undefined> = { ok: 'ok', failed: 'error', skipp
 
 export function Findings({ report }: { report: Check }) {
   const { t } = useCard()
-  const { encrypted, memberCount, detail } = report
+  const { encrypted, memberCount, detail, waitSeconds } = report
   return (
     <div className="parley-stack" role="status">
       <div className="parley-badges">
@@ -24,6 +24,7 @@ export function Findings({ report }: { report: Check }) {
         {memberCount != null && <span className="parley-badge">{t.check.members(memberCount)}</span>}
       </div>
       {detail && <p className="parley-error">{report.server === 'skipped' ? t.check.incomplete : t.details[detail]}</p>}
+      {waitSeconds && <p className="parley-error">{t.status.wait(waitSeconds)}</p>}
     </div>
   )
 }

@@ -97,6 +97,7 @@ const details: Record<Detail, string> = {
     'This DSH release lacks something that the plugin needs. Update the plugin; DSH’s terminal output says what is missing.',
   'server-unreachable': 'The homeserver cannot be reached. Check its URL and your network.',
   'server-error': 'The homeserver answers with errors. If that lasts, ask its administrator.',
+  'rate-limited': 'The homeserver is limiting how often this account may sign in or send. Nothing needs changing.',
   'not-a-homeserver': 'That address is not a Matrix homeserver. Use the server’s own URL, not that of a web client.',
   'certificate-untrusted':
     'The homeserver’s TLS certificate is not trusted. Renew it, or have this machine trust its issuer.',
@@ -198,6 +199,7 @@ export const en = {
     platform: (platform: string) => `Platform: ${platform}.`,
     boundTo: (title: string) => `The room is connected to the conversation “${title}”.`,
     field: (label: string) => `Needs attention: ${label}.`,
+    wait: (seconds: number) => `It asks for a wait of ${seconds} s.`,
     superseded: 'The saved settings take effect when DSH restarts.',
     useSuccessor: 'Use the new room',
   },

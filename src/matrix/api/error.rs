@@ -21,7 +21,7 @@ pub enum ApiError {
     /// The request left, and no whole answer came back.
     #[error("the homeserver's answer did not arrive")]
     Interrupted,
-    #[error("the homeserver is limiting our rate")]
+    #[error("the homeserver is limiting our rate, and asks for a wait of {} s", .0.as_secs_f64().ceil())]
     RateLimited(Duration),
     #[error("the homeserver answered with an error")]
     Server,
@@ -64,7 +64,8 @@ impl ApiError {
             Self::Unreachable | Self::Interrupted => Detail::ServerUnreachable,
             Self::Certificate => Detail::CertificateUntrusted,
             Self::Malformed => Detail::NotAHomeserver,
-            Self::RateLimited(_) | Self::Server | Self::TooLarge | Self::Refused { .. } => Detail::ServerError,
+            Self::RateLimited(_) => Detail::RateLimited,
+            Self::Server | Self::TooLarge | Self::Refused { .. } => Detail::ServerError,
             Self::Local(detail) => *detail,
         }
     }

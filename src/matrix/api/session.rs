@@ -31,7 +31,7 @@ pub struct Session {
     /// Once a sign-in is rejected, no further request is made.
     login: Mutex<Result<Login, Detail>>,
     password: Option<String>,
-    /// Where a renewed login is saved, and under which key. A visit has none.
+    /// Where a renewed login is saved, and under which key. A borrowed token has none.
     home: Option<(Arc<Journal>, String)>,
     sign_ins: AtomicU32,
 }
@@ -44,8 +44,7 @@ struct Identity {
 }
 
 impl Session {
-    /// A password wins over a token. Without a `journal` it makes a device for one visit, to be ended by
-    /// [`Session::end_visit`].
+    /// A password wins over a token.
     pub async fn open(
         server: &Server,
         user_id: &str,
@@ -159,14 +158,6 @@ impl Session {
     /// Makes the next [`Session::open`] sign in as a new device.
     pub fn abandon_device(&self) -> Result<(), ApiError> {
         Ok(self.home.as_ref().map_or(Ok(()), |(journal, key)| journal.write(|tables| tables.unset(key)))?)
-    }
-
-    /// Removes the device that was made for a visit. Any other is left alone.
-    pub async fn end_visit(&self, server: &Server) {
-        if self.home.is_none() && self.password.is_some() {
-            // If this fails, the device stays in the account's list, with no keys and a token that nobody has.
-            let _ = server.v3(Method::POST, &["logout"]).with(&json!({})).signed(self).send().await;
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the settings card asks of the bridge. It works on the saved values, which may be newer than the running ones.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use napi_derive::napi;
@@ -7,11 +8,13 @@ use serde_json::Value;
 
 use super::Bridge;
 use crate::host::SessionFacts;
-use crate::matrix::api::{Api, ApiError, Server, Session};
+use crate::matrix::api::{Api, ApiError, Server};
 use crate::matrix::check::{self, Check, Step};
+use crate::matrix::connection::Connection;
 use crate::matrix::settings::{self, Settings};
 use crate::matrix::status::{Detail, Readiness};
-use crate::matrix::{crypto, selection};
+use crate::matrix::{address, crypto, selection};
+use crate::support::now;
 
 #[napi(object, object_from_js = false)]
 pub struct Overview {
@@ -88,37 +91,45 @@ impl Bridge {
             }
             Ok(())
         };
-        let checked = match self.visit(saved, &mut check).await {
-            Ok((api, settings)) => {
-                let looked: Result<(), ApiError> = look(&api, &settings, &mut check).await;
-                api.session.end_visit(&api.server).await;
-                looked
-            }
+        let checked: Result<(), ApiError> = match self.device(saved, &mut check).await {
+            Ok((connection, settings)) => look(&connection.api, &settings, &mut check).await,
             Err(error) => Err(error),
         };
-        check.detail = checked.err().map(|error| error.detail()).or(check.detail);
+        if let Err(error) = checked {
+            check.detail = Some(error.detail());
+            check.wait_seconds = Some(error.retry_after().as_secs_f64().ceil() as u32).filter(|wait| *wait > 0);
+            // A device that was signed in before finds out only now that the server has dropped it.
+            if error.detail().is_final() {
+                check.account = Step::Failed;
+            }
+        }
         check
     }
 
     /// Gives the cause if it fails.
     pub async fn join(&self, saved: &Value, room_id: &str) -> Option<Detail> {
         let joined = async {
-            let (api, _) = self.visit(saved, &mut Check::default()).await?;
-            let joined = check::join(&api, room_id).await;
-            api.session.end_visit(&api.server).await;
-            joined
+            let (connection, _) = self.device(saved, &mut Check::default()).await?;
+            let room_id = address::room_id(room_id).ok_or(Detail::RoomNotJoined)?;
+            connection.journal.write(|tables| tables.choose(&room_id, now()))?;
+            check::join(&connection.api, &room_id).await?;
+            let encryption = connection.api.get(&["rooms", &room_id, "state", "m.room.encryption", ""]);
+            if encryption.optional::<Value>().await?.is_some() {
+                connection.publish_keys().await?;
+            }
+            Ok::<_, ApiError>(())
         };
         joined.await.err().map(|error| error.detail())
     }
 
-    async fn visit(&self, saved: &Value, check: &mut Check) -> Result<(Api, Settings), ApiError> {
+    async fn device(&self, saved: &Value, check: &mut Check) -> Result<(Arc<Connection>, Settings), ApiError> {
         let settings = Settings::parse(saved).or(Err(Detail::InvalidSettings))?;
         let account = settings.account.as_ref().ok_or(Detail::InvalidSettings)?;
         check.server = Step::Failed;
         let server = Server::discover(&account.homeserver).await?;
         (check.server, check.account) = (Step::Ok, Step::Failed);
-        let session = Session::open(&server, &account.user_id, &self.uplink.vault.credentials().await?, None).await?;
+        let connection = self.uplink.device(server, account, &self.uplink.vault.credentials().await?).await?;
         check.account = Step::Ok;
-        Ok((Api { server, session }, settings))
+        Ok((connection, settings))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use crate::backoff::Backoff;
+use crate::backoff::{Backoff, Wait};
 use crate::matrix::api::ApiError;
 use crate::matrix::status::Detail;
 use crate::support::lock;
@@ -22,16 +22,19 @@ impl From<Detail> for Hindrance {
 }
 
 #[derive(Default)]
-pub struct Hindered(Mutex<Option<Hindrance>>);
+pub struct Hindered {
+    cause: Mutex<Option<Hindrance>>,
+    pub wait: Wait,
+}
 
 impl Hindered {
     pub fn get(&self) -> Option<Hindrance> {
-        lock(&self.0).clone()
+        lock(&self.cause).clone()
     }
 
     /// A fault is logged when it appears, and not while it lasts.
     pub fn set(&self, hindrance: Option<Hindrance>) {
-        let before = std::mem::replace(&mut *lock(&self.0), hindrance.clone());
+        let before = std::mem::replace(&mut *lock(&self.cause), hindrance.clone());
         if let Some(Hindrance::Fault(detail)) = hindrance.filter(|now| Some(now) != before.as_ref()) {
             tracing::warn!("the Matrix bridge is not working: {detail}");
         }
@@ -52,6 +55,7 @@ impl Hindered {
                 Err(error) if error.detail().is_final() => return Err(error.detail()),
                 Err(error) => {
                     self.set(Some(error.detail().into()));
+                    self.wait.begin(error.retry_after());
                     backoff.pause_at_least(error.retry_after()).await;
                 }
             }

@@ -96,6 +96,7 @@ impl Bridge {
             return Err(Hindrance::MissingCredential);
         }
         let journal = self.uplink.journal().await?;
+        self.note_choice(settings).ok();
         self.hindered.persist(|| async { Ok(courier::recover(journal, &self.sessions).await?) }).await?;
         if let Some(session_id) =
             selection::select(&self.host, &self.sessions, journal, workspace_id, settings.keep_conversation).await?
@@ -113,6 +114,20 @@ impl Bridge {
             () = self.phone.run(&bound, &self.host, line) => Ok(()),
             () = notices => Ok(()),
         }
+    }
+
+    /// Settings were saved. They apply at the next start, which reads their room from this moment on.
+    pub fn configure(&self, saved: &Value) {
+        if let Ok(settings) = Settings::parse(saved) {
+            self.note_choice(&settings).ok();
+        }
+    }
+
+    /// If this fails, so does the start, which names the cause.
+    fn note_choice(&self, settings: &Settings) -> Result<(), Detail> {
+        let running = self.bound.get().and_then(|bound| bound.settings.room.as_ref());
+        let Some(room) = settings.room.as_ref().filter(|room| Some(*room) != running) else { return Ok(()) };
+        Ok(self.uplink.try_journal()?.write(|tables| tables.choose(room, now()))?)
     }
 
     async fn conversation_lost(&self, workspace_id: &str, line: &Line) -> Detail {
@@ -146,6 +161,14 @@ impl Bridge {
             if let Some(former_room) = tables.aim(CURSOR, connection.user_id(), &room_id)? {
                 tables.abandon_buffer()?;
                 tables.abandon_sends(&former_room)?;
+            }
+            let chosen = tables.chosen_at(room)?.into_iter().chain(tables.chosen_at(&room_id)?).min();
+            tables.forget_choice(room)?;
+            tables.forget_choice(&room_id)?;
+            if let Some(chosen) = chosen.filter(|_| settings.catch_up > 0)
+                && tables.cursor(CURSOR)?.is_none()
+            {
+                tables.choose(&room_id, chosen)?;
             }
             match settings.stale_before(now()) {
                 Some(time) => tables.demote_before(time),

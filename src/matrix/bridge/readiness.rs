@@ -2,6 +2,7 @@
 
 use super::Bridge;
 use super::hindrance::Hindrance;
+use crate::backoff::Wait;
 use crate::matrix::bound::BoundRoom;
 use crate::matrix::connection::Link;
 use crate::matrix::room::Membership;
@@ -39,6 +40,11 @@ impl Bridge {
                 readiness.state = if readiness.session_id.is_some() { State::Bound } else { State::Unbound }
             }
             None => {}
+        }
+        if readiness.detail == Some(Detail::RateLimited) {
+            let waits = [&self.hindered.wait, &self.uplink.hindered.wait].into_iter();
+            readiness.wait_seconds =
+                waits.chain(connection.map(|connection| &connection.wait)).find_map(Wait::seconds_left);
         }
         readiness.state = readiness.detail.and_then(Detail::state).unwrap_or(readiness.state);
         readiness

@@ -2,9 +2,9 @@
 //! bridge and remote crosstalk asks first, and not at all if neither does.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::hindrance::Hindered;
 use crate::matrix::api::{Api, ApiError, Server, Session};
@@ -21,7 +21,9 @@ pub struct Uplink {
     pub vault: Vault,
     /// As they were when they were first needed.
     pub credentials: OnceCell<Credentials>,
-    journal: OnceCell<Arc<Journal>>,
+    journal: OnceLock<Arc<Journal>>,
+    /// The last sign-in, which the card and the bridge share. A homeserver allows only a few.
+    signed_in: Mutex<Option<(Account, Credentials, Arc<Connection>)>>,
     /// A rejected sign-in is kept too, so that it is not tried again.
     connection: OnceCell<Result<Arc<Connection>, Detail>>,
     pub hindered: Hindered,
@@ -33,7 +35,8 @@ impl Uplink {
             directory,
             vault,
             credentials: OnceCell::new(),
-            journal: OnceCell::new(),
+            journal: OnceLock::new(),
+            signed_in: Mutex::default(),
             connection: OnceCell::new(),
             hindered: Hindered::default(),
         }
@@ -47,10 +50,16 @@ impl Uplink {
         self.journal.get().map(|journal| &**journal)
     }
 
+    pub fn try_journal(&self) -> Result<&Arc<Journal>, Detail> {
+        if let Some(journal) = self.journal.get() {
+            return Ok(journal);
+        }
+        let opened = Arc::new(Journal::open(&self.directory)?);
+        Ok(self.journal.get_or_init(|| opened))
+    }
+
     pub async fn journal(&self) -> Result<&Arc<Journal>, Detail> {
-        self.journal
-            .get_or_try_init(|| self.hindered.persist(|| async { Ok(Arc::new(Journal::open(&self.directory)?)) }))
-            .await
+        self.hindered.persist(|| async { Ok(self.try_journal()?) }).await
     }
 
     pub fn open_connection(&self) -> Option<&Arc<Connection>> {
@@ -59,10 +68,10 @@ impl Uplink {
 
     pub async fn connection(&self, account: &Account) -> Result<Arc<Connection>, Detail> {
         let connect = || async {
-            let (credentials, journal) = (self.credentials().await?, self.journal().await?);
-            let api = self.hindered.persist(|| self.sign_in(account, credentials, journal)).await?;
-            let connection =
-                Arc::new(Connection::new(api, journal.clone(), self.directory.clone(), self.vault.clone()));
+            let credentials = self.credentials().await?;
+            let sign_in =
+                || async { self.device(Server::discover(&account.homeserver).await?, account, credentials).await };
+            let connection = self.hindered.persist(sign_in).await?;
             let running = connection.clone();
             tokio::spawn(async move {
                 if survive(running.clone().run()).await.is_none() {
@@ -74,13 +83,33 @@ impl Uplink {
         self.connection.get_or_init(connect).await.clone()
     }
 
+    /// The running device or the stored one. It signs in only if there is neither, or the server has rejected it.
+    pub async fn device(
+        &self,
+        server: Server,
+        account: &Account,
+        credentials: &Credentials,
+    ) -> Result<Arc<Connection>, ApiError> {
+        let mut signed_in = self.signed_in.lock().await;
+        if let Some((_, _, connection)) = signed_in.as_ref().filter(|last| (&last.0, &last.1) == (account, credentials))
+            && connection.api.session.token().await.is_ok()
+        {
+            return Ok(connection.clone());
+        }
+        let journal = self.try_journal()?;
+        let api = self.sign_in(server, account, credentials, journal).await?;
+        let connection = Arc::new(Connection::new(api, journal.clone(), self.directory.clone(), self.vault.clone()));
+        *signed_in = Some((account.clone(), credentials.clone(), connection.clone()));
+        Ok(connection)
+    }
+
     async fn sign_in(
         &self,
+        server: Server,
         account: &Account,
         credentials: &Credentials,
         journal: &Arc<Journal>,
     ) -> Result<Api, ApiError> {
-        let server = Server::discover(&account.homeserver).await?;
         let open = || Session::open(&server, &account.user_id, credentials, Some(journal));
         let api = Api { session: open().await?, server: server.clone() };
         // Our own device, whose store is lost. Others hold its old keys, so it starts again as a new one.

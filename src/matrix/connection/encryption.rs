@@ -27,6 +27,25 @@ impl Connection {
         )
     }
 
+    async fn start_crypto(&self) -> Result<Option<&Crypto>, ApiError> {
+        let open = || async {
+            let crypto = Box::pin(Crypto::open(&self.directory, &self.api)).await?;
+            if crypto.is_none() {
+                self.api.session.abandon_device()?;
+            }
+            Ok::<_, ApiError>(crypto)
+        };
+        Ok(self.crypto.get_or_try_init(open).await?.as_ref())
+    }
+
+    /// Others can encrypt for this device only once its keys are on the server.
+    pub async fn publish_keys(&self) -> Result<(), ApiError> {
+        match self.start_crypto().await? {
+            Some(crypto) => Box::pin(crypto.flush(&self.api)).await,
+            None => Ok(()),
+        }
+    }
+
     /// Gives a sync's changes to the machine, starting it if it is time, and tells whether events that wait are worth another try.
     pub(super) async fn receive_keys(
         &self,
@@ -35,14 +54,8 @@ impl Connection {
         first: bool,
     ) -> Result<bool, ApiError> {
         let encrypted = || rooms.iter().map(|subscription| &subscription.room).filter(|room| room.is_encrypted());
-        if self.crypto.get().is_none()
-            && (encrypted().next().is_some() || (first && crypto::has_store(&self.directory, &self.api)))
-        {
-            let crypto = Box::pin(Crypto::open(&self.directory, &self.api)).await?;
-            if crypto.is_none() {
-                self.api.session.abandon_device()?;
-            }
-            self.crypto.get_or_init(|| crypto);
+        if encrypted().next().is_some() || (first && crypto::has_store(&self.directory, &self.api)) {
+            self.start_crypto().await?;
         }
         let Some(crypto) = self.crypto() else { return Ok(false) };
         let changes: Changes = serde_json::from_slice(body).or(Err(ApiError::Malformed))?;

@@ -2,6 +2,7 @@
 
 mod encryption;
 mod files;
+mod first_cursor;
 mod reader;
 mod stream;
 mod sync;
@@ -9,11 +10,11 @@ mod trust;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, OnceCell, watch};
 
 pub use self::reader::{Batch, Origin, Reader};
 use self::stream::Subscription;
@@ -23,6 +24,7 @@ use super::crypto::Crypto;
 use super::journal::Journal;
 use super::room::{Membership, Room};
 use super::status::{Detail, Doubt};
+use crate::backoff::Wait;
 use crate::support::lock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,12 +41,13 @@ pub struct Connection {
     pub journal: Arc<Journal>,
     subscriptions: watch::Sender<Vec<Arc<Subscription>>>,
     link: watch::Sender<Link>,
+    pub wait: Wait,
     /// The token of the last sync that was read to its end.
     position: Mutex<Option<String>>,
     directory: PathBuf,
     vault: Vault,
     /// Unset on the light path; `None` if the device's keys are another client's.
-    crypto: OnceLock<Option<Crypto>>,
+    crypto: OnceCell<Option<Crypto>>,
     /// Events that wait in the journal may be readable now.
     unlocked: Notify,
     doubted: Mutex<BTreeMap<String, Doubt>>,
@@ -74,7 +77,8 @@ impl Connection {
             position: Mutex::default(),
             directory,
             vault,
-            crypto: OnceLock::new(),
+            wait: Wait::default(),
+            crypto: OnceCell::new(),
             unlocked: Notify::new(),
             doubted: Mutex::default(),
         }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::value::RawValue;
 
+use super::first_cursor::BEGINNING;
 use super::reader::{Batch, Origin, Reader};
 use super::sync::Events;
 use super::{Connection, Direction};
@@ -72,12 +73,14 @@ impl Connection {
         if membership != Membership::Joined && timeline.events.is_empty() {
             return Ok(());
         }
-        let Some(mut cursor) = lock(&subscription.cursor).clone() else {
-            self.journal.write(|tables| tables.move_cursor(subscription.name, self.user_id(), &room.id, Some(next)))?;
-            *lock(&subscription.cursor) = Some(next.to_owned());
-            subscription.reach_present();
-            return Ok(());
+        let known = lock(&subscription.cursor).clone();
+        let mut cursor = match known {
+            Some(cursor) => cursor,
+            None => self.place_cursor(subscription, next).await?,
         };
+        if cursor == next && since != Some(next) {
+            return Ok(());
+        }
         let mut whole_timeline = (since == Some(&cursor) && !timeline.limited).then_some(timeline.events);
         loop {
             let full = subscription.reader.upgrade().is_none_or(|reader| reader.is_full());
@@ -100,6 +103,22 @@ impl Connection {
         Ok(())
     }
 
+    async fn place_cursor(&self, subscription: &Subscription, next: &str) -> Result<String, ApiError> {
+        let Subscription { name, room, .. } = subscription;
+        let (cursor, history) = match self.journal.read(|tables| tables.chosen_at(&room.id))? {
+            Some(chosen) => self.first_cursor(room, chosen, next).await?,
+            None => (next.to_owned(), Vec::new()),
+        };
+        self.journal.write(|tables| {
+            tables.mark_seen(&history)?;
+            tables.forget_choice(&room.id)?;
+            tables.move_cursor(name, self.user_id(), &room.id, Some(&cursor))
+        })?;
+        *lock(&subscription.cursor) = Some(cursor.clone());
+        subscription.reach_present();
+        Ok(cursor)
+    }
+
     /// One page from `cursor` towards `next`, and where the following page starts.
     async fn missed(
         &self,
@@ -107,7 +126,10 @@ impl Connection {
         cursor: &str,
         next: &str,
     ) -> Result<(Vec<Box<RawValue>>, Option<String>), ApiError> {
-        match self.page(room, Direction::Forward, (Some(cursor), Some(next)), PAGE_SIZE).await {
+        match self
+            .page(room, Direction::Forward, (Some(cursor).filter(|cursor| *cursor != BEGINNING), Some(next)), PAGE_SIZE)
+            .await
+        {
             Ok(page) => Ok((page.chunk, page.end.filter(|end| end != cursor && end != next))),
             // Asking again would get the same answer for ever, and nothing newer would be read.
             Err(ApiError::Refused { status: 400 | 403, .. }) => {

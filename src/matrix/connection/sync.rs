@@ -105,6 +105,7 @@ impl Connection {
                     if error.is_refusal() {
                         since = None;
                     }
+                    self.wait.begin(error.retry_after());
                     backoff.pause_at_least(error.retry_after()).await;
                 }
             }

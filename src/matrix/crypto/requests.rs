@@ -12,7 +12,7 @@ use crate::matrix::api::{Api, ApiError, Request};
 
 impl Crypto {
     /// Sends what the machine has waiting: our keys, and questions about others'.
-    pub(super) async fn flush(&self, api: &Api) -> Result<(), ApiError> {
+    pub async fn flush(&self, api: &Api) -> Result<(), ApiError> {
         let _exchange = self.exchange.lock().await;
         for outgoing in self.machine.outgoing_requests().await.map_err(failed)? {
             let id = outgoing.request_id();

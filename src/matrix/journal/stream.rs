@@ -34,6 +34,19 @@ impl Tables<'_> {
         self.set(&cursor_key(name), &cursor)
     }
 
+    /// Notes when a person chose a room, given by ID or alias. The earliest time stands until the room is read.
+    pub fn choose(self, room: &str, time: Millis) -> Result<()> {
+        self.set(&format!("chosen:{room}"), &self.chosen_at(room)?.map_or(time, |before| before.min(time)))
+    }
+
+    pub fn chosen_at(self, room: &str) -> Result<Option<Millis>> {
+        self.get(&format!("chosen:{room}"))
+    }
+
+    pub fn forget_choice(self, room: &str) -> Result<()> {
+        self.unset(&format!("chosen:{room}"))
+    }
+
     /// An alias is resolved once, so that whoever controls it cannot move us to another room.
     pub fn pin_alias(self, alias: &str, room_id: &str) -> Result<()> {
         self.set(&format!("alias:{alias}"), &room_id)
