@@ -6,8 +6,6 @@ overrides:
   '@deepseek-ai/cordis-plugin-include': 1.0.6
   '@deepseek-ai/cordis-plugin-loader': 1.0.2
   '@deepseek-ai/cordis-plugin-timer': 1.1.3
-  '@deepseek-ai/cosmokit': 1.8.2
-  '@deepseek-ai/schemastery': 3.18.1
 allowBuilds:
   '@deepseek-ai/dsh-subprocess-local': false
   '@google/genai': false

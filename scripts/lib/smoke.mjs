@@ -14,7 +14,7 @@ const model = await startModel()
 const dsh = await Dsh.create({ model, home: profile.home })
 
 async function get(path) {
-  const response = await fetch(dsh.url + path)
+  const response = await fetch(dsh.url + path, { headers: dsh.headers })
   assert.equal(response.status, 200, `GET ${path} gave ${response.status}`)
   return response.text()
 }

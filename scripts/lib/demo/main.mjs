@@ -71,7 +71,7 @@ async function main() {
   if (encrypted) console.log(`The room is encrypted. Wren signed in with a password, as device ${device.id}.`)
   await showCrosstalk(dsh)
   console.log(`
-DSH:    ${dsh.url}
+DSH:    ${dsh.signInUrl}
 Matrix: in a client on this machine, choose the homeserver ${synapse.url},
         sign in as ada with the password ${bridge.person.password}, and open #demo:hs.test.
 `)
