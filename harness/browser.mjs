@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import { after } from 'node:test'
 import { chromium } from 'playwright-core'
+import { since } from './hosts.mjs'
 
 const LABELS = {
   en: { proceed: 'Continue', settings: 'Settings', plugins: 'Plugins' },
@@ -40,7 +41,7 @@ export class Tab {
     })
     // DSH greets a first visit with a notice.
     await page.addLocatorHandler(page.getByRole('button', { name: labels.proceed, exact: true }), (ok) => ok.click())
-    await page.goto(dsh.url)
+    await page.goto(dsh.signInUrl)
     return tab
   }
 
@@ -54,12 +55,18 @@ export class Tab {
 
   /** Follows a restarted DSH to its new port. */
   async revisit() {
-    await this.page.goto(this.dsh.url)
+    await this.page.goto(this.dsh.signInUrl)
     await this.unfold()
     await this.card.locator('form').waitFor()
   }
 
   async unfold() {
+    // From 0.1.7 a plugin has a page of its own, on which the card starts unfolded.
+    if (since('0.1.7', this.dsh.release)) {
+      await this.page.getByRole('button', { name: this.labels.plugins, exact: true }).click()
+      await this.page.getByText('dsh-parley', { exact: true }).first().click()
+      return this.card.getByRole('button', { name: /^Parley/ }).focus()
+    }
     for (const name of [this.labels.settings, this.labels.plugins]) {
       await this.page.getByRole('button', { name, exact: true }).click()
     }

@@ -1,8 +1,9 @@
 // Throw-away DSH homes with the packed plugin installed.
 import { constants, cpSync } from 'node:fs'
 import { join } from 'node:path'
+import { RELEASE } from './hosts.mjs'
 import { run, scratch } from './process.mjs'
-import { dshCli, projectRoot, toolPath } from './tools.mjs'
+import { projectRoot, toolPath } from './tools.mjs'
 
 /** The environment for a DSH process, without the developer's own keys, proxies and skills. */
 export function dshEnv(home, extra = {}) {
@@ -17,11 +18,12 @@ export function dshEnv(home, extra = {}) {
   }
 }
 
-async function install() {
+/** A new home that `release` has added the plugin to. */
+export async function install(release = RELEASE) {
   const tarball = process.env.PARLEY_TARBALL ?? (await run(join(projectRoot, 'scripts/pack'), ['--debug'])).trim()
   const home = scratch('template')
   for (const profile of ['web', 'headless']) {
-    await run(dshCli, ['plugin', '--profile', profile, 'add', tarball], { cwd: home, env: dshEnv(home) })
+    await run(release.cli, ['plugin', '--profile', profile, 'add', tarball], { cwd: home, env: dshEnv(home) })
   }
   return home
 }

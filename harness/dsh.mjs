@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto'
 import { renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dshEnv, newHome } from './dsh-home.mjs'
+import { RELEASE, since } from './hosts.mjs'
+import { laterRpc } from './later-rpc.mjs'
 import { Child, run, scratch } from './process.mjs'
-import { dshCli } from './tools.mjs'
 import { until } from './until.mjs'
 
 export class Dsh {
@@ -12,9 +13,9 @@ export class Dsh {
   #generation = 0
 
   /** `rows` maps a row ID to its `{config, disabled}`; `plugins` names files in ./plugins. */
-  static async create({ model, home, env = {}, rows = {}, plugins = [] } = {}) {
+  static async create({ model, home, env = {}, rows = {}, plugins = [], release = RELEASE } = {}) {
     const modelEnv = model ? { DEEPSEEK_BASE_URL: model.url, DEEPSEEK_API_KEY: 'scripted' } : {}
-    const fields = { model, rows, plugins, home: home ?? (await newHome()), env: { ...modelEnv, ...env } }
+    const fields = { model, rows, plugins, release, home: home ?? (await newHome()), env: { ...modelEnv, ...env } }
     return Object.assign(new Dsh(), fields)
   }
 
@@ -35,13 +36,24 @@ export class Dsh {
   }
 
   async start() {
-    this.#writePatch('web')
+    this.#writePatch()
     const args = '--profile web --host 127.0.0.1 --port 0 --no-open'.split(' ')
-    const child = new Child(dshCli, args, { cwd: scratch('cwd'), env: dshEnv(this.home, this.env) })
+    const child = new Child(this.release.cli, args, { cwd: scratch('cwd'), env: dshEnv(this.home, this.env) })
     this.#children.push(child)
-    this.url = await child.until(() => child.output.match(/dsh web: (http:\/\/[\d.:]+)\S*\s/)?.[1], 'DSH listened')
+    this.signInUrl = await child.until(() => child.output.match(/dsh web: (http:\S+)\s/)?.[1], 'DSH listened')
+    this.url = new URL(this.signInUrl).origin
+    await this.#signIn()
     await this.#patchApplied()
     return this
+  }
+
+  /** From 0.1.2 the printed address has a token, which buys a cookie. */
+  async #signIn() {
+    this.headers = {}
+    if (!new URL(this.signInUrl).searchParams.has('token')) return
+    const response = await fetch(this.signInUrl, { redirect: 'manual' })
+    const cookies = response.headers.getSetCookie().map((cookie) => cookie.split(';')[0])
+    this.headers = { cookie: cookies.join('; ') }
   }
 
   async stop(signal) {
@@ -63,8 +75,8 @@ export class Dsh {
 
   /** One prompt in the headless profile. Returns what it printed. */
   headless(prompt, cwd = scratch('cwd')) {
-    this.#writePatch('headless')
-    return run(dshCli, ['--profile', 'headless', prompt], { cwd, env: dshEnv(this.home, this.env) })
+    this.#writePatch()
+    return run(this.release.cli, ['--profile', 'headless', prompt], { cwd, env: dshEnv(this.home, this.env) })
   }
 
   /** Changes rows or test plugins in the running host. */
@@ -72,9 +84,9 @@ export class Dsh {
     for (const [id, row] of Object.entries(rows)) this.rows[id] = { ...this.rows[id], ...row }
     this.plugins = plugins
     this.#generation++
-    this.#writePatch('web')
+    this.#writePatch()
     // DSH's watcher drops a change that closely follows another, so the write is repeated until it is seen.
-    const again = setInterval(() => this.#writePatch('web'), 200)
+    const again = setInterval(() => this.#writePatch(), 200)
     await this.#patchApplied().finally(() => clearInterval(again))
   }
 
@@ -83,12 +95,16 @@ export class Dsh {
     await this.patch({ rows: { [id]: { disabled: false } } })
   }
 
-  #writePatch(profile) {
+  /** Into the home's patch file, because from 0.1.7 DSH saves settings in the profile's. */
+  #writePatch() {
     const row = (name, config) => ({ id: `test-${name}`, name: import.meta.resolve(`./plugins/${name}.mjs`), config })
     const insert = [...this.plugins.map((name) => row(name)), row('probe', { generation: this.#generation })]
     const overrides = Object.entries(this.rows).map(([id, fields]) => ({ id, ...fields }))
-    const file = join(this.home, 'profiles', profile, 'cordis.patch.yml')
-    writeFileSync(`${file}.draft`, JSON.stringify([...overrides, { insert }]))
+    const missing = this.release.missingRows.map((id) => ({ id, disabled: true }))
+    // Left alone, 0.2.1 waits for two quiet seconds before it reads a changed file.
+    const watcher = since('0.2.1', this.release) ? [{ id: 'hmr', config: { root: [], awaitWriteFinish: false } }] : []
+    const file = join(this.home, 'cordis.patch.yml')
+    writeFileSync(`${file}.draft`, JSON.stringify([...missing, ...watcher, ...overrides, { insert }]))
     renameSync(`${file}.draft`, file)
   }
 
@@ -98,13 +114,20 @@ export class Dsh {
   }
 
   async post(path, body) {
-    const headers = { 'content-type': 'application/json' }
+    const headers = { ...this.headers, 'content-type': 'application/json' }
     const response = await fetch(this.url + path, { method: 'POST', headers, body: JSON.stringify(body) })
     if (!response.ok) throw new Error(`POST ${path}: ${response.status} ${await response.text()}`)
     return response.json()
   }
 
-  async rpc(method, payload = {}, channel = '/api') {
+  /** A call as the first release spells it, on any release. */
+  rpc(method, payload = {}, channel = '/api') {
+    if (!since('0.1.2', this.release)) return this.send(method, payload, channel)
+    return laterRpc((...call) => this.send(...call), method, payload, channel)
+  }
+
+  /** A call as this release spells it. */
+  async send(method, payload, channel = '/api') {
     const request = { type: 'client-request', rpcId: randomUUID(), method, payload }
     const { result } = await this.post(`${channel}/${method}`, request)
     if (!result.ok) throw new Error(`${method}: ${JSON.stringify(result.error)}`)

@@ -1,8 +1,9 @@
-// A chat completions endpoint that answers as the test says.
+// A model endpoint that answers as the test says, in either protocol that DSH speaks.
 import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { listen } from './loopback.mjs'
+import { asChat, streamMessage } from './model-messages.mjs'
 import { until } from './until.mjs'
 
 export const FINAL_TEXT = 'This text is for DSH alone.'
@@ -26,18 +27,23 @@ function describe(body) {
   }
 }
 
-function stream(response, reply) {
-  const { text, calls = [], status } = typeof reply === 'string' ? { text: reply } : reply
-  if (status) return response.writeHead(status).end(JSON.stringify({ error: { message: 'scripted failure' } }))
+function streamChat(response, text, calls) {
   const send = (delta, finish_reason = null) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`)
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
   if (text) send({ role: 'assistant', content: text })
-  for (const [index, { id = randomUUID(), name, args = {} }] of calls.entries()) {
+  for (const [index, { id, name, args }] of calls.entries()) {
     send({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] })
   }
   send({}, calls.length ? 'tool_calls' : 'stop')
   response.end('data: [DONE]\n\n')
+}
+
+function respond(response, reply, stream) {
+  const { text, calls = [], status } = typeof reply === 'string' ? { text: reply } : reply
+  if (status) return response.writeHead(status).end(JSON.stringify({ error: { message: 'scripted failure' } }))
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  const complete = calls.map(({ id = randomUUID(), name, args = {} }) => ({ id, name, args }))
+  stream(response, text, complete)
 }
 
 /** A reply is a string, `{text?, calls: [{name, args}]}`, `{status}` to fail, or a promise of one of them. */
@@ -56,7 +62,8 @@ export async function startModel() {
     createServer(async (incoming, response) => {
       const body = await json(incoming).catch(() => undefined)
       if (!body?.messages) return response.writeHead(400).end()
-      stream(response, (await answer(describe(body))) ?? FINAL_TEXT)
+      const [chat, stream] = incoming.url.endsWith('/messages') ? [asChat(body), streamMessage] : [body, streamChat]
+      respond(response, (await answer(describe(chat))) ?? FINAL_TEXT, stream)
     }),
   )
 

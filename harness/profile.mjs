@@ -2,8 +2,8 @@
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dshEnv } from './dsh-home.mjs'
+import { RELEASE } from './hosts.mjs'
 import { run, scratch } from './process.mjs'
-import { dshCli } from './tools.mjs'
 
 export class Profile {
   constructor(home = scratch('home')) {
@@ -13,7 +13,7 @@ export class Profile {
   }
 
   dsh(...args) {
-    return run(dshCli, args, { cwd: this.home, env: dshEnv(this.home) })
+    return run(RELEASE.cli, args, { cwd: this.home, env: dshEnv(this.home) })
   }
 
   plugin(...args) {

@@ -3,9 +3,8 @@ import { homedir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 
 const { env } = process
-const cache = env.PARLEY_CACHE ?? join(env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'dsh-parley')
+export const cache = env.PARLEY_CACHE ?? join(env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'dsh-parley')
 
 export const projectRoot = join(import.meta.dirname, '..')
-export const dshCli = env.DSH_CLI ?? join(cache, 'dsh/node_modules/.bin/dsh')
 export const synapsePython = env.SYNAPSE_PYTHON ?? join(cache, 'synapse/bin/python')
 export const toolPath = [dirname(process.execPath), join(cache, 'pnpm/node_modules/.bin'), env.PATH].join(delimiter)

@@ -1,8 +1,8 @@
 // Ends the host at once, with no row disposed, as an unhandled error in another plugin does.
+import { serve } from './serve.mjs'
+
 export const name = 'test-exit'
 
 export function apply(ctx) {
-  ctx.inject(['connection'], ({ connection }) => {
-    connection.rpc.handle('/test-exit', (_, { code }) => process.exit(code), { authority: 'loopback' })
-  })
+  serve(ctx, name, 'now', ({ code }) => process.exit(code))
 }

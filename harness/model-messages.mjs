@@ -1,0 +1,49 @@
+// Anthropic's Messages protocol, which DSH speaks from 0.2.1. Requests are put in the shape of chat completions.
+
+const blocksOf = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
+const parts = (content) =>
+  blocksOf(content).map((block) => (block.type === 'image' ? { type: 'image_url', image_url: block.source } : block))
+
+/** A tool's result is a block of the user's here, and a message of its own there. */
+function split({ role, content }) {
+  const { results = [], others = [] } = Object.groupBy(blocksOf(content), ({ type }) =>
+    type === 'tool_result' ? 'results' : 'others',
+  )
+  return [
+    ...results.map((result) => ({ role: 'tool', tool_call_id: result.tool_use_id, content: parts(result.content) })),
+    ...(others.length ? [{ role, content: parts(others) }] : []),
+  ]
+}
+
+export function asChat({ system, messages, tools, ...rest }) {
+  return {
+    ...rest,
+    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(split)],
+    tools: tools?.map(({ input_schema, ...tool }) => ({
+      type: 'function',
+      function: { ...tool, parameters: input_schema },
+    })),
+  }
+}
+
+export function streamMessage(response, text, calls) {
+  const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
+  const blocks = calls.map(({ id, name, args }) => [
+    { type: 'tool_use', id, name, input: {} },
+    { type: 'input_json_delta', partial_json: JSON.stringify(args) },
+  ])
+  if (text)
+    blocks.unshift([
+      { type: 'text', text: '' },
+      { type: 'text_delta', text },
+    ])
+  send('message_start', { message: { role: 'assistant', usage: { input_tokens: 1, output_tokens: 1 } } })
+  for (const [index, [content_block, delta]] of blocks.entries()) {
+    send('content_block_start', { index, content_block })
+    send('content_block_delta', { index, delta })
+    send('content_block_stop', { index })
+  }
+  send('message_delta', { delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' } })
+  send('message_stop')
+  response.end()
+}
