@@ -21,7 +21,7 @@ export interface LogEvent {
   type: string
   time: number
   data: Partial<Message> & {
-    message?: { content: Block[]; source: { callId?: string } }
+    message?: { content: Block[]; isError?: boolean; source: { callId?: string } }
     reason?: { kind: string }
     callId?: string
     name?: string
@@ -110,6 +110,7 @@ export interface Asking {
   callId?: string
   reason?: string
   questions?: Question[]
+  signal?: AbortSignal
 }
 
 export interface BrowserChannel {
@@ -191,6 +192,7 @@ export interface Events {
   'user-questions/request': Events['approval/request']
   'domain/changed': (change: { domain: string }) => void
   'session/event': (session: Session, event: LogEvent) => void
+  'settings/document-updated': (namespace: string) => void
   'tools/pre-execute': (
     execution: Execution,
     next: () => Promise<{ kind: string }>,
@@ -199,6 +201,7 @@ export interface Events {
 
 export interface Context {
   baseUrl: string
+  fiber: { restart(): Promise<void> }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: string[], start: (ctx: Context) => unknown): unknown
   provide<Name extends keyof Services>(name: Name, service: Services[Name]): Dispose

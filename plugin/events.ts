@@ -2,15 +2,17 @@
 
 import type { SessionEvent, SessionFacts } from '../index.js'
 import type { Block, Context, LogEvent, StoredLog } from './dsh.js'
+import { isFailedResult } from './host.js'
 
 export type Report = Omit<SessionEvent, 'sessionId'>
 
 const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
 
 /** The ID by which the handoff knows a logged message or a successful tool result. */
-export function loggedId({ type, data }: LogEvent): string | undefined {
+export function loggedId(event: LogEvent): string | undefined {
+  const { type, data } = event
   if (type === 'user/message') return data.id
-  if (type === 'tool/result' && !data.message?.content[0]?.isError) return data.message?.source.callId
+  if (type === 'tool/result' && !isFailedResult(event)) return data.message?.source.callId
   return undefined
 }
 

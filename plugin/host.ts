@@ -1,8 +1,10 @@
 // Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
 
+import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Source } from '../index.js'
 import type {
   Agent,
@@ -51,7 +53,10 @@ function fields(schemas: Schemas, defaults: Record<string, unknown>): [string, {
   return Object.entries(defaults).map(([key, value]) => [key, schemas.any().default(value)])
 }
 
-/** The row's `Config` export on hosts that edit volatile fields; undefined on those that register settings. */
+/**
+ * The row's `Config` export, for hosts that edit volatile fields. The host cannot be asked yet, and its schemastery
+ * does not tell: one that registers settings may have volatile fields too.
+ */
 export async function volatileConfig(
   load: () => Promise<{ default: Schemas }>,
   defaults: () => Record<string, unknown>,
@@ -68,6 +73,12 @@ export async function volatileConfig(
   }
 }
 
+const isVolatile = (value: unknown): value is { get(): unknown } =>
+  typeof (value as { get?: unknown } | null | undefined)?.get === 'function'
+
+const plainValues = (config: object): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(config).map(([key, value]) => [key, isVolatile(value) ? value.get() : value]))
+
 /** Gives a function that reads the settings as they are saved now. */
 export function registerSettings(
   ctx: Context,
@@ -79,12 +90,23 @@ export function registerSettings(
   if (settings.register) {
     const schemas = hostPackage<Schemas>(ctx, 'schemastery')
     const schema = schemas.object(Object.fromEntries(fields(schemas, defaults)))
-    const scope = settings.register(namespace, schema, { base: config, applies: 'restart' })
+    const scope = settings.register(namespace, schema, { base: plainValues(config), applies: 'restart' })
     return () => scope.get()
   }
-  const volatile = config as Record<string, { get?: () => unknown } | undefined>
-  if (!Object.keys(defaults).every((key) => volatile[key]?.get)) throw new UnsupportedHost('settings that we can edit')
-  return () => Object.fromEntries(Object.keys(defaults).map((key) => [key, volatile[key]?.get?.()]))
+  const declared = Object.keys(defaults).every((key) => isVolatile(Reflect.get(config, key)))
+  if (!declared) throw new UnsupportedHost('settings that we can edit')
+  return () => plainValues(config)
+}
+
+/** Hosts that edit volatile fields import an earlier release's settings file, but only after the rows have started. */
+export function restartOnImport(ctx: Context, namespace: string, saved: () => unknown): void {
+  if (service(ctx, 'settings').register || !existsSync(join(dshHome(), 'settings.yaml'))) return
+  const before = saved()
+  const stop = ctx.on('settings/document-updated', (updated) => {
+    if (updated !== namespace || isDeepStrictEqual(saved(), before)) return
+    stop()
+    ctx.fiber.restart().catch(logError)
+  })
 }
 
 export type Endpoints = Record<string, (payload: unknown) => unknown>
@@ -126,6 +148,16 @@ export function eventsOf(session: Session): readonly LogEvent[] {
   const events = session.snapshotEvents?.() ?? session.events
   if (!events) throw new UnsupportedHost('way to read a live conversation')
   return events
+}
+
+/** The flag moved from the result's block to its message in log format 4. */
+export function isFailedResult({ data: { message } }: LogEvent): boolean {
+  return Boolean(message?.isError ?? message?.content[0]?.isError)
+}
+
+/** Up to 0.1.5 a model request that is cut off adds a stack to this reason, and DSH then cannot log the turn's end. */
+export function stopTurn(agent: Agent): void {
+  agent.cancel(Object.freeze({ kind: 'user' }), { keepInbox: true })
 }
 
 /** Reads a log without waking its conversation; undefined if there is no such conversation. */

@@ -2,7 +2,15 @@
 
 import { type Addon, loadAddon, platform } from './addon.js'
 import type { Context } from './dsh.js'
-import { type Endpoints, registerSettings, serveRpc, UnsupportedHost, volatileConfig, whenAvailable } from './host.js'
+import {
+  type Endpoints,
+  registerSettings,
+  restartOnImport,
+  serveRpc,
+  UnsupportedHost,
+  volatileConfig,
+  whenAvailable,
+} from './host.js'
 import { logError } from './log.js'
 import { startBridge } from './matrix/bridge.js'
 import { endpoints } from './matrix/rpc.js'
@@ -33,6 +41,7 @@ function start(ctx: Context, config?: object): Endpoints {
   try {
     const addon = loadOrStayVisible(ctx)
     const saved = registerSettings(ctx, name, addon.matrixDefaults(), config)
+    restartOnImport(ctx, name, saved)
     return endpoints(ctx, name, addon, startBridge(ctx, addon, saved()), saved)
   } catch (error) {
     logError(error)

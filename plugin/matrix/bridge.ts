@@ -4,7 +4,7 @@ import type { Binding, BridgeHost, MatrixBridge, ToolSpec } from '../../index.js
 import { type Addon, cancellable } from '../addon.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
-import { booted, dshHome, resolveAgent, service } from '../host.js'
+import { booted, dshHome, resolveAgent, service, stopTurn } from '../host.js'
 import { log } from '../log.js'
 import { Sessions } from '../sessions.js'
 import { readFile, speak, takesImages } from './media.js'
@@ -83,7 +83,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       bridge.observe({ sessionId: agent.id, kind: agent.status })
     },
     respond: async (response) => requests.respond(response),
-    stopTurn: async () => (await boundAgent()).cancel({ kind: 'user' }, { keepInbox: true }),
+    stopTurn: async () => stopTurn(await boundAgent()),
     takesImages: async () => takesImages(ctx, await boundAgent()),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
     readFile: async (request) => readFile(ctx, execution(request.callId), request),

@@ -89,7 +89,7 @@ export class Requests {
     }
   }
 
-  /** Without the browser's channel, a prompt that the room has answered stays on screen until it is dismissed. */
+  /** The first of the room and the next listener answers. Browsers drop their prompt only when its signal aborts. */
   async #race(agent: Agent, listener: Listener, asking: Asking, next: () => Promise<unknown>): Promise<unknown> {
     const id = randomUUID()
     const room = Promise.withResolvers<unknown>()
@@ -97,6 +97,9 @@ export class Requests {
       room.resolve(answer.kind === 'replies' ? { answers: answer.answers } : outcomeOf(answer))
       return this.#open.delete(id)
     })
+    const ended = new AbortController()
+    const { signal } = asking
+    asking.signal = AbortSignal.any(signal ? [signal, ended.signal] : [ended.signal])
     let outcome: unknown
     try {
       this.#announce(agent, listener, id, asking)
@@ -104,6 +107,9 @@ export class Requests {
       outcome = asking.questions ? 'answered' : first
       return first
     } finally {
+      ended.abort()
+      // DSH would report any failure as a cancelled turn if it saw our signal.
+      asking.signal = signal
       this.#open.delete(id)
       listener.resolveRequest(id, resolution(outcome))
     }
