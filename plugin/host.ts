@@ -1,6 +1,6 @@
 // Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
 
-import { existsSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -53,22 +53,29 @@ function fields(schemas: Schemas, defaults: Record<string, unknown>): [string, {
   return Object.entries(defaults).map(([key, value]) => [key, schemas.any().default(value)])
 }
 
+// Not a literal, because the package is the host's and is absent when this is compiled.
+const SCHEMAS: string = '@deepseek-ai/schemastery'
+
+/** The host's schemastery, before there is a context to ask. A linked checkout finds it beside DSH's own program. */
+export async function loadSchemas(): Promise<Schemas | undefined> {
+  return import(SCHEMAS)
+    .then((module: { default: Schemas }) => module.default)
+    .catch(() => createRequire(realpathSync(process.argv[1] ?? ''))(SCHEMAS) as Schemas)
+    .catch(() => undefined)
+}
+
 /**
- * The row's `Config` export, for hosts that edit volatile fields. The host cannot be asked yet, and its schemastery
- * does not tell: one that registers settings may have volatile fields too.
+ * The row's `Config`, for hosts that edit volatile fields. The host cannot be asked yet, and its schemastery does not
+ * tell: one that registers settings may have volatile fields too.
  */
-export async function volatileConfig(
-  load: () => Promise<{ default: Schemas }>,
-  defaults: () => Record<string, unknown>,
-): Promise<unknown> {
+export function volatileConfig(schemas: Schemas | undefined, defaults: () => Record<string, unknown>): unknown {
+  if (!schemas?.any().default(null).volatile) return undefined
   try {
-    const schemas = (await load()).default
-    if (!schemas.any().default(null).volatile) return undefined
     return schemas.object(
       Object.fromEntries(fields(schemas, defaults()).map(([key, field]) => [key, field.volatile?.()])),
     )
   } catch {
-    // A linked checkout cannot import DSH, and a missing addon is reported when the row starts.
+    // A missing addon is reported when the row starts.
     return undefined
   }
 }

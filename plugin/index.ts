@@ -4,6 +4,7 @@ import { type Addon, loadAddon, platform } from './addon.js'
 import type { Context } from './dsh.js'
 import {
   type Endpoints,
+  loadSchemas,
   registerSettings,
   restartOnImport,
   serveRpc,
@@ -15,20 +16,21 @@ import { logError } from './log.js'
 import { startBridge } from './matrix/bridge.js'
 import { endpoints } from './matrix/rpc.js'
 
-export const name = 'dsh-matrix'
+const name = 'dsh-matrix'
+const schemas = await loadSchemas()
 
-// An unmet top-level dependency would abort the boot of a profile with no web host.
-export const inject: string[] = []
+export default {
+  name,
+  // An unmet top-level dependency would abort the boot of a profile with no web host.
+  inject: [],
+  // Read at each load of the row, so that an addon that was missing at the boot can still declare its settings.
+  get Config(): unknown {
+    return volatileConfig(schemas, () => loadAddon().matrixDefaults())
+  },
+  apply,
+}
 
-// Not a literal, because the package is the host's and is absent when this is compiled.
-const SCHEMAS = '@deepseek-ai/schemastery'
-
-export const Config = await volatileConfig(
-  () => import(SCHEMAS),
-  () => loadAddon().matrixDefaults(),
-)
-
-export function apply(ctx: Context, config?: object): void {
+function apply(ctx: Context, config?: object): void {
   ctx.inject(['connection'], (web) => {
     whenAvailable(web, ['settings', 'credentials', 'workspaceRegistry', 'agents', 'sessions'], (ready) => {
       const served = start(ready, config)
