@@ -1,6 +1,6 @@
 // Makes a conversation call tools while its host may die at any moment, and reads afterwards what it was told.
 import { randomUUID } from 'node:crypto'
-import { textOf } from '../harness/conversation.mjs'
+import { resultOf } from '../harness/conversation.mjs'
 import { until } from '../harness/until.mjs'
 
 export const PATIENCE_MS = 90_000
@@ -44,12 +44,7 @@ export async function callTools(conversation, calls) {
 export async function toolResults(conversation) {
   const events = (await conversation.history()).filter(({ type }) => type === 'tool/result')
   const answers = events.filter(({ data }) => !CUT_OFF.test(data.error?.code))
-  return new Map(
-    answers.map(({ data: { message } }) => {
-      const [block] = message.content
-      return [message.source.callId, { text: textOf(block), isError: block.isError }]
-    }),
-  )
+  return new Map(answers.map(({ data: { message } }) => [message.source.callId, resultOf(message)]))
 }
 
 /** Runs `send`, and waits until the model is prompted with `text`. This spares DSH a read of its whole log. */

@@ -5,6 +5,12 @@ import { until } from './until.mjs'
 
 export const textOf = (message) => message.content.map((block) => block.text ?? '').join('')
 
+/** The `{text, isError}` in a logged tool result. Before 0.2.1 its message wraps them in a block. */
+export function resultOf(message) {
+  const result = message.content[0]?.type === 'tool-result' ? message.content[0] : message
+  return { text: textOf(result), isError: result.isError }
+}
+
 export async function createWorkspace(dsh, path = scratch('workspace')) {
   const { workspace } = await dsh.rpc('workspace.create', { path })
   return { workspaceId: workspace.workspaceId, path }
@@ -36,7 +42,7 @@ export class Conversation {
     })
   }
 
-  /** Stops the running turn. Do not wait for its `turn/end`: DSH logs none if a model request was in flight. */
+  /** Stops the running turn. Do not wait for its `turn/end`: up to 0.1.5 DSH logs none if a model request was in flight. */
   cancel() {
     return this.dsh.rpc('session.cancel', { sessionId: this.sessionId })
   }
@@ -44,6 +50,13 @@ export class Conversation {
   idle() {
     const isIdle = ({ sessionId, running }) => sessionId === this.sessionId && !running
     return until(async () => (await this.dsh.rpc('session.list')).items.some(isIdle), 'an idle conversation')
+  }
+
+  /** Runs a turn on a model that takes no images, as the default does from 0.1.5. DSH makes it the new default. */
+  async useTextModel() {
+    const { dsh, sessionId } = this
+    await dsh.rpc('session.selectModel', { sessionId, provider: 'deepseek-official', model: 'deepseek-v4-pro' })
+    await this.ask()
   }
 
   archive() {

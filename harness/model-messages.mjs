@@ -1,8 +1,8 @@
 // Anthropic's Messages protocol, which DSH speaks from 0.2.1. Requests are put in the shape of chat completions.
 
 const blocksOf = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
-const parts = (content) =>
-  blocksOf(content).map((block) => (block.type === 'image' ? { type: 'image_url', image_url: block.source } : block))
+const image = ({ media_type, data }) => ({ type: 'image_url', image_url: { url: `data:${media_type};base64,${data}` } })
+const parts = (content) => blocksOf(content).map((block) => (block.type === 'image' ? image(block.source) : block))
 
 /** A tool's result is a block of the user's here, and a message of its own there. */
 function split({ role, content }) {

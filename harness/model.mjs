@@ -18,7 +18,8 @@ function describe(body) {
     body,
     messages,
     tools: (body.tools ?? []).map((tool) => tool.function.name),
-    system: join(messages.filter((message) => message.role === 'system')),
+    /** The prompt in force. From 0.1.5 a changed one is added to the history, after the old. */
+    system: messages.findLast((message) => message.role === 'system' && message.text)?.text ?? '',
     /** All the text of the request. */
     text: join(messages),
     /** What users added since the model last spoke. */

@@ -15,7 +15,7 @@ export async function privateCa() {
   await issue('ca')
   const extensions = [
     'basicConstraints=critical,CA:FALSE',
-    'subjectAltName=IP:127.0.0.1',
+    'subjectAltName=IP:127.0.0.1,IP:127.0.0.2',
     'extendedKeyUsage=serverAuth',
   ]
   await issue('server', '-CA', 'ca.pem', '-CAkey', 'ca.key', ...extensions.flatMap((line) => ['-addext', line]))

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Tab } from '../../harness/browser.mjs'
 import { bound, host } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { Peer } from '../../harness/peers.mjs'
 
 const looks = (locator) =>
@@ -20,11 +21,14 @@ test('the card follows DSH into Chinese and the dark theme', async (t) => {
   await tab.field('保持同一会话').scrollIntoViewIfNeeded()
   await tab.screenshot('dark-chinese-advanced')
 
-  const stock = tab.page.getByRole('listitem').filter({ hasText: '网页搜索' })
-  await stock.getByRole('button').click()
-  await stock.evaluate((element) => Promise.all(element.getAnimations().map(({ finished }) => finished)))
+  // From 0.1.7 the card is alone on its page, with no stock card to match.
+  if (!since('0.1.7')) {
+    const stock = tab.page.getByRole('listitem').filter({ hasText: '网页搜索' })
+    await stock.getByRole('button').click()
+    await stock.evaluate((element) => Promise.all(element.getAnimations().map(({ finished }) => finished)))
+    assert.deepEqual(await looks(tab.card), await looks(stock))
+  }
   const ours = await looks(tab.card)
-  assert.deepEqual(ours, await looks(stock))
   assert.ok(Number(ours.backgroundColor.match(/\d+/)[0]) < 80, ours.backgroundColor)
 
   await dsh.rpc('settings.update', { ns: 'locale', patch: { preference: 'en' } })
@@ -56,10 +60,13 @@ test('a peer message is drawn as a relay, not as the user’s text', async (t) =
   const { page } = await Tab.open(t, dsh)
   // Not by the mouse: resting over the sidebar, it opens a hover card that takes the next click.
   await page.getByRole('treeitem', { name: /Harbour/ }).dispatchEvent('click')
-  const row = page.locator('[data-context-source]', { hasText: 'agent-message' })
+  const [row, body] = since('0.2.1')
+    ? [page.getByRole('button', { name: /^Task message received/ }), page.locator('[data-turn-trigger]')]
+    : [page.locator('[data-context-source]', { hasText: 'agent-message' }), page.locator('[data-context-form=relay]')]
   await row.waitFor()
   assert.equal(await page.getByText('The tide is in.').count(), 0)
   await row.dispatchEvent('click')
-  const relay = await page.locator('[data-context-form=relay]').innerText()
+  await body.getByText('The tide is in.').waitFor()
+  const relay = await body.innerText()
   assert.ok(relay.includes(sender.name) && relay.includes('The tide is in.'), relay)
 })

@@ -184,6 +184,7 @@ test('when the addon cannot load, the card says so', async (t) => {
 
 test('Recommended fits a direct chat, and the card warns of public posts and of a model without images', async (t) => {
   const bridge = await bound(t)
+  await bridge.conversation.useTextModel()
   const tab = await Tab.onCard(t, bridge.dsh)
   await tab.button('Recommended').click()
   await tab.shows(/model does not take images/)

@@ -106,6 +106,13 @@ test('two that would wait for each other are refused at once, and so are three',
   assert.deepEqual([refusals(), await asker.mail()], [2, []])
 })
 
+test('an answer whose result another plugin fails comes as a turn', async (t) => {
+  const { asker, worker } = await pair(t, { plugins: ['spoil'] })
+  worker.answers('please spoil', { message: 'worth keeping' })
+  assert.equal(await asker.tell(worker, 'please spoil', WAIT), 'Error: spoiled')
+  await asker.received('worth keeping')
+})
+
 test('a peer that waits for a person shows as such', async (t) => {
   const { dsh, asker, worker } = await pair(t, { plugins: ['guarded'] })
   const web = await watchApprovals(dsh)

@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { host } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { heartbeats, namesIn, Peer, rootOf, writeAtomically } from '../../harness/peers.mjs'
 import { until } from '../../harness/until.mjs'
 
@@ -29,8 +30,7 @@ test('the allowlist admits by name or directory, and tells the rest', async (t) 
   ]) {
     await sender.tell(worker, body, { summary: 'quietly' })
     assert.deepEqual((await worker.received(body)).source, {
-      kind: 'plugin',
-      plugin: 'crosstalk',
+      ...(since('0.2.1') ? { kind: 'plugin:crosstalk' } : { kind: 'plugin', plugin: 'crosstalk' }),
       form: 'notice',
       summary: 'quietly',
     })

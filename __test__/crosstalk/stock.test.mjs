@@ -3,8 +3,13 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Conversation, createWorkspace } from '../../harness/conversation.mjs'
 import { host } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { heartbeats, Peer, rootOf } from '../../harness/peers.mjs'
 import { until } from '../../harness/until.mjs'
+
+const STOCK = since('0.1.2')
+  ? { key: 'agent_id', sent: 'message delivered to agent' }
+  : { key: 'subagent_id', sent: 'message queued as the next turn for subagent' }
 
 const shadowed = (request) =>
   request.body.tools.filter((tool) => ['list_agents', 'send_message'].includes(tool.function.name))
@@ -22,13 +27,10 @@ test('stock calls reach a real subagent, which is no peer', async (t) => {
   )
 
   for (const [key, message] of [
-    ['subagent_id', 'by the stock key'],
+    [STOCK.key, 'by the stock key'],
     ['to', 'by our key'],
   ]) {
-    assert.equal(
-      await parent.call('send_message', { [key]: id, message }),
-      `message queued as the next turn for subagent ${id}`,
-    )
+    assert.equal(await parent.call('send_message', { [key]: id, message }), `${STOCK.sent} ${id}`)
     await until(() => dsh.model.requests.some((request) => request.prompt.includes(message)))
   }
   await parent.refusal('list_agents', { scope: 'everyone' })

@@ -7,6 +7,7 @@ import { decodeRecoveryKey } from 'matrix-js-sdk/lib/crypto-api/index.js'
 import { RECOVERY_KEY } from '../../harness/bridge.mjs'
 import { Element } from '../../harness/element.mjs'
 import { bound, prepared } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { until } from '../../harness/until.mjs'
 
 const encrypted = true
@@ -107,7 +108,9 @@ test('set-up that is cut off after each of its writes in turn is finished, under
   await assertElementRecovers(bridge)
 })
 
-test('if the key cannot be saved no identity is made, and the next start makes it', async (t) => {
+const savesAnyway = { skip: since('0.2.1') && 'it does not refuse to save a credential that the environment sets' }
+
+test('if the key cannot be saved no identity is made, and the next start makes it', savesAnyway, async (t) => {
   // DSH refuses to save a credential that the environment sets.
   const bridge = await bound(t, { encrypted, dsh: { env: { [RECOVERY_KEY]: ' ' } } })
   await bridge.device({ signed: false, recovery: 'key-not-saved' })

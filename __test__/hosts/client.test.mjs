@@ -1,4 +1,4 @@
-// The client bundle against stand-ins for the browser side of each DSH release.
+// The client bundle against a stand-in, for what the card's tests on real hosts cannot see.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
@@ -52,19 +52,6 @@ test('the bundle asks only for what every release has, and takes its styles away
   unload()
   assert.equal(styles.size, 0)
 })
-
-for (const [slot, key, placement] of [
-  ['settings.plugin.item', 'dsh-matrix', 'list'],
-  ['plugins.bundle.config', 'dsh-parley', 'page'],
-]) {
-  test(`the card fills the slot ${slot}`, () => {
-    const { entries } = load({ slot })
-    assert.deepEqual(
-      entries.map((entry) => [entry.name, entry.key, entry.placement]),
-      [[slot, key, placement]],
-    )
-  })
-}
 
 test('a host with neither slot still loads', () => {
   assert.deepEqual(load({ slot: 'unheard.of' }).entries, [])

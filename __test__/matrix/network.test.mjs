@@ -28,7 +28,8 @@ test('NODE_EXTRA_CA_CERTS, HTTPS_PROXY and NO_PROXY are obeyed', async (t) => {
   tunnel.to = bridge.proxy.port
 
   // Nothing listens at this address, so sync and media can only work through the tunnel.
-  const address = `127.0.0.1:${await freePort()}`
+  // It is not 127.0.0.1, which DSH adds to NO_PROXY from 0.1.5.
+  const address = `127.0.0.2:${await freePort()}`
   await bridge.connect({ homeserverUrl: `https://${address}` })
   await bridge.delivered(await bridge.mention('through the tunnel'))
   writeFileSync(join(bridge.workspace.path, 'note.txt'), 'note')

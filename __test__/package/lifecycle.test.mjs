@@ -24,7 +24,10 @@ function readEach(folder, read) {
 const text = (path) => readFileSync(path, 'utf8')
 const threads = ({ child }) => readEach(`/proc/${child.pid}/task`, (path) => text(`${path}/comm`).trim())
 const descriptors = ({ child }) => readEach(`/proc/${child.pid}/fd`, readlinkSync)
-const locks = ({ child }) => readEach(`/proc/${child.pid}/fdinfo`, (path) => text(path).match(/^lock:.*/gm) ?? [])
+// Later releases lock each live conversation's log themselves.
+const isDshs = (info) => readlinkSync(info.replace('fdinfo', 'fd')).endsWith('/session.lock')
+const locks = ({ child }) =>
+  readEach(`/proc/${child.pid}/fdinfo`, (path) => (!isDshs(path) && text(path).match(/^lock:.*/gm)) || [])
 const ourThreads = (dsh) => threads(dsh).filter((name) => /^(parley|notify-rs)/.test(name))
 
 const setRows = (dsh, disabled) => dsh.patch({ rows: { 'dsh-matrix': { disabled }, crosstalk: { disabled } } })

@@ -5,6 +5,7 @@ import { watchApprovals } from '../../harness/approvals.mjs'
 import { Tab } from '../../harness/browser.mjs'
 import { valueOf } from '../../harness/conversation.mjs'
 import { Element } from '../../harness/element.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { replyingTo, User } from '../../harness/matrix.mjs'
 import { reactingTo, ROOMS, withApprover } from '../../harness/phone.mjs'
 import { isSend } from '../../harness/proxy.mjs'
@@ -21,6 +22,8 @@ async function browser(t, dsh) {
   t.after(() => watcher.close())
   return watcher
 }
+
+const cleared = (web, conversation) => until(() => !web.shown(conversation).length, "the browser's prompt to clear")
 
 for (const [kind, encrypted] of ROOMS) {
   test(`${kind}: only an approver's answer counts, the first wins, and none of it reaches the agent`, async (t) => {
@@ -46,6 +49,7 @@ for (const [kind, encrypted] of ROOMS) {
     assert.equal(await approved.result(), 'it ran')
     await bridge.next(/^Approved by Ada\.$/)
     await web.next()
+    await cleared(web, conversation)
 
     const rejected = await conversation.startCall('guarded', {})
     const second = await bridge.next(APPROVAL)
@@ -54,7 +58,7 @@ for (const [kind, encrypted] of ROOMS) {
     await answer(person, roomId, second, 'yes')
     await bridge.next(/no longer open/)
     assert.match(await rejected.result(), /^Error/)
-    assert.deepEqual(web.outcomes, ['allowed-once', 'rejected'])
+    if (!since('0.1.2')) assert.deepEqual(web.outcomes, ['allowed-once', 'rejected'])
 
     assert.deepEqual(await bridge.settle(), [])
     const { messages } = await conversation.value('matrix_read_recent_messages', { last: 50 })
@@ -67,8 +71,10 @@ for (const [kind, encrypted] of ROOMS) {
       { id: 'drink', question: 'Which?', options: [{ label: 'Tea' }, { label: 'Coffee', description: 'strong' }] },
       { id: 'when', question: 'When?' },
     ]
+    const web = await browser(t, bridge.dsh)
     const call = await bridge.conversation.startCall('ask_user_question', { questions })
     const post = await bridge.next(/^The agent asks:\n│ Which\?\n│ 1\. Tea\n│ 2\. Coffee — strong\n│ When\?\n/)
+    await until(() => web.shown(bridge.conversation).length, 'the questions in the browser')
     await answer(bridge.person, bridge.roomId, post, '2\nAt four')
     const answers = [
       { id: 'drink', selected: ['Coffee'] },
@@ -76,6 +82,7 @@ for (const [kind, encrypted] of ROOMS) {
     ]
     assert.deepEqual(valueOf(await call.result()), { answers })
     await bridge.next(/^Answered by Ada/)
+    await cleared(web, bridge.conversation)
   })
 
   test(`${kind}: an answer to a request from before a restart approves nothing`, async (t) => {

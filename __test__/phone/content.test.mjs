@@ -36,6 +36,7 @@ for (const [kind, encrypted] of ROOMS) {
   test(`${kind} room`, async (t) => {
     const bridge = await bound(t, { encrypted, settings: ALL })
     const { conversation, person, roomId, workspace } = bridge
+    await conversation.useTextModel()
     const sendMessage = async (args) => (await conversation.value('matrix_send_message', args)).eventId
 
     await t.test('Markdown has HTML beside an unchanged body, pings nobody, and gives way to a long text', async () => {
@@ -162,7 +163,7 @@ test('an attachment is refused if it is too large, not media, not from an allowe
 
 test('a model that takes images is shown one', async (t) => {
   const bridge = await bound(t, { dsh: {}, settings: ALL })
-  const models = [{ id: 'deepseek-v4-flash', inputModalities: ['text', 'image'] }]
+  const models = [{ id: bridge.model.requests[0].body.model, inputModalities: ['text', 'image'] }]
   await bridge.dsh.rpc('settings.update', { ns: 'llm-deepseek', patch: { models } })
   const eventId = await share(bridge, PNG, { msgtype: 'm.image', body: 'dot.png', ...mentioning(bridge.bot) })
   await bridge.delivered(eventId)

@@ -33,6 +33,7 @@ for (const [kind, encrypted] of ROOMS) {
     await second.reached()
     await bridge.say('!stop')
     await bridge.next(/^Stopped\.$/)
+    assert.equal(await conversation.turnEnd('endless'), 'aborted')
     await conversation.idle()
     assert.ok(!bodies(await bridge.settleSends()).includes(FINAL_TEXT), 'a steered or stopped turn was posted')
   })

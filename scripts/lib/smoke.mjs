@@ -52,9 +52,9 @@ const checks = {
   },
 
   async 'the web page loads the client, with its CSS inlined'() {
-    const [path] = (await get('/')).match(/\/plugins\/dsh-parley\/client\.js[\w?=]*/) ?? []
+    const [path] = (await get('/')).match(/plugins\/(\?\?)?dsh-parley\/client\.js[\w?&=-]*/) ?? []
     assert.ok(path, 'the page does not name the client')
-    const source = await get(path)
+    const source = await get(`/${path}`)
     const loaded = []
     const window = { __ModuleLoader__: { load: ({ id, factory }) => loaded.push([id, typeof factory]) } }
     runInNewContext(source, { window })

@@ -1,6 +1,6 @@
 // Shows both sides of the bridge: what the conversation is given and does, and what appears in the room.
 import { styleText } from 'node:util'
-import { textOf } from '../../../harness/conversation.mjs'
+import { resultOf, textOf } from '../../../harness/conversation.mjs'
 
 // Room members and the model must not be able to steer the terminal.
 const printable = (text) => String(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '')
@@ -12,7 +12,7 @@ function fromLog({ type, data }) {
   if (type === 'user/message' && data.id.startsWith('parley-'))
     return entry('cyan', 'The agent was given', textOf(data))
   if (type === 'tool/call') return entry('yellow', `The agent called ${data.name}`, data.arguments)
-  if (type === 'tool/result') return entry('yellow', 'The tool answered', data.message.content.map(textOf).join('\n'))
+  if (type === 'tool/result') return entry('yellow', 'The tool answered', resultOf(data.message).text)
   if (type === 'assistant/message' && textOf(data.message)) {
     return entry('gray', 'The agent said, in DSH only', textOf(data.message))
   }
