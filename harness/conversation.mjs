@@ -21,7 +21,11 @@ export class Conversation {
   static async create(dsh, { workspaceId }, { blank = false, ...options } = {}) {
     const { sessionId } = await dsh.rpc('session.create', { workspaceId, ...options })
     const conversation = Object.assign(new Conversation(), { dsh, sessionId })
-    if (!blank) await conversation.ask('Hello.')
+    if (blank) return conversation
+    await conversation.ask('Hello.')
+    // What the scripted model would have answered.
+    if (dsh.release.missingRows.includes('session-title-llm'))
+      await dsh.rpc('session.rename', { sessionId, title: 'Title' })
     return conversation
   }
 

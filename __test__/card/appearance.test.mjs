@@ -63,6 +63,8 @@ test('a peer message is drawn as a relay, not as the user’s text', async (t) =
   const [row, body] = since('0.2.1')
     ? [page.getByRole('button', { name: /^Task message received/ }), page.locator('[data-turn-trigger]')]
     : [page.locator('[data-context-source]', { hasText: 'agent-message' }), page.locator('[data-context-form=relay]')]
+  // These releases fold what led to an answer, the message too.
+  if (since('0.1.2') && !since('0.2.1')) await page.locator('[data-turn-process]').nth(1).dispatchEvent('click')
   await row.waitFor()
   assert.equal(await page.getByText('The tide is in.').count(), 0)
   await row.dispatchEvent('click')
