@@ -5,7 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::crosstalk::{Ref, known, machines, message, receipt, registry, spool};
+use crate::crosstalk::peers::{known, machines, registry};
+use crate::crosstalk::store::identity::Ref;
+use crate::crosstalk::store::{message, receipt, spool};
 use crate::matrix::journal::Journal;
 
 fn fixture(name: &str) -> String {
@@ -40,7 +42,7 @@ fn crosstalk_files_of_version_1() {
     assert_opens_whole::<known::Activity>(&crosstalk_fixture("activity"));
     assert_opens_whole::<spool::Item>(&crosstalk_fixture("spooled"));
     assert_opens_whole::<machines::Directory>(&crosstalk_fixture("machines"));
-    assert_opens_whole::<crate::remote::Wire>(&crosstalk_fixture("event"));
+    assert_opens_whole::<crate::crosstalk::remote::gateway::Wire>(&crosstalk_fixture("event"));
 }
 
 #[test]

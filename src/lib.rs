@@ -8,14 +8,12 @@ mod backoff;
 mod cli;
 mod config;
 mod crosstalk;
-mod handoff;
-mod host;
+mod dsh;
+mod ids;
 mod matrix;
 mod private;
-mod remote;
 mod support;
 mod text;
-mod tool;
 
 #[cfg(test)]
 mod formats;

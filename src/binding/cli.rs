@@ -18,11 +18,11 @@ pub fn run_cli<'env>(
     dsh_home: String,
     log: LogFunction,
 ) -> Result<Object<'env>> {
-    let worker = std::sync::Arc::new(Worker::start(log, (), |_| async {})?);
+    let worker = std::sync::Arc::new(Worker::start(log, std::sync::Arc::new(()), |_| async {})?);
     // The thread ends when the last hold on its worker does.
     let hold = worker.clone();
     worker.ask(env, |_| async move {
         let _hold = hold;
-        crate::cli::run(arguments, dsh_home.into()).await
+        crate::cli::command::run(arguments, dsh_home.into()).await
     })
 }

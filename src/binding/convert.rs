@@ -9,7 +9,7 @@ use napi::bindgen_prelude::*;
 use napi::threadsafe_function::ThreadsafeFunction;
 use serde_json::Value;
 
-use crate::host::{Call, HostError};
+use crate::dsh::host::{Call, HostError};
 use crate::text;
 
 impl<A, R> FromNapiValue for Call<A, R>

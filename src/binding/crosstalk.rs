@@ -1,21 +1,27 @@
 //! The `crosstalk` row's exports.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::Cancellation;
+use super::cancellation::Cancellation;
+use super::conversations::Conversations;
 use super::convert::Json;
 use super::log::LogFunction;
 use super::worker::Worker;
-use crate::crosstalk::Crosstalk;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::host::CrosstalkHost;
-use crate::crosstalk::tools::{self, Rendering, Stock};
-use crate::host::{SessionEvent, SessionHost};
-use crate::tool::{PromptSection, ToolSpec};
+use crate::crosstalk::receive::label;
+use crate::crosstalk::service::Crosstalk;
+use crate::crosstalk::tools::call::Call;
+use crate::crosstalk::tools::render::Rendering;
+use crate::crosstalk::tools::specs::Stock;
+use crate::crosstalk::tools::{render, specs};
+use crate::dsh::host::{SessionEvent, SessionHost};
+use crate::dsh::tool::{PromptSection, ToolSpec};
 
 #[napi(object, object_to_js = false)]
 pub struct CrosstalkOptions {
@@ -53,23 +59,27 @@ pub struct ShadowCall {
 #[napi]
 pub struct CrosstalkNode {
     pub(super) worker: Worker<Crosstalk>,
+    conversations: Conversations,
 }
 
 #[napi]
 impl CrosstalkNode {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: CrosstalkOptions) -> Result<Self> {
+    pub fn new(options: CrosstalkOptions, conversations: Option<&Conversations>) -> Result<Self> {
         let config = Config::parse(&Json::or_null(options.config), Path::new(&options.dsh_home));
         let config = config.map_err(|error| Error::from_reason(format!("crosstalk is off: its config key {error}")))?;
-        let crosstalk = Crosstalk::new(config, options.host, options.sessions);
-        Ok(Self { worker: Worker::start(options.log, crosstalk, Crosstalk::run)? })
+        let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
+        let crosstalk = Arc::new(Crosstalk::new(config, options.host, options.sessions, shared.clone()));
+        shared.subscribe(Arc::downgrade(&crosstalk) as _);
+        Ok(Self {
+            worker: Worker::start(options.log, crosstalk, Crosstalk::run)?,
+            conversations: Conversations { shared },
+        })
     }
 
     #[napi(catch_unwind)]
     pub fn observe(&self, event: SessionEvent) {
-        if let Some(crosstalk) = self.worker.core() {
-            crosstalk.observe(&event);
-        }
+        self.conversations.observe(event);
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Peer[]>")]
@@ -88,7 +98,7 @@ impl CrosstalkNode {
     ) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
         self.worker.run_tool(env, cancel.clone(), |crosstalk| async move {
-            let context = tools::Call {
+            let context = Call {
                 session_id: &session_id,
                 call_id: &call_id,
                 stock: call.stock.map(Stock::from),
@@ -107,25 +117,25 @@ impl CrosstalkNode {
 /// The stock tools that crosstalk lays its own over.
 #[napi(catch_unwind)]
 pub fn shadowed_tools() -> Vec<&'static str> {
-    tools::NAMES.to_vec()
+    specs::NAMES.to_vec()
 }
 
 #[napi(catch_unwind)]
 pub fn shadow_spec(name: String, stock: Option<StockTool>) -> ToolSpec {
-    tools::spec(&name, stock.map(Stock::from).as_ref())
+    specs::spec(&name, stock.map(Stock::from).as_ref())
 }
 
 #[napi(catch_unwind, ts_args_type = "stock: unknown, peers: unknown", ts_return_type = "unknown")]
 pub fn merge_listings(stock: Json, peers: Json) -> Value {
-    tools::merge(stock.0, peers.0)
+    render::merge(stock.0, peers.0)
 }
 
 #[napi(catch_unwind, ts_args_type = "call: ShadowCall, value: unknown")]
 pub fn render_shadow_result(call: ShadowCall, value: Json) -> Rendering {
-    tools::render(&call.name, Json::or_null(call.arguments), value.0, call.stock.map(Stock::from).as_ref())
+    render::render(&call.name, Json::or_null(call.arguments), value.0, call.stock.map(Stock::from).as_ref())
 }
 
 #[napi(catch_unwind)]
 pub fn crosstalk_section() -> PromptSection {
-    tools::section()
+    label::section()
 }

@@ -1,19 +1,22 @@
 //! The `dsh-matrix` row's exports.
 
+use std::sync::Arc;
+
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::Cancellation;
+use super::cancellation::Cancellation;
+use super::conversations::Conversations;
 use super::convert::Json;
 use super::crosstalk::CrosstalkNode;
 use super::log::LogFunction;
 use super::worker::Worker;
-use crate::host::{SessionEvent, SessionHost};
+use crate::crosstalk::remote::gateway;
+use crate::dsh::host::{SessionEvent, SessionHost};
 use crate::matrix::host::BridgeHost;
 use crate::matrix::phone::request::{Request, Resolution};
 use crate::matrix::{Bridge, credentials, settings, tools};
-use crate::remote;
 
 #[napi(object, object_to_js = false)]
 pub struct BridgeOptions {
@@ -39,21 +42,28 @@ pub struct ToolCall {
 #[napi]
 pub struct MatrixBridge {
     worker: Worker<Bridge>,
+    conversations: Conversations,
 }
 
 #[napi]
 impl MatrixBridge {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: BridgeOptions) -> Result<Self> {
-        let bridge = Bridge::new(options.dsh_home.into(), &options.settings.0, options.host, options.sessions);
-        Ok(Self { worker: Worker::start(options.log, bridge, Bridge::run)? })
+    pub fn new(options: BridgeOptions, conversations: Option<&Conversations>) -> Result<Self> {
+        let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
+        let bridge = Arc::new(Bridge::new(
+            options.dsh_home.into(),
+            &options.settings.0,
+            options.host,
+            options.sessions,
+            shared.clone(),
+        ));
+        shared.subscribe(Arc::downgrade(&bridge) as _);
+        Ok(Self { worker: Worker::start(options.log, bridge, Bridge::run)?, conversations: Conversations { shared } })
     }
 
     #[napi(catch_unwind)]
     pub fn observe(&self, event: SessionEvent) {
-        if let Some(bridge) = self.worker.core() {
-            bridge.observe(&event);
-        }
+        self.conversations.observe(event);
     }
 
     /// The settings or a credential were saved.
@@ -99,7 +109,7 @@ impl MatrixBridge {
         let cancel = cancellation.token.clone();
         self.worker.ask(env, |bridge| async move {
             if let Some((config, watcher)) = parts {
-                cancel.run_until_cancelled(remote::carry(&bridge, config, watcher)).await;
+                cancel.run_until_cancelled(gateway::carry(&bridge, config, watcher)).await;
             }
         })
     }

@@ -34,12 +34,11 @@ pub struct Worker<Core> {
 
 impl<Core: Send + Sync + 'static> Worker<Core> {
     /// Starts the thread and runs `main` on it.
-    pub fn start<Main>(log: LogFunction, core: Core, main: impl FnOnce(Arc<Core>) -> Main) -> Result<Self>
+    pub fn start<Main>(log: LogFunction, core: Arc<Core>, main: impl FnOnce(Arc<Core>) -> Main) -> Result<Self>
     where
         Main: Future<Output = ()> + Send + 'static,
     {
         let runtime = Builder::new_current_thread().enable_all().thread_name("parley-io").build()?;
-        let core = Arc::new(core);
         let (stop, stopped) = oneshot::channel::<Farewell>();
         runtime.spawn(main(core.clone()));
         let stopping = watch::Sender::new(());

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Exit, Said};
+use super::output::{Exit, Said};
 use crate::crosstalk::config::Config;
-use crate::crosstalk::mailbox::{CORRUPT, SET_ASIDE};
-use crate::crosstalk::root::Root;
-use crate::crosstalk::{files, registry};
+use crate::crosstalk::peers::registry;
+use crate::crosstalk::store::files;
+use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
+use crate::crosstalk::store::root::Root;
 use crate::{matrix, private};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::identity;
-use super::policy::Allowlist;
+use super::receive::policy::Allowlist;
+use super::remote::config::Remote;
+use super::store::identity;
 use crate::config::{ConfigError, Fields, invalid};
-use crate::matrix::address;
-use crate::matrix::users::Users;
 use crate::support::{HOUR, Millis};
 
 const KEYS: [&str; 15] = [
@@ -47,35 +46,6 @@ pub struct Config {
     pub recall: Millis,
     pub max_agent_turns: u32,
     pub remote: Option<Remote>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Remote {
-    /// A room ID or an alias.
-    pub room: String,
-    pub machine: String,
-    pub users: Users,
-}
-
-impl Remote {
-    fn parse(raw: &Value) -> Result<Self, ConfigError> {
-        let fields = Fields(raw);
-        fields.only(&["roomId", "machine", "users"])?;
-        let Some(room) = fields.parsed("roomId", address::room, address::ROOM_FORMS)? else {
-            return invalid("roomId", "is required");
-        };
-        let Some(machine) =
-            fields.text("machine")?.map(|name| name.to_ascii_lowercase()).filter(|name| identity::is_name(name))
-        else {
-            return invalid("machine", "must be this machine's name, in letters, digits and hyphens");
-        };
-        let users = Users::parse(fields, "users")?;
-        if users.is_empty() {
-            invalid("users", "must list the accounts of the other machines")
-        } else {
-            Ok(Self { room, machine, users })
-        }
-    }
 }
 
 impl Config {

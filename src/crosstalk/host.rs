@@ -2,7 +2,7 @@
 
 use napi_derive::napi;
 
-use crate::host::Call;
+use crate::dsh::host::Call;
 
 #[napi(object, object_to_js = false)]
 pub struct CrosstalkHost {

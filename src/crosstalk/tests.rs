@@ -9,14 +9,19 @@ use tempfile::TempDir;
 
 use super::config::Config;
 use super::host::CrosstalkHost;
-use super::identity::{MessageId, MessageIds, Ref};
-use super::known::Known;
-use super::mailbox::Mailbox;
-use super::message::{Message, Sender};
-use super::root::Root;
-use super::watcher::Watcher;
-use super::{Crosstalk, files, sweep};
-use crate::host::{Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts};
+use super::peers::known::Known;
+use super::peers::sweep;
+use super::service::Crosstalk;
+use super::store::files;
+use super::store::identity::{MessageId, MessageIds, Ref};
+use super::store::mailbox::Mailbox;
+use super::store::message::{Message, Sender};
+use super::store::root::Root;
+use super::store::watcher::Watcher;
+use crate::dsh::conversations::Observer;
+use crate::dsh::host::{
+    Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts,
+};
 use crate::support::now;
 use crate::testing::seeded;
 
@@ -86,7 +91,8 @@ impl Rig {
             list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
             wake: Call::new(move |_| std::future::ready(wake())),
         };
-        let crosstalk = Arc::new(Crosstalk::with_watcher(self.config(config), host, sessions, watcher));
+        let crosstalk =
+            Arc::new(Crosstalk::with_watcher(self.config(config), host, sessions, Default::default(), watcher));
         tokio::spawn(crosstalk.clone().run());
         crosstalk
     }
@@ -148,7 +154,7 @@ async fn mail_for_a_conversation_that_cannot_wake_is_held_and_then_delivered() {
     rig.put("one");
     until(|| rig.fates() == ["asleep"]).await;
     assert_eq!(files::json_names(&rig.mailbox.held).count(), 1);
-    crosstalk.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None });
+    crosstalk.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None }, false);
     assert_eq!(rig.logged(1).await, ["one"]);
 }
 

@@ -14,7 +14,7 @@ use super::record::Record;
 use super::room::Room;
 use super::rules::LoopGuard;
 use super::settings::Settings;
-use crate::handoff::Line;
+use crate::dsh::handoff::Handoff;
 
 pub struct BoundRoom {
     pub settings: Settings,
@@ -25,7 +25,7 @@ pub struct BoundRoom {
     pub asides: Arc<Outbox>,
     pub phone: Arc<Phone>,
     /// `None` while no conversation is bound.
-    pub line: Option<Arc<Line>>,
+    pub line: Option<Arc<Handoff>>,
     pub quotes: Quotes,
     /// The journal's count of triggers that have not entered. The courier wakes by it.
     pub waiting: watch::Sender<usize>,
@@ -38,7 +38,7 @@ impl BoundRoom {
         settings: Settings,
         connection: Arc<Connection>,
         room_id: &str,
-        line: Option<Arc<Line>>,
+        line: Option<Arc<Handoff>>,
         phone: Arc<Phone>,
     ) -> journal::Result<Self> {
         let (waiting, guard) = connection.journal.read(|tables| Ok((tables.waiting()?, tables.loop_guard()?)))?;

@@ -7,19 +7,21 @@ use super::journal::{self, Flush, InFlight, Journal, Tables};
 use super::phone::{self, Trigger};
 use super::status::Detail;
 use crate::backoff::Backoff;
-use crate::handoff::{self, Line, Outcome, Parcel};
-use crate::host::{Entry, SessionHost, Source};
+use crate::dsh::conversations::Conversations;
+use crate::dsh::handoff::{self, Handoff, Outcome, Parcel};
+use crate::dsh::host::{Entry, SessionHost, Source};
+use crate::dsh::origin::Origin;
 use crate::support::{Millis, rfc3339};
 
 /// Settles the envelope that an earlier run left in flight, against the conversation that it was meant for.
-pub async fn recover(journal: &Journal, sessions: &SessionHost) -> journal::Result<()> {
+pub async fn recover(journal: &Journal, conversations: &Conversations, sessions: &SessionHost) -> journal::Result<()> {
     let Some(flight) = journal.read(|tables| tables.in_flight())? else { return Ok(()) };
-    let entered = Line::new(&flight.session_id, sessions).recall(&flight.id).await;
+    let entered = conversations.handoff(&flight.session_id.as_str().into(), sessions).recall(&flight.id).await;
     journal.write(|tables| if entered { tables.settle(&flight) } else { tables.release() })
 }
 
 /// Runs until the conversation can take no more, and says why. What still waits stays in the journal.
-pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
+pub async fn run(bound: &BoundRoom, line: &Handoff) -> Detail {
     let (journal, mut waiting) = (&bound.connection.journal, bound.waiting.subscribe());
     loop {
         let _ = waiting.wait_for(|waiting| *waiting > 0).await;
@@ -27,14 +29,16 @@ pub async fn run(bound: &BoundRoom, line: &Line) -> Detail {
         // Without the room the agent could read the message and not answer it.
         bound.connection.synced(&bound.room).await;
         let id = handoff::new_id();
-        let Some(flight) = insist(journal, Flush::Now, |tables| tables.dispatch(&id, line.session_id())).await else {
+        let Some(flight) = insist(journal, Flush::Now, |tables| tables.dispatch(&id, line.session_id().as_str())).await
+        else {
             bound.waiting.send_replace(0);
             continue;
         };
         if bound.settings.follows_turns() {
             bound.phone.expect(&id, Trigger { event_id: flight.event_id.clone(), thread: flight.thread.clone() });
         }
-        let outcome = line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }).await;
+        let outcome =
+            line.deliver(&Parcel { id, text: flight.text.clone(), source: Source::User }, Origin::Chat).await.outcome;
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
         bound.waiting.send_replace(insist(journal, flush, |tables| conclude(tables, &flight, outcome)).await);
@@ -60,7 +64,7 @@ fn conclude(tables: Tables<'_>, flight: &InFlight, outcome: Outcome) -> journal:
 }
 
 /// Tells the conversation, without waking it, of each send that was given up after it had been called pending.
-pub async fn report_unknown_sends(line: &Line, mut given_up: broadcast::Receiver<Millis>) {
+pub async fn report_unknown_sends(line: &Handoff, mut given_up: broadcast::Receiver<Millis>) {
     loop {
         let created = match given_up.recv().await {
             Ok(created) => created,

@@ -3,7 +3,7 @@
 use super::host::CredentialValue;
 use super::status::Detail;
 use crate::config::trim;
-use crate::host::Call;
+use crate::dsh::host::Call;
 
 const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
 const PASSWORD: &str = "DSH_MATRIX_PASSWORD";

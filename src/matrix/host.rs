@@ -4,8 +4,8 @@ use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
 
 use super::phone::request::Answer;
-use crate::host::Call;
-use crate::tool::{PromptSection, ToolSpec};
+use crate::dsh::host::Call;
+use crate::dsh::tool::{PromptSection, ToolSpec};
 
 #[napi(object, object_to_js = false)]
 pub struct BridgeHost {

@@ -2,7 +2,7 @@
 //! outside text.
 
 use super::settings::Settings;
-use crate::tool::PromptSection;
+use crate::dsh::tool::PromptSection;
 
 pub fn section(settings: &Settings) -> PromptSection {
     let always = "Matrix room policy\n\

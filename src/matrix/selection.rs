@@ -5,7 +5,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use super::host::BridgeHost;
 use super::journal::Journal;
 use super::status::Detail;
-use crate::host::{HostError, SessionFacts, SessionHost};
+use crate::dsh::host::{HostError, SessionFacts, SessionHost};
 
 /// Logs that DSH reads at once.
 const PARALLEL_READS: usize = 4;

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::specs::{LIST, Stock};
-use crate::crosstalk::label;
-use crate::crosstalk::registry::Peer;
+use crate::crosstalk::peers::registry::Peer;
+use crate::crosstalk::receive::label;
 use crate::support::rfc3339;
 
 #[napi(object, object_from_js = false)]

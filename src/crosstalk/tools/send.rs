@@ -8,15 +8,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::{Answer, Call, Stock, ToolError, delegate};
-use crate::crosstalk::Crosstalk;
-use crate::crosstalk::address::{self, AddressError, Recipient};
-use crate::crosstalk::ask::Wait;
-use crate::crosstalk::identity::{MessageId, Ref};
-use crate::crosstalk::message::{Message, ReplyStatus};
-use crate::crosstalk::post::{self, MAX_WAIT_SECONDS};
-use crate::crosstalk::receipt::Status;
-use crate::crosstalk::report::Report;
+use super::call::{Answer, Call, ToolError, delegate};
+use super::specs::Stock;
+use crate::crosstalk::ask::listeners::Wait;
+use crate::crosstalk::ask::pending;
+use crate::crosstalk::peers::address::{self, AddressError, Recipient};
+use crate::crosstalk::send::post::{self, MAX_WAIT_SECONDS};
+use crate::crosstalk::send::report::Report;
+use crate::crosstalk::service::Crosstalk;
+use crate::crosstalk::store::identity::{MessageId, Ref};
+use crate::crosstalk::store::message::{Message, ReplyStatus};
+use crate::crosstalk::store::receipt::Status;
 use crate::text;
 
 /// How long a send waits for its own conversation to be registered.
@@ -104,17 +106,21 @@ impl Crosstalk {
         let wait = arguments.wait_seconds.filter(|seconds| *seconds > 0).map(Duration::from_secs);
         let mut message = Message {
             summary: arguments.summary.clone(),
-            human: conversation.state().human_turn,
+            human: conversation.handoff.turn(|turn| turn.prompted).unwrap_or(false),
             reply_to: arguments.reply_to.clone(),
             status: arguments.status,
             ..Message::new(self.ids.next(), from, arguments.message.clone())
         };
-        let repays = message.reply_to.clone().filter(|_| message.is_final());
-        message.waiting = wait.map(|_| if repays.is_some() { Vec::new() } else { conversation.debt.chain() });
+        let answers = message.reply_to.clone().filter(|_| message.is_final());
+        message.waiting =
+            wait.map(|_| if answers.is_some() { Vec::new() } else { pending::waiting(&conversation.handoff) });
         let awaited = wait.map(|_| Wait { peer: recipient.reference.clone(), call_id: call.call_id.to_owned() });
         let words = conversation.listeners.listen(&message.id, awaited);
         let report = post::send(&self.root, &recipient, &message, words, wait, call.cancel).await?;
-        repays.iter().filter(|_| report.status != Status::Refused).for_each(|ask| conversation.debt.repay(ask));
+        answers
+            .iter()
+            .filter(|_| report.status != Status::Refused)
+            .for_each(|ask| pending::mark_answered(&conversation.handoff, ask));
         Ok(report)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::tool::ToolSpec;
+use crate::dsh::tool::ToolSpec;
 
 pub const LIST: &str = "list_agents";
 pub const SEND: &str = "send_message";

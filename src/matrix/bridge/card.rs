@@ -7,7 +7,7 @@ use napi_derive::napi;
 use serde_json::Value;
 
 use super::Bridge;
-use crate::host::SessionFacts;
+use crate::dsh::host::SessionFacts;
 use crate::matrix::api::{Api, ApiError, Server};
 use crate::matrix::check::{self, Check, Step};
 use crate::matrix::connection::Connection;

@@ -14,21 +14,22 @@ use serde_json::Value;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use self::hindrance::{Hindered, Hindrance};
-use self::uplink::Uplink;
 use super::api::ApiError;
 use super::bound::BoundRoom;
+use super::bridge::hindrance::{Hindered, Hindrance};
+use super::bridge::uplink::Uplink;
 use super::connection::Connection;
 use super::credentials::Vault;
 use super::host::{Binding, BridgeHost};
 use super::phone::Phone;
 use super::settings::Settings;
 use super::status::{Detail, RemoteStatus};
-use super::tools::{Invocation, ToolError};
-use super::{STATE_DIRECTORY, courier, prompt, selection, tools};
+use super::tools::{self, Invocation, ToolError};
+use super::{STATE_DIRECTORY, courier, prompt, selection};
 use crate::config::ConfigError;
-use crate::handoff::Line;
-use crate::host::{Happening, SessionEvent, SessionHost};
+use crate::dsh::conversations::{Conversations, Observer};
+use crate::dsh::handoff::Handoff;
+use crate::dsh::host::{Happening, SessionEvent, SessionHost};
 use crate::support::{now, survive};
 
 /// The name of the bridge room's cursor in the journal.
@@ -38,9 +39,10 @@ pub struct Bridge {
     settings: Result<Settings, ConfigError>,
     host: BridgeHost,
     sessions: SessionHost,
+    conversations: Conversations,
     uplink: Uplink,
     hindered: Hindered,
-    line: OnceLock<Arc<Line>>,
+    line: OnceLock<Arc<Handoff>>,
     bound: OnceLock<Arc<BoundRoom>>,
     pub phone: Arc<Phone>,
     /// The bound conversation may have been archived or deleted.
@@ -52,12 +54,19 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    pub fn new(dsh_home: PathBuf, settings: &Value, host: BridgeHost, sessions: SessionHost) -> Self {
+    pub fn new(
+        dsh_home: PathBuf,
+        settings: &Value,
+        host: BridgeHost,
+        sessions: SessionHost,
+        conversations: Conversations,
+    ) -> Self {
         let vault = Vault { read: host.read_credential.clone(), write: host.write_credential.clone() };
         Self {
             settings: Settings::parse(settings),
             host,
             sessions,
+            conversations,
             uplink: Uplink::new(dsh_home.join(STATE_DIRECTORY), vault),
             hindered: Hindered::default(),
             line: OnceLock::new(),
@@ -97,7 +106,9 @@ impl Bridge {
         }
         let journal = self.uplink.journal().await?;
         self.note_choice(settings).ok();
-        self.hindered.persist(|| async { Ok(courier::recover(journal, &self.sessions).await?) }).await?;
+        self.hindered
+            .persist(|| async { Ok(courier::recover(journal, &self.conversations, &self.sessions).await?) })
+            .await?;
         if let Some(session_id) =
             selection::select(&self.host, &self.sessions, journal, workspace_id, settings.keep_conversation).await?
         {
@@ -130,10 +141,12 @@ impl Bridge {
         Ok(self.uplink.try_journal()?.write(|tables| tables.choose(room, now()))?)
     }
 
-    async fn conversation_lost(&self, workspace_id: &str, line: &Line) -> Detail {
+    async fn conversation_lost(&self, workspace_id: &str, line: &Handoff) -> Detail {
         loop {
             self.relisted.notified().await;
-            if let Some(cause) = selection::loss(&self.host, &self.sessions, workspace_id, line.session_id()).await {
+            if let Some(cause) =
+                selection::loss(&self.host, &self.sessions, workspace_id, line.session_id().as_str()).await
+            {
                 return cause;
             }
         }
@@ -141,7 +154,7 @@ impl Bridge {
 
     async fn bind(&self, session_id: String, settings: &Settings) -> Result<(), Detail> {
         // The line must exist first, because binding reports whether the conversation is busy.
-        self.line.get_or_init(|| Arc::new(Line::new(&session_id, &self.sessions)));
+        self.line.get_or_init(|| Arc::new(self.conversations.handoff(&session_id.as_str().into(), &self.sessions)));
         let (tools, section) = (tools::specs(settings), prompt::section(settings));
         let binding = Binding { session_id, tools, section, requests: !settings.approvers.is_empty() };
         self.host.bind.call(binding).await.map_err(|error| {
@@ -212,11 +225,10 @@ impl Bridge {
         let bound = self.bound.get().ok_or_else(not_ready)?;
         Invocation { bound, host: &self.host, call_id, cwd, cancel }.run(name, arguments).await
     }
-
-    /// Called on the JavaScript thread, so it only notes the event.
-    pub fn observe(&self, event: &SessionEvent) {
-        if let Some(line) = self.line.get().filter(|line| line.session_id() == event.session_id) {
-            line.observe(event);
+}
+impl Observer for Bridge {
+    fn observe(&self, event: &SessionEvent, _: bool) {
+        if self.line.get().filter(|line| line.session_id().as_str() == event.session_id).is_some() {
             self.phone.observe(event);
             if matches!(event.kind, Happening::Archived | Happening::Relisted | Happening::Disposed) {
                 self.relisted.notify_one();

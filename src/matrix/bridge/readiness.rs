@@ -14,7 +14,7 @@ impl Bridge {
         let connection = self.uplink.open_connection();
         let mut readiness = Readiness {
             workspace_id: self.settings.as_ref().ok().and_then(|settings| settings.workspace_id.clone()),
-            session_id: self.line.get().map(|line| line.session_id().to_owned()),
+            session_id: self.line.get().map(|line| line.session_id().to_string()),
             device: connection.map(|connection| connection.device()),
             doubted: connection.map(|connection| connection.doubted()).unwrap_or_default(),
             counters: self

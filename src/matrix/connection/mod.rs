@@ -17,8 +17,8 @@ use serde_json::value::RawValue;
 use tokio::sync::{Notify, OnceCell, watch};
 
 pub use self::reader::{Batch, Origin, Reader};
-use self::stream::Subscription;
 use super::api::{Api, ApiError};
+use super::connection::stream::Subscription;
 use super::credentials::Vault;
 use super::crypto::Crypto;
 use super::journal::Journal;

@@ -16,7 +16,7 @@ use super::{Connection, Direction};
 use crate::matrix::api::ApiError;
 use crate::matrix::crypto::Opened;
 use crate::matrix::event::Event;
-use crate::matrix::journal::{self};
+use crate::matrix::journal;
 use crate::matrix::room::{Membership, Room};
 use crate::support::{digest, lock};
 

@@ -18,10 +18,10 @@ use std::sync::Mutex;
 use rusqlite::ErrorCode;
 
 pub use self::buffer::InFlight;
-use self::database::Database;
 pub use self::database::Flush;
 pub use self::sends::StoredSend;
 pub use self::tables::Tables;
+use super::journal::database::Database;
 use super::status::{Counters, Detail};
 use crate::private;
 use crate::support::lock;

@@ -17,11 +17,11 @@ use tokio::sync::{Mutex, broadcast};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use self::retry::Progress;
 use super::api::ApiError;
 use super::connection::Connection;
 use super::event::{ASIDE, SEND_ID};
 use super::journal::{self, StoredSend};
+use super::outbox::retry::Progress;
 use super::room::Room;
 use crate::support::{Millis, now, random_hex};
 

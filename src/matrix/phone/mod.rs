@@ -19,19 +19,18 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use self::courtesy::mark_read;
-use self::desk::Desk;
-use self::request::{Answer, Request, Resolution};
 pub use self::screen::Screened;
 pub use self::turn::Trigger;
-use self::turn::{Ending, Turn};
 use super::bound::BoundRoom;
-use super::event::ASIDE;
+use super::event::{ASIDE, MESSAGE};
 use super::host::BridgeHost;
+use super::phone::desk::Desk;
+use super::phone::request::{Answer, Request, Resolution};
+use super::phone::turn::{Ending, Turn};
 use super::record::{Buffered, Record};
 use super::{compose, envelope};
-use crate::handoff::{self, Line, Parcel};
-use crate::host::{Entry, SessionEvent, Source};
-use crate::matrix::event::MESSAGE;
+use crate::dsh::handoff::{self, Handoff, Parcel};
+use crate::dsh::host::{Entry, SessionEvent, Source};
 use crate::support::{lock, now};
 
 const MAX_QUEUED_JOBS: usize = 256;
@@ -105,7 +104,7 @@ impl Phone {
         self.queue(Job::Resolved { request_id, resolution });
     }
 
-    pub async fn run(&self, bound: &BoundRoom, host: &BridgeHost, line: &Line) {
+    pub async fn run(&self, bound: &BoundRoom, host: &BridgeHost, line: &Handoff) {
         // Until then we do not know whether the room is encrypted.
         bound.connection.synced(&bound.room).await;
         let mut queue = self.queue.lock().await;
@@ -128,7 +127,7 @@ impl Phone {
         }
     }
 
-    async fn work(&self, job: Job, bound: &BoundRoom, host: &BridgeHost, line: &Line) {
+    async fn work(&self, job: Job, bound: &BoundRoom, host: &BridgeHost, line: &Handoff) {
         let reply = |event_id: &str| Some(compose::reply(event_id, None));
         match job {
             Job::Post { request_id } => self.desk.post(bound, &request_id).await,

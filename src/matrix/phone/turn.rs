@@ -1,6 +1,6 @@
 //! What the running turn is, as far as the room cares. A pure reading of DSH's events.
 
-use crate::host::{Happening, SessionEvent};
+use crate::dsh::host::{Happening, SessionEvent};
 use crate::support::{Millis, now};
 use crate::text;
 

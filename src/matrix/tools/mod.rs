@@ -16,7 +16,7 @@ use super::bound::BoundRoom;
 use super::host::{BridgeHost, FileFault};
 use super::outbox::SendError;
 use super::status::Detail;
-use crate::tool;
+use crate::dsh::tool;
 
 /// `Display` is what the model reads. It never holds a server's or a provider's text.
 #[derive(Debug, thiserror::Error)]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::dsh::tool::{ToolSpec, object};
 use crate::matrix::settings::Settings;
-use crate::tool::{ToolSpec, object};
 
 pub const LIST_MEMBERS: &str = "matrix_list_members";
 pub const READ_RECENT: &str = "matrix_read_recent_messages";

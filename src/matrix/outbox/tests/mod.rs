@@ -14,9 +14,9 @@ use serde_json::json;
 use tokio::time::{advance, timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::homeserver::{Fate, Homeserver, ROOM, USER};
+use super::tests::homeserver::{Fate, Homeserver, ROOM, USER};
 use super::{Outbox, SendError, Sent};
-use crate::host::Call;
+use crate::dsh::host::Call;
 use crate::matrix::api::{Api, Server, Session};
 use crate::matrix::bound::BoundRoom;
 use crate::matrix::connection::Connection;

@@ -1,0 +1,246 @@
+//! A conversation's incoming mail. It is judged as it arrives, so that a sender hears at once even from a busy
+//! peer, and handed over one turn at a time. The file is the stored copy: it goes only when the handoff is settled.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use super::label::{self, Style};
+use super::policy;
+use super::registration::{Departure, Registration};
+use crate::crosstalk::ask::answers;
+use crate::crosstalk::ask::pending;
+use crate::crosstalk::send::post::RECEIPT_WAIT;
+use crate::crosstalk::store::files::ReadError;
+use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
+use crate::crosstalk::store::message::Message;
+use crate::crosstalk::store::receipt::Fate;
+use crate::dsh::handoff::{Delivery, Outcome};
+use crate::support::{Millis, is_older_than, lock, now};
+
+/// Files that are judged before other conversations get their turn on the thread.
+const BATCH: usize = 64;
+
+/// What is remembered of an accepted file. Its text stays on disk.
+struct Accepted {
+    sent_at: Millis,
+    /// Its sender has been told that it is held.
+    held: bool,
+}
+
+struct Inbound<'a> {
+    registration: &'a Registration<'a>,
+    /// By file name, which is the order of delivery.
+    queue: Mutex<BTreeMap<String, Accepted>>,
+    admitted: Notify,
+    /// Answers that a call has taken, by file name, each with that call's ID.
+    taken: Mutex<BTreeMap<String, String>>,
+    answered: Notify,
+}
+
+pub async fn run(registration: &Registration<'_>) -> Departure {
+    let inbound = Inbound {
+        registration,
+        queue: Mutex::default(),
+        admitted: Notify::new(),
+        taken: Mutex::default(),
+        answered: Notify::new(),
+    };
+    tokio::select! {
+        biased;
+        departure = inbound.admit() => departure,
+        departure = inbound.deliver() => departure,
+        departure = inbound.settle_answers() => departure,
+    }
+}
+
+impl Inbound<'_> {
+    async fn admit(&self) -> Departure {
+        loop {
+            self.registration.conversation.mail.notified().await;
+            let mut fresh = self.registration.mailbox.unread();
+            fresh.retain(|name| !lock(&self.queue).contains_key(name) && !lock(&self.taken).contains_key(name));
+            for (count, name) in fresh.into_iter().enumerate() {
+                match self.read(&name) {
+                    Ok(Some(message)) => self.judge(name, &message),
+                    Ok(None) => {}
+                    // Later mail must not overtake a file that may be readable in a moment.
+                    Err(_) => {
+                        sleep(self.registration.crosstalk.config.poll).await;
+                        self.registration.conversation.mail.notify_one();
+                        break;
+                    }
+                }
+                if count % BATCH == BATCH - 1 {
+                    tokio::task::yield_now().await;
+                }
+            }
+            self.admitted.notify_one();
+        }
+    }
+
+    /// `None` if the file is gone or is no message, in which case it is quarantined.
+    fn read(&self, name: &str) -> std::io::Result<Option<Message>> {
+        match self.registration.mailbox.read(name) {
+            Ok(message) => Ok(Some(message)),
+            Err(ReadError::Missing) => Ok(None),
+            Err(ReadError::Io(error)) if error.kind() != std::io::ErrorKind::PermissionDenied => Err(error),
+            Err(why) => {
+                tracing::warn!("crosstalk quarantined {name} for {}: {why}", self.registration.me.name);
+                self.registration.mailbox.quarantine(name, CORRUPT);
+                Ok(None)
+            }
+        }
+    }
+
+    fn judge(&self, name: String, message: &Message) {
+        let Registration { crosstalk, conversation, mailbox, me, .. } = self.registration;
+        let waited_in_held = || !mailbox.inbox.join(&name).exists();
+        let expired =
+            (is_older_than(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
+        let ends_our_wait = message.is_final() && conversation.listeners.call_awaiting(message).is_some();
+        let deadlock = (!ends_our_wait && conversation.listeners.would_deadlock(message)).then_some(Fate::Deadlock);
+        if let Some(fate) =
+            policy::refusal(message, crosstalk.config.allowlist.as_ref(), me.uid).or(expired).or(deadlock)
+        {
+            self.registration.issue(message, fate);
+            return mailbox.remove(&name);
+        }
+        if message.human {
+            conversation.state().agent_turns = Some(0);
+        }
+        if let Some(call_id) =
+            message.taken_by.clone().or_else(|| answers::hand_to_call(self.registration, &name, message))
+        {
+            lock(&self.taken).insert(name, call_id);
+            return self.answered.notify_one();
+        }
+        let mut queue = lock(&self.queue);
+        let mut accepted = Accepted { sent_at: message.sent_at, held: false };
+        if self.guard_is_up() {
+            self.hold(&name, message, &mut accepted, Fate::LoopGuard);
+        } else if conversation.handoff.is_busy()
+            && now().saturating_sub(message.sent_at) < RECEIPT_WAIT.as_millis() as Millis
+        {
+            self.registration.issue(message, Fate::Busy);
+        }
+        queue.insert(name, accepted);
+    }
+
+    async fn settle_answers(&self) -> Departure {
+        loop {
+            let next = lock(&self.taken).first_key_value().map(|(name, call_id)| (name.clone(), call_id.clone()));
+            let Some((name, call_id)) = next else {
+                self.answered.notified().await;
+                continue;
+            };
+            if !answers::settle(self.registration, &name, &call_id).await {
+                lock(&self.queue).insert(name.clone(), Accepted { sent_at: now(), held: false });
+                self.admitted.notify_one();
+            }
+            lock(&self.taken).remove(&name);
+        }
+    }
+
+    fn guard_is_up(&self) -> bool {
+        self.registration.conversation.state().agent_turns >= Some(self.registration.crosstalk.config.max_agent_turns)
+    }
+
+    fn hold(&self, name: &str, message: &Message, accepted: &mut Accepted, fate: Fate) {
+        accepted.held = true;
+        self.registration.mailbox.hold(name);
+        self.registration.issue(message, fate);
+    }
+
+    /// Holds all that waits until something changes, and expires what has waited too long.
+    async fn stall(&self, fate: Fate) {
+        let config = &self.registration.crosstalk.config;
+        lock(&self.queue).retain(|name, accepted| {
+            let expired = accepted.held && is_older_than(accepted.sent_at, config.hold);
+            if (expired || !accepted.held)
+                && let Ok(Some(message)) = self.read(name)
+            {
+                if expired {
+                    self.registration.issue(&message, Fate::Expired);
+                    self.registration.mailbox.remove(name);
+                } else {
+                    self.hold(name, &message, accepted, fate);
+                }
+            }
+            !expired
+        });
+        let _ = timeout(config.heartbeat, self.admitted.notified()).await;
+    }
+
+    async fn deliver(&self) -> Departure {
+        let Registration { crosstalk, conversation, .. } = self.registration;
+        let mut failed_wakes = 0;
+        loop {
+            while lock(&self.queue).is_empty() {
+                self.admitted.notified().await;
+            }
+            conversation.handoff.free().await;
+            if self.guard_is_up() {
+                self.stall(Fate::LoopGuard).await;
+                continue;
+            }
+            let (live, repeat_warning) = (conversation.handoff.is_live(), conversation.state().bare_prompt);
+            let session_id = || conversation.handoff.session_id().to_string();
+            if !live && crosstalk.host.wake.call(session_id()).await.is_err() {
+                failed_wakes += 1;
+                match crosstalk.sessions.inspect.call(session_id()).await {
+                    Ok(None) => return Departure::Closed,
+                    _ if failed_wakes < crosstalk.config.max_inbox_attempts => sleep(crosstalk.config.poll).await,
+                    _ => self.stall(Fate::Asleep).await,
+                }
+                continue;
+            }
+            failed_wakes = 0;
+            let Some(name) = lock(&self.queue).keys().next().cloned() else { continue };
+            match self.read(&name) {
+                Ok(Some(message)) => {
+                    if self.hand_over(&name, &message, repeat_warning).await == Outcome::Gone {
+                        return Departure::Closed;
+                    }
+                }
+                Ok(None) => {}
+                Err(_) => {
+                    sleep(crosstalk.config.poll).await;
+                    continue;
+                }
+            }
+            lock(&self.queue).remove(&name);
+        }
+    }
+
+    async fn hand_over(&self, name: &str, message: &Message, repeat_warning: bool) -> Outcome {
+        let Registration { crosstalk, conversation, mailbox, .. } = self.registration;
+        let parcel = label::parcel(message, Style { notify_user: crosstalk.config.notify_user, repeat_warning });
+        let Delivery { outcome, ended } = conversation.handoff.deliver(&parcel, pending::origin_of(message)).await;
+        match outcome {
+            Outcome::Entered => {
+                *conversation.state().agent_turns.get_or_insert(0) += 1;
+                conversation.changed.notify_one();
+                self.registration.issue(message, Fate::Delivered);
+                mailbox.remove(name);
+                if message.waiting.is_some()
+                    && pending::is_unanswered(ended.await.ok().and_then(|turn| turn.origin).as_ref())
+                {
+                    self.registration.issue(message, Fate::Unanswered);
+                }
+            }
+            Outcome::Removed | Outcome::Retracted => {
+                self.registration.issue(message, Fate::Removed);
+                mailbox.remove(name);
+            }
+            Outcome::Refused => {
+                self.registration.issue(message, Fate::HostRefused);
+                mailbox.quarantine(name, SET_ASIDE);
+            }
+            Outcome::Gone => {}
+        }
+        outcome
+    }
+}

@@ -1,0 +1,179 @@
+//! From the room to mailboxes. The connection has already proven each event's sender.
+
+use std::fs;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
+
+use super::gateway::{EVENT_TYPE, Gateway, Wire, storage_failed};
+use super::presence::{self, KEEPALIVE};
+use crate::crosstalk::peers::known::Known;
+use crate::crosstalk::peers::registry;
+use crate::crosstalk::send::receipts;
+use crate::crosstalk::store::files::FORMAT;
+use crate::crosstalk::store::identity::{Ref, is_name};
+use crate::crosstalk::store::mailbox::Mailbox;
+use crate::crosstalk::store::message::{Message, Route};
+use crate::crosstalk::store::receipt::{self, Fate, Receipt};
+use crate::crosstalk::store::spool::{Cargo, Item};
+use crate::matrix::api::ApiError;
+use crate::matrix::connection::{Batch, Reader};
+use crate::matrix::event::Event;
+use crate::matrix::journal::Flush;
+use crate::support::{HOUR, Millis, is_older_than, lock, now};
+use crate::text;
+
+const MAX_MACHINES: usize = 50;
+const MAX_PEERS: usize = 100;
+const MAX_CORRESPONDENTS: usize = 32;
+/// How long past `holdHours` an item's key is remembered. An event that is older still is dropped unread.
+const REPLAY_MARGIN: Millis = 7 * 24 * HOUR;
+
+pub fn owner_key(machine: &str) -> String {
+    format!("machine:{machine}")
+}
+
+impl Reader for Gateway {
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    fn wants(&self, sender: &str) -> bool {
+        self.remote.users.contains(sender)
+    }
+
+    fn needs_proof(&self) -> bool {
+        true
+    }
+
+    fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>> {
+        async move {
+            let mut relayed = Vec::new();
+            for event in &batch.events {
+                self.take_in(event, &mut relayed).await?;
+            }
+            // A crash before this stores a file again, which the handoff then knows.
+            Ok(batch.commit(Flush::Now, |tables| {
+                tables.mark_relayed(&relayed, self.config.remote_hold() + REPLAY_MARGIN)
+            })?)
+        }
+        .boxed()
+    }
+}
+
+impl Gateway {
+    async fn take_in(&self, event: &Event, relayed: &mut Vec<String>) -> Result<(), ApiError> {
+        let Some(wire) = Wire::deserialize(&event.content).ok().filter(|wire| {
+            event.kind == EVENT_TYPE
+                && wire.parley == FORMAT
+                && is_name(&wire.machine)
+                && !is_older_than(wire.sent_at, self.config.remote_hold() + REPLAY_MARGIN)
+        }) else {
+            return Ok(());
+        };
+        if !self.may_speak_for(&event.sender, &wire.machine)? || wire.machine == self.remote.machine {
+            return Ok(());
+        }
+        self.note_machine(&wire)?;
+        for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
+            let key = format!("{} {}", wire.machine, item.key());
+            if !relayed.contains(&key) && !self.connection.journal.read(|tables| tables.was_relayed(&key))? {
+                self.unload(item, &wire).await?;
+                relayed.push(key);
+            }
+        }
+        self.wake.notify_one();
+        Ok(())
+    }
+
+    /// A machine's name belongs to the user who first used it.
+    fn may_speak_for(&self, user_id: &str, machine: &str) -> Result<bool, ApiError> {
+        let journal = &self.connection.journal;
+        match journal.read(|tables| tables.get::<String>(&owner_key(machine)))? {
+            Some(owner) if owner == user_id => return Ok(true),
+            Some(_) if machine == self.remote.machine => *lock(&self.contested) = true,
+            Some(owner) => {
+                tracing::warn!("{user_id} wrote as the machine {machine}, which belongs to {owner}; ignored")
+            }
+            None if lock(&self.directory).machines.len() >= MAX_MACHINES => {}
+            None => return Ok(journal.write(|tables| tables.set(&owner_key(machine), &user_id)).map(|()| true)?),
+        }
+        self.wake.notify_one();
+        Ok(false)
+    }
+
+    fn note_machine(&self, wire: &Wire) -> Result<(), ApiError> {
+        self.publish(|directory| {
+            if wire.hello || !directory.machines.contains_key(&wire.machine) {
+                lock(&self.announcer).owe();
+            }
+            let machine = directory.machines.entry(wire.machine.clone()).or_default();
+            if wire.sent_at >= machine.sent_at {
+                // A clock that runs ahead must not shut out what that machine says later.
+                machine.sent_at = wire.sent_at.min(now());
+                machine.current_until = machine.sent_at + KEEPALIVE + HOUR;
+                machine.listed_until = machine.current_until.max(now()) + self.config.remote_hold();
+                let peers = wire.peers.iter().filter(|peer| is_name(&peer.name)).take(MAX_PEERS);
+                machine.peers = peers.cloned().map(presence::abridged).collect();
+            }
+            for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
+                let Cargo::Mail { message, .. } = &item.cargo else { continue };
+                let sender = (message.from.name.clone(), message.from.reference.clone());
+                if is_name(&sender.0) && !machine.correspondents.contains(&sender) {
+                    machine.correspondents.push(sender);
+                }
+            }
+            machine.correspondents.drain(..machine.correspondents.len().saturating_sub(MAX_CORRESPONDENTS));
+        })
+    }
+
+    async fn unload(&self, item: &Item, wire: &Wire) -> Result<(), ApiError> {
+        match &item.cargo {
+            Cargo::Mail { message, .. } if is_name(&message.from.name) => {
+                self.deliver(&item.to.reference, arrived(message, &wire.machine), wire.hold_ms).await
+            }
+            Cargo::Mail { .. } => Ok(()),
+            Cargo::Receipt(receipt) => {
+                let to = format!("{}@{}", text::line(&receipt.to, 64), wire.machine);
+                receipt::file(&self.root, &item.to.reference, &Receipt { to, ..receipt.clone() })
+                    .map_err(storage_failed)?;
+                // It may be in either place, if the receipt has overtaken the answer to our own request.
+                let _ = [self.root.spool(), self.root.sent()]
+                    .map(|directory| fs::remove_file(directory.join(format!("{}.json", receipt.id))));
+                Ok(())
+            }
+        }
+    }
+
+    async fn deliver(&self, to: &Ref, message: Message, senders_hold: Millis) -> Result<(), ApiError> {
+        let (mailbox, known) = (Mailbox::of(&self.root, to), Known { root: &self.root, reference: to });
+        let heartbeat = registry::fresh(&self.root, to, self.config.stale_after);
+        let name = heartbeat.as_ref().map(|heartbeat| heartbeat.name.clone()).or_else(|| Some(known.identity()?.name));
+        let fate = if is_older_than(message.sent_at, senders_hold.min(self.config.remote_hold())) {
+            Some(Fate::Expired)
+        } else if name.is_none() {
+            Some(Fate::Closed)
+        } else if mailbox.accept(&message, heartbeat.is_some()).await.map_err(storage_failed)? {
+            heartbeat.is_none().then_some(Fate::Away)
+        } else {
+            Some(Fate::MailboxFull)
+        };
+        if let Some(fate) = fate {
+            receipts::issue(&self.root, &message, name.as_deref().unwrap_or(to.as_str()), fate);
+        }
+        Ok(())
+    }
+}
+
+/// The message as this machine knows it. Whatever it says of its sender, it is from `machine`.
+fn arrived(message: &Message, machine: &str) -> Message {
+    let route = |reference: &Ref| Route { machine: machine.to_owned(), reference: reference.clone() };
+    let mut arrived = Message { taken_by: None, ..message.clone() };
+    arrived.from.name = format!("{}@{machine}", message.from.name);
+    arrived.from.reference = route(&message.from.reference).alias();
+    arrived.from.remote = Some(route(&message.from.reference));
+    (arrived.from.uid, arrived.from.session_id) = (None, None);
+    arrived.waiting.iter_mut().flatten().for_each(|waiter| *waiter = route(waiter).alias());
+    arrived
+}

@@ -1,0 +1,76 @@
+//! When a machine announces its conversations. Every event carries the list, so this is only about events that would
+//! carry nothing else. `docs/remote.md` works out what these numbers cost a homeserver.
+
+use crate::crosstalk::peers::registry::Peer;
+use crate::support::{HOUR, Millis};
+use crate::text;
+
+/// Announcements are earned at this pace, and a few can be saved up.
+const PACE: Millis = HOUR / 12;
+const SAVED: Millis = 5;
+pub const KEEPALIVE: Millis = 6 * HOUR;
+
+/// A peer as it travels between machines.
+pub fn abridged(peer: Peer) -> Peer {
+    Peer { cwd: text::line(&peer.cwd, 200), ..peer }
+}
+
+pub struct Announcer {
+    told: Option<Vec<Peer>>,
+    told_at: Millis,
+    /// When every announcement so far will have been earned.
+    paid_until: Millis,
+}
+
+impl Announcer {
+    pub fn new(now: Millis) -> Self {
+        Self { told: None, told_at: now, paid_until: now }
+    }
+
+    /// Another machine does not know us yet.
+    pub fn owe(&mut self) {
+        self.told = None;
+    }
+
+    /// Who is here, and who waits for a person, is worth the savings. Running or idle is sent only out of surplus.
+    pub fn is_due(&self, peers: &[Peer], now: Millis) -> bool {
+        let differs = |key: fn(&Peer) -> String| {
+            self.told.as_ref().is_none_or(|told| told.iter().map(key).ne(peers.iter().map(key)))
+        };
+        let debt = self.paid_until - now;
+        (debt <= (SAVED - 1) * PACE && differs(|peer| format!("{} {:?}", peer.name, peer.awaiting_approval)))
+            || (debt <= 0 && differs(|peer| format!("{:?}", peer.status)))
+            || now - self.told_at >= KEEPALIVE
+    }
+
+    /// `alone` is for an event that was sent for the list's sake.
+    pub fn tell(&mut self, peers: &[Peer], alone: bool, now: Millis) {
+        (self.told, self.told_at) = (Some(peers.to_vec()), now);
+        if alone {
+            self.paid_until = self.paid_until.max(now) + PACE;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn announcements_in(hours: Millis, peer_at: fn(Millis) -> (Millis, &'static str)) -> usize {
+        let mut announcer = Announcer::new(0);
+        let announces = |second: &Millis| {
+            let (name, status) = peer_at(*second);
+            let peer = serde_json::json!({"name": name.to_string(), "ref": "", "status": status, "cwd": "", "lastActivity": second});
+            let peers = [serde_json::from_value(peer).unwrap()];
+            announcer.is_due(&peers, second * 1000).then(|| announcer.tell(&peers, true, second * 1000)).is_some()
+        };
+        (0..hours * 3600).step_by(5).filter(announces).count()
+    }
+
+    #[test]
+    fn no_rate_of_change_passes_the_pace() {
+        assert_eq!(announcements_in(1, |second| (second, "idle")), 12 + 4);
+        assert_eq!(announcements_in(1, |second| (0, if second % 15 == 0 { "idle" } else { "running" })), 12);
+        assert_eq!(announcements_in(24, |_| (0, "idle")), 4);
+    }
+}

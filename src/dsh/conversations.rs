@@ -1,0 +1,59 @@
+//! DSH's conversations, as both rows share them: one turn tracker and one way in for each.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+
+use super::handoff::{Entrance, Handoff};
+use super::host::{Happening, SessionEvent, SessionHost};
+use crate::ids::SessionId;
+use crate::support::lock;
+
+pub trait Observer: Send + Sync {
+    /// Called on the JavaScript thread once the tracker has the event, so it may only take note. `woke` is set if DSH
+    /// had no Agent for the conversation until now.
+    fn observe(&self, event: &SessionEvent, woke: bool);
+}
+
+#[derive(Clone, Default)]
+pub struct Conversations {
+    entrances: Arc<Mutex<HashMap<SessionId, Arc<Entrance>>>>,
+    observers: Arc<Mutex<Vec<Weak<dyn Observer>>>>,
+}
+
+impl Conversations {
+    pub fn subscribe(&self, observer: Weak<dyn Observer>) {
+        let mut observers = lock(&self.observers);
+        observers.retain(|observer| observer.strong_count() > 0);
+        observers.push(observer);
+    }
+
+    /// `host` is the calling row's, so that its calls end when that row does.
+    pub fn handoff(&self, id: &SessionId, host: &SessionHost) -> Handoff {
+        Handoff::new(id.clone(), host.clone(), lock(&self.entrances).entry(id.clone()).or_default().clone())
+    }
+
+    pub fn is_live(&self, id: &SessionId) -> bool {
+        lock(&self.entrances).get(id).is_some_and(|entrance| entrance.tracker.borrow().live)
+    }
+
+    pub fn observe(&self, event: &SessionEvent) {
+        let woke = self.track(event);
+        let observers: Vec<_> = lock(&self.observers).iter().filter_map(Weak::upgrade).collect();
+        observers.iter().for_each(|observer| observer.observe(event, woke));
+    }
+
+    fn track(&self, event: &SessionEvent) -> bool {
+        let (mut entrances, id) = (lock(&self.entrances), event.session_id.as_str());
+        if matches!(event.kind, Happening::Running | Happening::Idle) && !entrances.contains_key(id) {
+            entrances.insert(id.into(), Arc::default());
+        }
+        let Some(entrance) = entrances.get(id) else { return false };
+        let was_live = entrance.tracker.borrow().live;
+        entrance.tracker.send_if_modified(|tracker| tracker.observe(event));
+        let live = entrance.tracker.borrow().live;
+        if !live && Arc::strong_count(entrance) == 1 {
+            entrances.remove(id);
+        }
+        live && !was_live
+    }
+}

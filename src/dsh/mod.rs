@@ -1,0 +1,12 @@
+//! What we ask of DSH, and what we know of its conversations. Both rows use it.
+
+pub mod blocks;
+pub mod conversations;
+pub mod handoff;
+pub mod host;
+pub mod origin;
+pub mod tool;
+pub mod turn;
+
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,181 @@
+//! What a conversation is doing: a pure reading of DSH's events.
+
+use tokio::sync::oneshot;
+
+use super::host::{Happening, SessionEvent};
+use super::origin::Origin;
+use crate::support::{Millis, now};
+
+const QUESTION_TOOL: &str = "ask_user_question";
+
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    /// Unknown if it began before we were loaded.
+    pub started: Option<Millis>,
+    /// That of the message that opened it.
+    pub origin: Option<Origin>,
+    /// Whether a message of DSH's `user` kind is part of it.
+    pub prompted: bool,
+    /// The tool that runs now.
+    pub tool: Option<String>,
+    pub last_words: String,
+    /// Whether it has put something in a room.
+    pub sent: bool,
+    /// DSH's reason, once it has ended.
+    pub end: String,
+    approvals: u32,
+    /// The call ID of a question that waits for a person.
+    question: Option<String>,
+}
+
+impl Turn {
+    pub fn awaits_person(&self) -> bool {
+        self.approvals > 0 || self.question.is_some()
+    }
+
+    fn observe(&mut self, event: &SessionEvent) {
+        match event.kind {
+            Happening::Message if event.text.as_deref() == Some("user") => {
+                self.prompted = true;
+                self.origin.get_or_insert(Origin::Browser);
+            }
+            Happening::Assistant => self.last_words = event.text.clone().unwrap_or_default(),
+            Happening::ToolCall => {
+                self.tool = event.text.clone();
+                if self.tool.as_deref() == Some(QUESTION_TOOL) {
+                    self.question = event.id.clone();
+                }
+            }
+            Happening::ToolResult => {
+                self.tool = None;
+                self.question.take_if(|call| Some(&*call) == event.id.as_ref());
+            }
+            Happening::ApprovalAsked => self.approvals += 1,
+            Happening::ApprovalDecided => self.approvals = self.approvals.saturating_sub(1),
+            _ => {}
+        }
+    }
+}
+
+/// The message that is being handed over.
+pub struct Expected {
+    pub id: String,
+    pub origin: Origin,
+    /// Gets its turn when that has ended.
+    pub ended: oneshot::Sender<Turn>,
+}
+
+#[derive(Default)]
+pub struct Tracker {
+    /// Whether DSH has an Agent for the conversation.
+    pub live: bool,
+    pub busy: bool,
+    pub turn: Option<Turn>,
+    pub turns_ended: u64,
+    pub interruptions: u64,
+    pub expected: Option<Expected>,
+    pub retracted: Option<String>,
+    /// The expected message if it has left DSH's queue, and the count of interruptions at that moment.
+    pub discarded: Option<(String, u64)>,
+    awaiting_end: Vec<oneshot::Sender<Turn>>,
+}
+
+impl Tracker {
+    /// Tells whether a message that waits may have moved.
+    pub fn observe(&mut self, event: &SessionEvent) -> bool {
+        let is_expected = |expected: &mut Expected| Some(&expected.id) == event.id.as_ref();
+        match event.kind {
+            Happening::Running => {
+                (self.live, self.busy) = (true, true);
+                return false;
+            }
+            Happening::TurnStart => {
+                self.turn = Some(Turn { started: Some(now()), ..Turn::default() });
+                return false;
+            }
+            Happening::Idle => {
+                (self.live, self.busy) = (true, false);
+                // Some DSH releases log no end for a turn that is cancelled while it waits for the model.
+                self.interruptions += u64::from(self.end_turn("aborted"));
+            }
+            Happening::TurnEnd => {
+                let reason = event.text.as_deref().unwrap_or_default();
+                self.end_turn(reason);
+                self.turns_ended += 1;
+                self.interruptions += u64::from(reason == "aborted");
+            }
+            Happening::Disposed => {
+                (self.live, self.busy) = (false, false);
+                self.end_turn("interrupted");
+                self.interruptions += 1;
+            }
+            Happening::Discarded if self.expected.as_mut().is_some_and(is_expected) => {
+                self.discarded = event.id.clone().map(|id| (id, self.interruptions));
+            }
+            kind => {
+                if self.busy {
+                    self.turn.get_or_insert_default();
+                }
+                if let Some(turn) = &mut self.turn {
+                    if let Some(expected) =
+                        self.expected.take_if(|expected| kind == Happening::Message && is_expected(expected))
+                    {
+                        turn.origin = Some(expected.origin);
+                        self.awaiting_end.push(expected.ended);
+                    }
+                    turn.observe(event);
+                }
+                return matches!(kind, Happening::Message | Happening::ToolResult);
+            }
+        }
+        true
+    }
+
+    /// Tells whether there was one.
+    fn end_turn(&mut self, reason: &str) -> bool {
+        let Some(turn) = self.turn.take() else { return false };
+        for waiter in self.awaiting_end.drain(..) {
+            let _ = waiter.send(Turn { end: reason.to_owned(), ..turn.clone() });
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn turn_of(message_id: &str, end: (Happening, &str)) -> Option<Turn> {
+        let (ended, mut turn) = oneshot::channel();
+        let expected = Some(Expected { id: "ours".into(), origin: Origin::Peer { pending: None }, ended });
+        let mut tracker = Tracker { expected, ..Tracker::default() };
+        let events = [
+            (Happening::TurnStart, ""),
+            (Happening::Message, "user"),
+            (Happening::Assistant, "draft"),
+            (Happening::Assistant, "final"),
+            end,
+        ];
+        for (kind, text) in events {
+            tracker.observe(&SessionEvent {
+                session_id: "s".into(),
+                kind,
+                id: Some(message_id.into()),
+                text: Some(text.into()),
+            });
+        }
+        turn.try_recv().ok()
+    }
+
+    #[test]
+    fn only_the_turn_of_the_expected_message_is_reported_however_it_ends() {
+        let turn = turn_of("ours", (Happening::TurnEnd, "completed")).unwrap();
+        assert_eq!(
+            (turn.origin, &*turn.last_words, &*turn.end),
+            (Some(Origin::Peer { pending: None }), "final", "completed")
+        );
+        assert_eq!(turn_of("ours", (Happening::Idle, "")).unwrap().end, "aborted");
+        assert_eq!(turn_of("ours", (Happening::Disposed, "")).unwrap().end, "interrupted");
+        assert!(turn_of("private", (Happening::TurnEnd, "completed")).is_none());
+    }
+}
