@@ -7,9 +7,15 @@ export declare class Cancellation {
   cancel(): void
 }
 
+/** Give one to both rows, and tell it DSH's events instead of them. */
+export declare class Conversations {
+  constructor()
+  observe(event: SessionEvent): void
+}
+
 /** A running crosstalk row. It starts when it is made, and throws on bad config, naming the key. */
 export declare class CrosstalkNode {
-  constructor(options: CrosstalkOptions)
+  constructor(options: CrosstalkOptions, conversations?: Conversations | undefined | null)
   observe(event: SessionEvent): void
   peers(): Promise<Peer[]>
   callTool(sessionId: string, callId: string, call: ShadowCall, cancellation: Cancellation): Promise<Answer>
@@ -18,11 +24,15 @@ export declare class CrosstalkNode {
 
 /** A running bridge. It starts when it is made. */
 export declare class MatrixBridge {
-  constructor(options: BridgeOptions)
+  constructor(options: BridgeOptions, conversations?: Conversations | undefined | null)
   observe(event: SessionEvent): void
-  /** The settings or a credential were saved. */
+  /** Applies the saved settings, and reads the credentials again. */
   configure(saved: unknown): Promise<void>
-  /** The bound conversation waits for an approval or an answer. */
+  /** What a conversation is to be given as it comes to life, if it has a room. */
+  binding(sessionId: string): Binding | null
+  /** Has this machine serve the owners' rooms, instead of another on the same account. */
+  takeOver(): Promise<void>
+  /** A conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void
   recommend(saved: unknown): Promise<Record<string, unknown>>
@@ -66,13 +76,17 @@ export interface BridgeHost {
   readFile: (request: FileRequest) => Promise<WorkspaceFile>
   /** Answers an open request, and tells whether DSH took the answer. */
   respond: (response: RoomResponse) => Promise<boolean>
-  stopTurn: () => Promise<void>
-  /** Whether the bound conversation's model takes images. */
-  takesImages: () => Promise<boolean>
+  stopTurn: (sessionId: string) => Promise<void>
+  /** Whether a conversation's model takes images. */
+  takesImages: (sessionId: string) => Promise<boolean>
   /** Gives DSH's reference to the image; throws if it is past DSH's limits. */
   saveImage: (image: Image) => Promise<unknown>
   /** Null if no speech service is mounted. */
   speak: (request: SpeechRequest) => Promise<Speech | null>
+  /** Takes the tools and the prompt section from a conversation that no longer has a room. */
+  unbind?: (sessionId: string) => Promise<void>
+  /** Without it, only the main room can have a conversation. */
+  control?: ConversationControl
 }
 
 export interface BridgeOptions {
@@ -105,6 +119,19 @@ export interface CliResult {
   code: number
   stdout: string
   stderr: string
+}
+
+export interface ConversationControl {
+  workspaces: () => Promise<WorkspaceFacts[]>
+  /** Looks in the workspace's list, and reads no log. */
+  listing: (conversation: ListedConversation) => Promise<Listing>
+  /** A second call with the same ID gives the same conversation. */
+  create: (conversation: NewConversation) => Promise<void>
+  /** Gives what DSH says of it, and throws if DSH refuses. */
+  compact: (sessionId: string) => Promise<string>
+  models: (sessionId: string) => Promise<Models>
+  /** It leaves DSH's default as it is. */
+  selectModel: (choice: ModelChoice) => Promise<void>
 }
 
 export interface ConversationView {
@@ -150,7 +177,7 @@ export interface CrosstalkOptions {
 export declare function crosstalkSection(): PromptSection
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats'
 
 export interface DeviceStatus {
   id: string
@@ -175,6 +202,7 @@ export type Entry = 'followup' | 'steer' | 'inject'
 export type FileFault = 'no-service' | 'outside' | 'missing' | 'not-a-file' | 'too-large' | 'unreadable'
 
 export interface FileRequest {
+  sessionId?: string
   callId: string
   path: string
   maxBytes: number
@@ -184,6 +212,8 @@ export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'messag
 
 export interface HostRequest {
   id: string
+  /** The conversation that waits. Absent, it is the main room's. */
+  sessionId?: string
   /** Set for an approval. */
   toolName?: string
   /** The call's arguments as the model wrote them, if DSH still has them. */
@@ -214,10 +244,20 @@ export interface JoinedRoom {
   memberCount: number
 }
 
+export interface ListedConversation {
+  workspaceId: string
+  sessionId: string
+}
+
+export type Listing = 'listed' | 'archived' | 'unlisted' | 'no-workspace'
+
 export declare function matrixCredentials(): Array<string>
 
 /** Every `dsh-matrix` setting with its default. */
 export declare function matrixDefaults(): Record<string, unknown>
+
+/** The change to the settings that lists a room which was joined on the card, if one is needed. */
+export declare function matrixRoomListing(saved: unknown, roomId: string): Record<string, unknown> | null
 
 export declare function mergeListings(stock: unknown, peers: unknown): unknown
 
@@ -227,6 +267,30 @@ export interface MessageRef {
   sessionId: string
   /** The ID of a `user/message`, or the call ID of a `tool/result`. */
   id: string
+}
+
+export interface Model {
+  provider: string
+  model: string
+}
+
+export interface ModelChoice {
+  sessionId: string
+  provider: string
+  model: string
+}
+
+export interface Models {
+  current?: Model
+  available: Array<Model>
+}
+
+export interface NewConversation {
+  workspaceId: string
+  sessionId: string
+  title: string
+  preset?: string
+  permissions?: string
 }
 
 export interface Offer {
@@ -239,7 +303,8 @@ export interface Offer {
 
 export interface Overview {
   readiness: Readiness
-  /** Saved values differ from the ones that the bridge started with. */
+  rooms?: Array<RoomStatus>
+  /** Always false, since a save applies at once. */
   restartPending: boolean
   conversation?: ConversationView
   /** What `keepConversation` would bind at the next start. */
@@ -282,6 +347,7 @@ export interface QuestionReply {
   custom?: string
 }
 
+/** It describes the main room or, without one, the account. */
 export interface Readiness {
   state: State
   detail?: Detail
@@ -299,6 +365,11 @@ export interface Readiness {
   doubted: Array<Doubted>
   remote?: RemoteStatus
   counters: Counters
+  /** Every room that is served, the main one first. */
+  rooms?: Array<RoomStatus>
+  /** Those that wait for a person, if `owners` or `rooms` is set. */
+  invitations?: Array<Invitation>
+  warnings?: Array<SettingWarning>
 }
 
 /** What keeps the device from being signed or the backup from being used. Messages flow all the same. */
@@ -336,6 +407,25 @@ export interface RoomResponse {
   answer: RoomAnswer
 }
 
+export interface RoomStatus {
+  roomId: string
+  name?: string
+  main: boolean
+  /** Every other member is an owner. */
+  private: boolean
+  encrypted?: boolean
+  memberCount: number
+  state: State
+  detail?: Detail
+  workspaceId?: string
+  /** Absent until its first trigger. */
+  sessionId?: string
+  replacementRoomId?: string
+  /** How many of its threads have a conversation of their own. */
+  threads: number
+  counters: Counters
+}
+
 /** Runs one command. It reads standard input itself, and leaves printing to the caller. */
 export declare function runCli(args: string[], dshHome: string, log: (line: string) => void): Promise<CliResult>
 
@@ -352,6 +442,8 @@ export interface SessionFacts {
   title?: string
   preset?: string
   approvalPolicy?: string
+  /** The conversation that it was forked from. */
+  parent?: string
   archived: boolean
   subagent: boolean
   /** Whether it has ever had a turn. */
@@ -372,6 +464,11 @@ export interface SessionHost {
   withdraw: (message: MessageRef) => Promise<Whereabouts>
   /** Reads a conversation without waking it; null if DSH has no such conversation. */
   inspect: (sessionId: string) => Promise<SessionFacts | null>
+}
+
+/** A key that is valid, and has no effect: it describes the main room, and there is none. */
+export interface SettingWarning {
+  key: string
 }
 
 export interface ShadowCall {
@@ -396,6 +493,7 @@ export interface Speech {
 }
 
 export interface SpeechRequest {
+  sessionId?: string
   callId: string
   text: string
 }
@@ -414,6 +512,8 @@ export interface ToolCall {
   arguments?: unknown
   callId: string
   cwd?: string
+  /** The calling conversation. Absent, it is the main room's. */
+  sessionId?: string
 }
 
 export interface ToolSpec {
@@ -428,6 +528,12 @@ export interface ToolSpec {
 export interface Whereabouts {
   place: Place
   busy: boolean
+}
+
+export interface WorkspaceFacts {
+  id: string
+  title: string
+  path: string
 }
 
 export interface WorkspaceFile {

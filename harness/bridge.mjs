@@ -1,4 +1,5 @@
 // A room and a conversation, joined by the plugin.
+import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Conversation, createWorkspace, textOf } from './conversation.mjs'
@@ -43,33 +44,39 @@ export class Bridge {
     return this.encrypted ? (await import('./element.mjs')).Element.start(user) : user
   }
 
-  /** Saves working settings, changed by `settings`, as the settings card would. A null credential is removed. */
-  async save({
-    token = this.bot.token,
-    password = this.encrypted ? this.bot.password : null,
-    recoveryKey = null,
-    ...settings
-  } = {}) {
+  /** Saves working settings, changed by `settings`, through DSH's own calls. A null credential is removed. */
+  async save(
+    {
+      token = this.bot.token,
+      password = this.encrypted ? this.bot.password : null,
+      recoveryKey = null,
+      ...settings
+    } = {},
+    between,
+  ) {
     const { dsh, roomId } = this
     const homeserverUrl = (this.proxy ?? this.synapse).url
     const section = { homeserverUrl, userId: this.bot.userId, roomId, workspaceId: this.workspace.workspaceId }
+    const credentials = Object.entries({ [RECOVERY_KEY]: recoveryKey, [PASSWORD]: password, [TOKEN]: token }).filter(
+      ([ref]) => !(ref in dsh.env),
+    )
     // The namespace exists only once the row is up.
     await dsh.status({ error: undefined })
+    // Each call applies at once, so the old credentials go first and the one that wins comes back first.
+    for (const [ref] of credentials.toReversed()) await dsh.rpc('credentials.unset', { ref })
     await dsh.rpc('settings.replace', { ns: 'dsh-matrix', section: { ...section, ...settings } })
-    for (const [ref, value] of [
-      [TOKEN, token],
-      [PASSWORD, password],
-      [RECOVERY_KEY, recoveryKey],
-    ]) {
-      if (ref in dsh.env) continue
-      await (value === null ? dsh.rpc('credentials.unset', { ref }) : dsh.rpc('credentials.set', { ref, value }))
-    }
+    await between?.()
+    for (const [ref, value] of credentials) if (value !== null) await dsh.rpc('credentials.set', { ref, value })
   }
 
-  /** Saves, reloads the row and waits for the `expected` status. */
+  /** Changes settings or credentials as the card does, in one step. */
+  async change(settings, credentials) {
+    assert.deepEqual(await this.dsh.rpc('save', { settings, credentials }, '/dsh-matrix'), {})
+  }
+
+  /** Saves, starts the row anew and waits for the `expected` status. */
   async connect(settings, expected = { state: 'bound' }) {
-    await this.save(settings)
-    await this.dsh.reload()
+    await this.save(settings, () => this.dsh.reload())
     const status = await this.dsh.status(expected)
     if (status.device?.fingerprint) await this.person.learnDevice?.(this.bot.userId, status.device.id)
     return status

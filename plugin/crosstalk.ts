@@ -2,7 +2,8 @@
 
 import type { CrosstalkHost } from '../index.js'
 import { loadAddon } from './addon.js'
-import type { Agent, Context } from './dsh.js'
+import { isRoot, shareConversations } from './conversations.js'
+import type { Context } from './dsh.js'
 import { equipAgents } from './equip.js'
 import { booted, dshHome, resolveAgent, service, whenAvailable } from './host.js'
 import { guarded, log } from './log.js'
@@ -18,12 +19,10 @@ export function apply(ctx: Context, config?: unknown): void {
   whenAvailable(ctx, ['agents', 'sessions', 'tools'], (ready) => start(ready, config))
 }
 
-const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
-
 function start(ctx: Context, config: unknown): void {
   const addon = loadAddon()
   const agents = service(ctx, 'agents')
-  const sessions = new Sessions(ctx, addon.MESSAGE_ID_PREFIX)
+  const sessions = new Sessions(ctx)
   const host: CrosstalkHost = {
     async listSessions() {
       await booted(ctx)
@@ -33,13 +32,12 @@ function start(ctx: Context, config: unknown): void {
     },
     wake: async (sessionId) => void (await resolveAgent(ctx, sessionId)),
   }
-  const node = new addon.CrosstalkNode({ dshHome: dshHome(), config, host, sessions: sessions.host, log })
+  const node = new addon.CrosstalkNode(
+    { dshHome: dshHome(), config, host, sessions: sessions.host, log },
+    shareConversations(ctx, addon, sessions),
+  )
   ctx.effect(() => () => node.stop())
   ctx.provide('crosstalk', { peers: () => node.peers() })
-  sessions.watch(
-    (id) => isRoot(agents.get(id)),
-    (event) => node.observe(event),
-  )
   ctx.inject(
     ['dshMatrix'],
     guarded((lent) => {

@@ -1,6 +1,6 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
-import type { Image, MatrixBridge, Peer, Question } from '../index.js'
+import type { Image, MatrixBridge, Model, Peer, Question } from '../index.js'
 
 export type Dispose = () => unknown
 
@@ -27,6 +27,8 @@ export interface LogEvent {
     name?: string
     arguments?: string
     title?: string
+    provider?: string
+    model?: string
     policy?: string
     agentPreset?: string
   }
@@ -37,6 +39,7 @@ export interface Header {
   version: number
   cwd?: string
   origin?: string
+  parentSession?: string
   agentPreset?: string
 }
 
@@ -127,7 +130,18 @@ export interface StoredLog {
 export interface Services {
   agents: { get(id: string): Agent | undefined; list(): Agent[] }
   agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
-  apiProxy: Partial<BrowserChannel>
+  agentDefaultModel: { currentSelection(): Model; saveSelection(model: Model): Promise<void> }
+  apiProxy: Partial<BrowserChannel> & {
+    sessions?: Record<string, (request: { rpcId: string; payload: object }) => Promise<{ result: RpcResult }>>
+  }
+  commands: {
+    execute(
+      agent: Agent,
+      line: string,
+      attachments: [],
+      signal: AbortSignal,
+    ): Promise<{ result: { kind: string; text?: string } } | undefined>
+  }
   attachments: { saveImage(image: Image): Promise<unknown> }
   llm: { resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: readonly string[] }> }
   approval: { config?: { policy?: string } }
@@ -166,13 +180,16 @@ export interface Services {
   }
   fs: FileService
   loader: { await(): Promise<unknown> }
-  sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code?: string } }> }
+  sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code?: string } }> } & Record<
+    'create' | 'rename' | 'selectModel' | 'modelCatalog',
+    (payload: object) => Promise<unknown>
+  >
   sessionPersistence: { inspect?(id: string): Promise<{ meta: Header; events: readonly LogEvent[] }> }
   sessionQuery: { observeSession?(id: string, options: object): Promise<StoredLog & Disposable> }
   sessions: { flush(session: Session): Promise<unknown> }
   settings: {
     register?(namespace: string, schema: unknown, options: object): { get(): unknown }
-    update(namespace: string, patch: object): Promise<unknown>
+    mutate(namespace: string, changes: { op: 'set'; path: string[]; value: unknown }[]): Promise<unknown>
   }
   tools: Tools
   typert: { lookups: { get(name: 'agent'): { resolve(id: string): Promise<Agent | undefined> } | undefined } }
@@ -192,6 +209,8 @@ export interface Events {
   'user-questions/request': Events['approval/request']
   'domain/changed': (change: { domain: string }) => void
   'session/event': (session: Session, event: LogEvent) => void
+  'credentials/updated': (name: string) => void
+  'credentials/reference-updated': (name: string) => void
   'settings/document-updated': (namespace: string) => void
   'tools/pre-execute': (
     execution: Execution,
@@ -201,7 +220,6 @@ export interface Events {
 
 export interface Context {
   baseUrl: string
-  fiber: { restart(): Promise<void> }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: string[], start: (ctx: Context) => unknown): unknown
   provide<Name extends keyof Services>(name: Name, service: Services[Name]): Dispose

@@ -6,7 +6,7 @@ import { guarded } from './log.js'
 /** Yields one disposer for each thing that it registers. */
 export type Equipment = (agent: Agent) => Iterable<Dispose>
 
-/** Equips each Agent that `wanted` picks as it comes to life, and gives a function that equips one now. */
+/** Equips each Agent that `wanted` picks as it comes to life, and gives a function that equips one anew. */
 export function equipAgents(
   ctx: Context,
   wanted: (agent: Agent) => boolean,
@@ -19,8 +19,8 @@ export function equipAgents(
     equipped.delete(agent)
   }
   const equip = (agent: Agent): void => {
-    if (unloaded || !wanted(agent)) return
     strip(agent)
+    if (unloaded || !wanted(agent)) return
     const disposers: Dispose[] = []
     equipped.set(agent, disposers)
     try {
@@ -34,7 +34,7 @@ export function equipAgents(
     'agent/created',
     guarded(({ agent }) => equip(agent)),
   )
-  ctx.on('agent/disposed', ({ agent }) => void equipped.delete(agent))
+  ctx.on('agent/disposed', ({ agent }) => strip(agent))
   ctx.effect(() => () => {
     unloaded = true
     for (const agent of equipped.keys()) strip(agent)

@@ -45,6 +45,7 @@ export function factsOf(ctx: Context, { header, events }: StoredLog): SessionFac
     title: last('session/title')?.data.title,
     preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
     approvalPolicy: last('approval/policy')?.data.policy ?? ctx.get('approval')?.config?.policy,
+    parent: header.parentSession,
     archived: ctx.get('workspaceRegistry')?.archivedSessionIds.includes(header.id) ?? false,
     subagent: header.origin === 'subagent',
     started: events.some((event) => event.type === 'turn/start'),

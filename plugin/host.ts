@@ -1,10 +1,10 @@
 // Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
 
-import { existsSync, realpathSync } from 'node:fs'
+import { randomUUID } from 'node:crypto'
+import { realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
 import type { Source } from '../index.js'
 import type {
   Agent,
@@ -97,7 +97,7 @@ export function registerSettings(
   if (settings.register) {
     const schemas = hostPackage<Schemas>(ctx, 'schemastery')
     const schema = schemas.object(Object.fromEntries(fields(schemas, defaults)))
-    const scope = settings.register(namespace, schema, { base: plainValues(config), applies: 'restart' })
+    const scope = settings.register(namespace, schema, { base: plainValues(config), applies: 'live' })
     return () => scope.get()
   }
   const declared = Object.keys(defaults).every((key) => isVolatile(Reflect.get(config, key)))
@@ -105,15 +105,11 @@ export function registerSettings(
   return () => plainValues(config)
 }
 
-/** Hosts that edit volatile fields import an earlier release's settings file, but only after the rows have started. */
-export function restartOnImport(ctx: Context, namespace: string, saved: () => unknown): void {
-  if (service(ctx, 'settings').register || !existsSync(join(dshHome(), 'settings.yaml'))) return
-  const before = saved()
-  const stop = ctx.on('settings/document-updated', (updated) => {
-    if (updated !== namespace || isDeepStrictEqual(saved(), before)) return
-    stop()
-    ctx.fiber.restart().catch(logError)
-  })
+/** Calls `changed` when the settings or a credential may have changed, by whatever means. */
+export function watchSaves(ctx: Context, changed: () => void): void {
+  for (const event of ['settings/document-updated', 'credentials/updated', 'credentials/reference-updated'] as const) {
+    ctx.on(event, () => changed())
+  }
 }
 
 export type Endpoints = Record<string, (payload: unknown) => unknown>
@@ -218,6 +214,22 @@ export async function resolveAgent(ctx: Context, id: string): Promise<Agent> {
   const { agent, error } = controller ? await controller.resolveAgent(id) : { agent: await lookup?.resolve(id) }
   if (!agent) throw new Error(`DSH cannot wake ${id}: ${error?.code ?? 'it gave no Agent'}`)
   return agent
+}
+
+/** A call about conversations, as the browser would make it. */
+export async function sessionCall(
+  ctx: Context,
+  name: 'create' | 'rename' | 'selectModel' | 'models',
+  payload: object,
+): Promise<unknown> {
+  await booted(ctx)
+  const controller = ctx.get('sessionController')
+  if (controller) return controller[name === 'models' ? 'modelCatalog' : name](payload)
+  const call = ctx.get('apiProxy')?.sessions?.[name]
+  if (!call) throw new UnsupportedHost(`way to ${name} a conversation`)
+  const { result } = await call({ rpcId: randomUUID(), payload })
+  if (!result.ok) throw new Error(result.error.message)
+  return result.value
 }
 
 /** Only sources that every later log format accepts: any other makes a conversation unreadable after an upgrade. */

@@ -6,7 +6,6 @@ import {
   type Endpoints,
   loadSchemas,
   registerSettings,
-  restartOnImport,
   serveRpc,
   UnsupportedHost,
   volatileConfig,
@@ -15,22 +14,30 @@ import {
 import { logError } from './log.js'
 import { startBridge } from './matrix/bridge.js'
 import { endpoints } from './matrix/rpc.js'
+import { Saves } from './matrix/saves.js'
 
-const name = 'dsh-matrix'
+export const name = 'dsh-matrix'
+
+// An unmet top-level dependency would abort the boot of a profile with no web host.
+export const inject: string[] = []
+
 const schemas = await loadSchemas()
+const config = (): unknown => volatileConfig(schemas, () => loadAddon().matrixDefaults())
 
+export const Config = config()
+
+// DSH takes this over the named exports. It reads `Config` at each load of the row, so an addon that was missing at the
+// boot can still declare its settings.
 export default {
   name,
-  // An unmet top-level dependency would abort the boot of a profile with no web host.
-  inject: [],
-  // Read at each load of the row, so that an addon that was missing at the boot can still declare its settings.
+  inject,
   get Config(): unknown {
-    return volatileConfig(schemas, () => loadAddon().matrixDefaults())
+    return config()
   },
   apply,
 }
 
-function apply(ctx: Context, config?: object): void {
+export function apply(ctx: Context, config?: object): void {
   ctx.inject(['connection'], (web) => {
     whenAvailable(web, ['settings', 'credentials', 'workspaceRegistry', 'agents', 'sessions'], (ready) => {
       const served = start(ready, config)
@@ -43,8 +50,8 @@ function start(ctx: Context, config?: object): Endpoints {
   try {
     const addon = loadOrStayVisible(ctx)
     const saved = registerSettings(ctx, name, addon.matrixDefaults(), config)
-    restartOnImport(ctx, name, saved)
-    return endpoints(ctx, name, addon, startBridge(ctx, addon, saved()), saved)
+    const bridge = startBridge(ctx, addon, saved())
+    return endpoints(ctx, addon, bridge, new Saves(ctx, name, bridge, saved))
   } catch (error) {
     logError(error)
     const readiness = {

@@ -12,19 +12,21 @@ const DECISIVE = new Set<Report['kind']>(['message', 'turn-end', 'idle', 'dispos
 const isQueued = ({ inbox }: Agent, id: string): boolean =>
   [...inbox.nextTurn, ...inbox.nextStep].some((message) => message.id === id)
 
+/** Set while either row takes a message back, which DSH reports as it does a removal by the user. */
+let withdrawing = false
+
 export class Sessions {
   readonly #ctx: Context
-  readonly #idPrefix: string
   /** What each live log holds, read incrementally so that a long conversation costs no more per message. */
   readonly #indexes = new WeakMap<object, { read: number; ids: Set<string | undefined> }>()
   /** By conversation, the offer that waits for its message to enter. */
   readonly #entering = new Map<string, () => void>()
-  #withdrawing = false
+  /** By message, the offers that are still waking their conversation. */
+  readonly #waking = new Map<string, Promise<unknown>>()
   #unloaded = false
 
-  constructor(ctx: Context, idPrefix: string) {
+  constructor(ctx: Context) {
     this.#ctx = ctx
-    this.#idPrefix = idPrefix
     ctx.effect(() => () => (this.#unloaded = true))
   }
 
@@ -51,7 +53,7 @@ export class Sessions {
     ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))
     ctx.on('agent/disposed', ({ agent }) => report(agent.id, () => ({ kind: 'disposed' })))
     ctx.on('agent/inbox/discarded', ({ agent, message }) => {
-      if (!this.#withdrawing) report(agent.id, () => ({ kind: 'discarded', id: message.id }))
+      if (!withdrawing) report(agent.id, () => ({ kind: 'discarded', id: message.id }))
     })
     ctx.on('domain/changed', ({ domain }) => {
       if (domain !== 'workspace') return
@@ -65,22 +67,28 @@ export class Sessions {
   }
 
   async #offer({ sessionId, id, blocks, source, entry }: Offer): Promise<Whereabouts> {
-    if (!this.#live(sessionId) && !(await readLog(this.#ctx, sessionId))) return { place: 'gone', busy: false }
-    const agent = await resolveAgent(this.#ctx, sessionId)
+    const waking = this.#wake(sessionId)
+    this.#waking.set(id, waking)
+    const agent = await waking.finally(() => this.#waking.delete(id))
+    if (!agent) return { place: 'gone', busy: false }
     this.#checkLoaded()
     // No await from here to the call, so nothing can claim or log the message in between.
     const place = this.#place(agent, id)
     const busy = agent.status === 'running'
     if (place === 'logged' || (busy && place === 'queued')) return this.#report(agent, place)
-    const otherRow = agent.inbox.nextTurn.some((other) => other.id.startsWith(this.#idPrefix))
     // What is entering may be this very message, from an earlier offer.
-    if (busy && entry === 'followup' && (otherRow || place === 'entering')) return { place: 'blocked', busy }
+    if (busy && entry === 'followup' && place === 'entering') return { place: 'blocked', busy }
     this.#remove(agent, id)
     const content = blocks.map((text) => ({ type: 'text', text }))
     agent[entry]({ id, role: 'user', content, source: messageSource(source, agent.session) })
     const running = agent.status === 'running'
     const claimed = entry === 'followup' && !busy && running && !isQueued(agent, id)
     return claimed ? this.#follow(sessionId, id) : { place: 'queued', busy: running }
+  }
+
+  async #wake(sessionId: string): Promise<Agent | undefined> {
+    const exists = this.#live(sessionId) ?? (await readLog(this.#ctx, sessionId))
+    return exists && resolveAgent(this.#ctx, sessionId)
   }
 
   /** Follows a message that DSH has claimed at once, which saves the addon a second call to this thread. */
@@ -101,6 +109,8 @@ export class Sessions {
   }
 
   async #withdraw(message: MessageRef): Promise<Whereabouts> {
+    // An offer from before a new connection may still be on its way in.
+    await Promise.allSettled([this.#waking.get(message.id)])
     const found = await this.#locate(message)
     if (found.place === 'logged' || found.place === 'gone') return found
     // A cold conversation may hold the message in its stored queue.
@@ -119,11 +129,11 @@ export class Sessions {
   }
 
   #remove(agent: Agent, id: string): boolean {
-    this.#withdrawing = true
+    withdrawing = true
     try {
       return agent.inbox.remove(id)
     } finally {
-      this.#withdrawing = false
+      withdrawing = false
     }
   }
 

@@ -12,7 +12,7 @@ pub struct ConfigError {
 }
 
 pub fn invalid<T>(key: &str, problem: impl Into<String>) -> Result<T, ConfigError> {
-    Err(ConfigError { key: text::line(key, 64), problem: problem.into() })
+    Err(ConfigError { key: text::line(key, 200), problem: problem.into() })
 }
 
 /// A pasted value without the spaces, line ends and invisible characters around it.
@@ -33,6 +33,21 @@ impl<'a> Fields<'a> {
     pub fn only(self, keys: &[&str]) -> Result<(), ConfigError> {
         let unknown = self.0.as_object().and_then(|object| object.keys().find(|key| !keys.contains(&key.as_str())));
         unknown.map_or(Ok(()), |key| invalid(key, format!("is not one of the keys {}", keys.join(", "))))
+    }
+
+    /// Reads the object under `key`. An error names the whole path.
+    pub fn within<T>(
+        self,
+        key: &str,
+        read: impl FnOnce(Fields<'a>) -> Result<T, ConfigError>,
+    ) -> Result<Option<T>, ConfigError> {
+        match self.get(key) {
+            None => Ok(None),
+            Some(object @ Value::Object(_)) => {
+                read(Fields(object)).map(Some).or_else(|error| invalid(&format!("{key}.{}", error.key), error.problem))
+            }
+            Some(_) => invalid(key, "must be a set of keys and values"),
+        }
     }
 
     pub fn text(self, key: &str) -> Result<Option<String>, ConfigError> {

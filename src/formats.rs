@@ -5,10 +5,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::bridge::chat::delivery;
 use crate::crosstalk::peers::{known, machines, registry};
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::{message, receipt, spool};
-use crate::matrix::journal::Journal;
+use crate::journal::counter::Counters;
+use crate::journal::store::{self, Journal};
+use crate::matrix::auth::login::Login;
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/__test__/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -21,16 +24,6 @@ pub fn assert_opens_whole<T: Serialize + DeserializeOwned>(stored: &Value) {
 
 pub fn crosstalk_fixture(name: &str) -> Value {
     serde_json::from_str(&fixture(&format!("crosstalk/{name}.json"))).unwrap()
-}
-
-/// The journal of version 1, with the directory that holds it.
-pub fn journal_fixture() -> (Journal, tempfile::TempDir) {
-    let home = tempfile::tempdir().unwrap();
-    rusqlite::Connection::open(home.path().join("journal.sqlite"))
-        .unwrap()
-        .execute_batch(&fixture("journal.sql"))
-        .unwrap();
-    (Journal::open(home.path()).unwrap(), home)
 }
 
 #[test]
@@ -50,36 +43,51 @@ fn a_ref_is_derived_as_it_always_was() {
     assert_eq!(Ref::of("session-1").as_str(), "ct-84097828fc31a");
 }
 
-#[test]
-fn a_journal_of_version_1() {
-    let (journal, _home) = journal_fixture();
-    let next = journal.write(|tables| {
-        let counters = tables.counters()?;
-        let counted = [
-            counters.waiting,
-            counters.set_aside,
-            counters.undecrypted,
-            counters.undecryptable,
-            counters.sends_pending,
-            counters.sends_unknown,
-        ];
-        assert_eq!(counted, [2, 1, 1, 3, 1, 2]);
+#[tokio::test]
+async fn a_journal_of_version_1() {
+    let home = tempfile::tempdir().unwrap();
+    rusqlite::Connection::open(home.path().join("journal.sqlite"))
+        .unwrap()
+        .execute_batch(&fixture("journal.sql"))
+        .unwrap();
+    let counters =
+        Counters { waiting: 2, set_aside: 1, undecrypted: 1, undecryptable: 3, sends_pending: 1, sends_unknown: 2 };
+    assert_eq!(store::inspect(home.path()).unwrap(), Some((1, counters)));
+    let journal = Journal::open(home.path()).unwrap();
+    assert_eq!(store::inspect(home.path()).unwrap(), Some((2, counters)));
+    let next = journal.write(move |tables| {
+        let room = tables.room(&tables.room_id("#team:hs.test")?.unwrap())?;
         assert_eq!(
-            (tables.aim("bridge", "@wren:hs.test", "!room")?, tables.cursor("bridge")?),
-            (None, Some("s42".into()))
+            (room.id.as_str(), room.user_id.as_deref(), room.cursor.as_deref(), room.agent_turns),
+            ("!room", Some("@wren:hs.test"), Some("s42"), 3)
         );
-        assert_eq!(tables.pinned_alias("#team:hs.test")?.as_deref(), Some("!room"));
-        assert!(tables.has_seen("$one")? && tables.is_aside("$answer")? && tables.was_relayed("laptop msg-1")?);
-        assert_eq!(tables.stored_sends()?[0].after.as_deref(), Some("s41"));
-        assert_eq!(tables.awaiting_keys("!room", 0)?.len(), 1);
-        tables.settle(&tables.in_flight()?.unwrap())?;
-        tables.dispatch("parley-2", "session-1")
+        assert_eq!(room.facts.encryption.unwrap()["algorithm"], "m.megolm.v1.aes-sha2");
+        assert_eq!(tables.counters()?[&room.key], counters);
+        assert_opens_whole::<Login>(&tables.login(ruma::user_id!("@Wren:hs.test"))?.unwrap());
+        assert!(
+            tables.has_seen(room.key, "$one")?
+                && tables.is_hidden(room.key, "$answer")?
+                && tables.was_relayed("laptop msg-1")?
+        );
+        assert_eq!(tables.get::<String>("machine:laptop")?.as_deref(), Some("@ada:hs.test"));
+        let send = tables.stored_sends(room.key)?.remove(0);
+        assert_eq!((&*send.id, send.after.as_deref()), ("send-1", Some("s41")));
+        assert_eq!(tables.awaiting_keys(room.key, 0)?.len(), 1);
+        let chat = tables.open_chat(room.key, None)?;
+        assert_eq!((chat.session_id, tables.owner_of("session-1")?), (Some("session-1".into()), Some(chat.id)));
+        let flight = tables.in_flight(chat.id)?.unwrap();
+        assert_eq!((&*flight.id, flight.through), ("parley-1", 1));
+        tables.settle(chat.id, &flight)?;
+        delivery::launch(tables, room.key, chat.id, "session-1".into(), None)
     });
-    let text = next.unwrap().unwrap().text;
+    let text = next.await.unwrap().unwrap().text;
     let record = r#"time="1970-01-01T00:00:01Z" late=true thread="$root" attachment="a.png" type="image/png" size="7">
 Speaker: Ada (@ada:hs.test)
 In reply to: Wren (@wren:hs.test): send it
 look
 "#;
     assert!(text.contains(record) && text.contains("Omitted: 4 ") && !text.contains("in flight"), "{text}");
+
+    let backup = rusqlite::Connection::open(home.path().join("journal.v1.sqlite")).unwrap();
+    assert_eq!(backup.query_row("SELECT count(*) FROM buffer", [], |row| row.get(0)), Ok(2));
 }

@@ -4,9 +4,17 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// A room's row in the journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RoomKey(pub i64);
+
+/// A chat's row in the journal. It outlasts an upgrade of the room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ChatId(pub i64);
+
 /// DSH's ID of a conversation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SessionId(String);
+pub struct SessionId(pub String);
 
 impl SessionId {
     pub fn as_str(&self) -> &str {

@@ -5,14 +5,17 @@
 pub mod binding;
 
 mod backoff;
+mod bridge;
 mod cli;
 mod config;
 mod crosstalk;
 mod dsh;
 mod ids;
+mod journal;
 mod matrix;
 mod private;
 mod support;
+mod tasks;
 mod text;
 
 #[cfg(test)]

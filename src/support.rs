@@ -54,3 +54,13 @@ pub fn fits_within(budget: usize) -> impl FnMut(usize) -> bool {
         used <= budget
     }
 }
+
+/// Runs slow work where it holds up no other task. Its panic is the caller's.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and drops this task next.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

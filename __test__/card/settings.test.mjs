@@ -4,10 +4,10 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { TOKEN } from '../../harness/bridge.mjs'
 import { Tab } from '../../harness/browser.mjs'
+import { Conversation } from '../../harness/conversation.mjs'
 import { bound, host, prepared } from '../../harness/fixture.mjs'
 import { isSend, isSync } from '../../harness/proxy.mjs'
 
-const RESTART = /Restart DSH to apply/
 const EVERYONE = /Every member of the room can instruct the agent/
 const overview = (dsh) => dsh.rpc('overview', {}, '/dsh-matrix')
 
@@ -32,7 +32,7 @@ test('a new user gets from an empty card to a bound room by keyboard', async (t)
   assert.equal(await tab.field('Room').inputValue(), bridge.roomId)
   await keyboard.press('Enter')
   await tab.hides('Unsaved')
-  await tab.shows(RESTART)
+  await tab.shows('The room is connected to the conversation “Title”.')
   await tab.screenshot('first-save')
 
   await dsh.stop()
@@ -40,7 +40,6 @@ test('a new user gets from an empty card to a bound room by keyboard', async (t)
   await dsh.start()
   await tab.revisit()
   await tab.shows('The room is connected to the conversation “Title”.')
-  assert.equal(await tab.text(RESTART).count(), 0)
   await bridge.delivered(await bridge.mention('Hello'))
 })
 
@@ -52,10 +51,9 @@ test('editing a bound bridge', async (t) => {
   await t.test('the kept conversation can be forgotten', async () => {
     await tab.button('Advanced').click()
     await tab.shows('Kept conversation: “Title”')
-    assert.equal(await tab.text(RESTART).count(), 0)
+    const { sessionId } = await Conversation.create(dsh, bridge.workspace)
     await tab.button('Forget').click()
-    await tab.hides(/Kept conversation/)
-    await tab.shows(RESTART)
+    await dsh.status({ state: 'bound', sessionId })
   })
 
   for (const label of ['Allowed senders', 'Approvers']) {

@@ -83,16 +83,16 @@ test('an envelope that was logged but not settled at SIGKILL is not repeated in 
   const { dsh } = bridge
   const { release, eventId } = await queueBehindTurn(bridge, 'logged')
   const [[flight], [record]] = [
-    inJournal(dsh, "SELECT * FROM meta WHERE key = 'in_flight'"),
-    inJournal(dsh, 'SELECT * FROM buffer'),
+    inJournal(dsh, 'SELECT * FROM in_flight'),
+    inJournal(dsh, 'SELECT * FROM inbox ORDER BY position DESC'),
   ]
   release()
   await bridge.delivered(eventId)
   bridge.conversation = await Conversation.create(dsh, bridge.workspace)
   await dsh.stop('SIGKILL')
   // The journal as it was a moment before the handoff was settled.
-  inJournal(dsh, 'INSERT OR REPLACE INTO meta VALUES (?, ?)', ...Object.values(flight))
-  inJournal(dsh, 'INSERT OR REPLACE INTO buffer VALUES (?, ?, ?, ?, ?, ?)', ...Object.values(record))
+  inJournal(dsh, 'INSERT OR REPLACE INTO in_flight VALUES (?, ?)', ...Object.values(flight))
+  inJournal(dsh, 'INSERT OR REPLACE INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...Object.values(record))
   await bridge.mention('next')
   await dsh.start()
   assert.deepEqual(texts(await bridge.settle()), ['next'])

@@ -73,13 +73,16 @@ test('with no eligible conversation the bridge is connected, unbound, and create
   assert.deepEqual(await bridge.sent(), [])
 })
 
-test('saved settings wait for the next start', async (t) => {
+test('saved settings apply at once, on the same connection', async (t) => {
   const bridge = await bound(t)
-  await bridge.save({ respondToAll: true })
   await bridge.say('before')
   assert.equal((await bridge.settle())[0].trigger, false)
-  await bridge.connect({ respondToAll: true })
+  const firstSyncs = () => bridge.proxy.requests.filter((request) => isSync(request) && !request.query.has('since'))
+  const before = firstSyncs().length
+  await bridge.change({ respondToAll: true, reactions: true })
   assert.ok((await bridge.record(await bridge.say('after'))).trigger)
+  assert.ok((await equipment(bridge.conversation)).tools.includes('matrix_react'))
+  assert.equal(firstSyncs().length, before)
 })
 
 test('stopping the row ends its sync and takes its tools away, and the conversation lives on', async (t) => {

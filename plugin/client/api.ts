@@ -31,5 +31,5 @@ export interface Api {
   (endpoint: 'join', room: { roomId: string }): Promise<{ detail?: Detail }>
   (endpoint: 'recommend'): Promise<Changes['settings']>
   (endpoint: 'acceptIdentity', user: { userId: string }): Promise<unknown>
-  (endpoint: 'forget'): Promise<unknown>
+  (endpoint: 'forget' | 'takeOver'): Promise<unknown>
 }

@@ -13,6 +13,7 @@ export const SETTINGS = {
   roomId: { group: 'room', kind: 'text', example: '#team:example.org' },
   workspaceId: { group: 'room', kind: 'workspace' },
   respondToAll: { group: 'room', kind: 'toggle' },
+  owners: { group: 'room', kind: 'lines', example: '@ada:example.org' },
   allowedSenders: { group: 'advanced', kind: 'lines', example: '@ada:example.org\n*:example.org' },
   nameMatch: { group: 'advanced', kind: 'choice', options: ['substring', 'word', 'off'] },
   approveSends: { group: 'advanced', kind: 'toggle' },

@@ -5,7 +5,6 @@ import { useCard } from './context.js'
 import { isField } from './fields.js'
 import { Button } from './parts/button.js'
 import { Fields } from './parts/fields.js'
-import { Notice } from './parts/notice.js'
 import { Advanced } from './sections/advanced.js'
 import { Audience } from './sections/audience.js'
 import { Check } from './sections/check.js'
@@ -14,11 +13,12 @@ import { Doubted } from './sections/doubted.js'
 import { Peers } from './sections/peers.js'
 import { Recommended } from './sections/recommended.js'
 import { Remote } from './sections/remote.js'
+import { Served } from './sections/served.js'
 import { Status } from './sections/status.js'
 import { useAction } from './use-action.js'
 
 export function Form({ offline }: { offline: boolean }) {
-  const { t, draft, overview } = useCard()
+  const { t, draft } = useCard()
   const saving = useAction()
   const refused = draft.refusal?.key
   const problem = saving.failed
@@ -32,6 +32,7 @@ export function Form({ offline }: { offline: boolean }) {
   return (
     <form noValidate onSubmit={submit}>
       {!offline && <Status />}
+      <Served />
       <Fields group="account" />
       <Check />
       <Fields group="room" />
@@ -45,12 +46,10 @@ export function Form({ offline }: { offline: boolean }) {
       <Peers />
       <div className="parley-footer">
         <div className="parley-grow">
-          {problem ? (
+          {problem && (
             <p className="parley-error" role="alert">
               {problem}
             </p>
-          ) : (
-            overview.restartPending && !draft.dirty && <Notice tone="info">{t.form.restart}</Notice>
           )}
         </div>
         <Button disabled={!draft.dirty || saving.busy} onClick={draft.discard}>

@@ -1,23 +1,25 @@
 // Starts the addon's bridge, and lends it DSH's services.
 
-import type { Binding, BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
+import type { BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
 import { type Addon, cancellable } from '../addon.js'
+import { isRoot, shareConversations } from '../conversations.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
 import { booted, dshHome, resolveAgent, service, stopTurn } from '../host.js'
-import { log } from '../log.js'
+import { guarded, log } from '../log.js'
 import { Sessions } from '../sessions.js'
+import { conversationControl } from './control.js'
 import { readFile, speak, takesImages } from './media.js'
 import { Requests } from './requests.js'
 
 export function startBridge(ctx: Context, addon: Addon, settings: unknown): MatrixBridge {
-  const sessions = new Sessions(ctx, addon.MESSAGE_ID_PREFIX)
+  const sessions = new Sessions(ctx)
   const running = new Map<string, Execution>()
   const requests = new Requests(ctx)
-  let binding: Binding | undefined
 
-  const execution = (callId: string): Execution => {
-    const found = running.get(callId)
+  // Two conversations can use one call ID.
+  const execution = ({ sessionId, callId }: { sessionId?: string; callId: string }): Execution => {
+    const found = running.get(`${sessionId} ${callId}`)
     if (!found) throw new Error('the tool call has ended')
     return found
   }
@@ -37,26 +39,34 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       },
     },
     async execute(args, call) {
-      running.set(call.callId, call)
+      const key = `${call.agent.id} ${call.callId}`
+      running.set(key, call)
       try {
         return await cancellable(addon, call.signal, (cancellation) =>
           bridge.callTool(
-            { name, arguments: args, callId: call.callId, cwd: call.agent.session.header.cwd },
+            {
+              name,
+              arguments: args,
+              sessionId: call.agent.id,
+              callId: call.callId,
+              cwd: call.agent.session.header.cwd,
+            },
             cancellation,
           ),
         )
       } finally {
-        running.delete(call.callId)
+        running.delete(key)
       }
     },
   })
 
   function* equipment(agent: Agent): Iterable<Dispose> {
+    const binding = bridge.binding(agent.id)
     if (!binding) return
     const { tools, section } = binding
     for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
     yield agent.ctx.systemPrompt.section(section)
-    if (binding.requests) yield* requests.watch(agent, bridge)
+    if (binding.requests) requests.watch(agent, bridge)
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
       const reason = tools.find(({ name }) => name === call.name)?.ask
       // Another plugin's denial must not become a question.
@@ -65,9 +75,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     })
   }
 
-  const isBound = (sessionId: string): boolean => sessionId === binding?.sessionId
-  const boundAgent = (): Promise<Agent> => resolveAgent(ctx, binding?.sessionId ?? '')
-  const equip = equipAgents(ctx, (agent) => isBound(agent.id), equipment)
+  const equip = equipAgents(ctx, isRoot, equipment)
 
   const host: BridgeHost = {
     readCredential: async (name) => (await service(ctx, 'credentials').resolve(name))?.value ?? null,
@@ -76,26 +84,29 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       await booted(ctx)
       return service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.slice() ?? null
     },
-    async bind(wanted) {
-      const agent = await resolveAgent(ctx, wanted.sessionId)
-      binding = wanted
-      equip(agent)
-      bridge.observe({ sessionId: agent.id, kind: agent.status })
+    bind: async ({ sessionId }) => equip(await resolveAgent(ctx, sessionId)),
+    async unbind(sessionId) {
+      const agent = service(ctx, 'agents').get(sessionId)
+      if (agent) equip(agent)
     },
+    control: conversationControl(ctx),
     respond: async (response) => requests.respond(response),
-    stopTurn: async () => stopTurn(await boundAgent()),
-    takesImages: async () => takesImages(ctx, await boundAgent()),
+    stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
+    takesImages: async (sessionId) => takesImages(ctx, await resolveAgent(ctx, sessionId)),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
-    readFile: async (request) => readFile(ctx, execution(request.callId), request),
-    speak: async (request) => speak(ctx, execution(request.callId), request.text),
+    readFile: async (request) => readFile(ctx, execution(request), request),
+    speak: async (request) => speak(ctx, execution(request), request.text),
   }
 
-  const bridge = new addon.MatrixBridge({ dshHome: dshHome(), settings, host, sessions: sessions.host, log })
+  const bridge = new addon.MatrixBridge(
+    { dshHome: dshHome(), settings, host, sessions: sessions.host, log },
+    shareConversations(ctx, addon, sessions),
+  )
   ctx.effect(() => () => bridge.stop())
   ctx.provide('dshMatrix', { carry: (node, cancellation) => bridge.carry(node, cancellation) })
-  sessions.watch(isBound, (event) => bridge.observe(event))
   ctx.on('domain/changed', ({ domain }) => {
-    if (domain === 'workspace' && binding) bridge.observe({ sessionId: binding.sessionId, kind: 'relisted' })
+    // The registry updates its own view after this event.
+    if (domain === 'workspace') setImmediate(guarded(() => bridge.observe({ sessionId: '', kind: 'relisted' })))
   })
   return bridge
 }

@@ -1,10 +1,10 @@
-// Tells the addon of the bound conversation's approvals and questions, and gives DSH the room's answers.
+// Tells the addon of the rooms' conversations' approvals and questions, and gives DSH the room's answers.
 
 import { randomUUID } from 'node:crypto'
 import type { MatrixBridge, Resolution, RoomAnswer, RoomResponse } from '../../index.js'
 import type { Agent, Asking, BrowserChannel, Context, Dispose } from '../dsh.js'
 import { browserChannel, eventsOf } from '../host.js'
-import { logError } from '../log.js'
+import { guarded, logError } from '../log.js'
 
 type Listener = Pick<MatrixBridge, 'openRequest' | 'resolveRequest'>
 
@@ -19,38 +19,55 @@ const outcomeOf = ({ kind }: RoomAnswer): string => (kind === 'approve' ? 'allow
 export class Requests {
   readonly #ctx: Context
   readonly #open = new Map<string, (answer: RoomAnswer) => Promise<boolean> | boolean>()
-  /** The arguments of this turn's calls. A call inside `run_code` has no event of its own in the log. */
-  readonly #calls = new Map<string, unknown>()
+  /** Each with the arguments of this turn's calls. A call inside `run_code` has no event of its own in the log. */
+  readonly #watched = new Map<string, { agent: Agent; calls: Map<string, unknown>; disposers: Dispose[] }>()
+  readonly #stop = new AbortController()
+  #following = false
 
   constructor(ctx: Context) {
     this.#ctx = ctx
+    ctx.on('agent/disposed', ({ agent }) => this.#unwatch(agent.id))
+    ctx.effect(() => () => {
+      this.#stop.abort()
+      for (const id of this.#watched.keys()) this.#unwatch(id)
+    })
   }
 
   async respond({ requestId, answer }: RoomResponse): Promise<boolean> {
     return (await this.#open.get(requestId)?.(answer)) ?? false
   }
 
-  *watch(agent: Agent, listener: Listener): Iterable<Dispose> {
-    yield agent.ctx.on(
-      'tools/pre-execute',
-      (call, next) => {
-        this.#calls.set(`${call.name} ${call.callId}`, call.arguments)
-        return next()
-      },
-      { prepend: true },
-    )
-    yield agent.ctx.on('session/event', (_, { type }) => type === 'turn/start' && this.#calls.clear())
+  /** It lasts for the Agent's life, so that a change of settings cuts off no open request. The addon drops what is not a room's. */
+  watch(agent: Agent, listener: Listener): void {
+    if (this.#watched.get(agent.id)?.agent === agent) return
+    this.#unwatch(agent.id)
+    const calls = new Map<string, unknown>()
+    const disposers = [
+      agent.ctx.on(
+        'tools/pre-execute',
+        (call, next) => (calls.set(`${call.name} ${call.callId}`, call.arguments), next()),
+        { prepend: true },
+      ),
+      agent.ctx.on('session/event', (_, { type }) => type === 'turn/start' && calls.clear()),
+    ]
+    this.#watched.set(agent.id, { agent, calls, disposers })
 
     const channel = browserChannel(this.#ctx)
-    if (channel) {
-      const stop = new AbortController()
-      this.#follow(channel, agent, listener, stop.signal).catch(logError)
-      yield () => stop.abort()
-    } else {
+    if (!channel) {
       for (const name of ['approval/request', 'user-questions/request'] as const) {
-        yield agent.ctx.on(name, (asking, next) => this.#race(agent, listener, asking, next), { prepend: true })
+        disposers.push(
+          agent.ctx.on(name, (asking, next) => this.#race(agent, listener, asking, next), { prepend: true }),
+        )
       }
+    } else if (!this.#following) {
+      this.#following = true
+      this.#follow(channel, listener).catch(logError)
     }
+  }
+
+  #unwatch(sessionId: string): void {
+    for (const dispose of this.#watched.get(sessionId)?.disposers ?? []) guarded(dispose)()
+    this.#watched.delete(sessionId)
   }
 
   #announce(agent: Agent, listener: Listener, id: string, { toolName, callId, reason, questions = [] }: Asking): void {
@@ -58,9 +75,10 @@ export class Requests {
       eventsOf(agent.session).findLast(
         ({ type, data }) => type === 'tool/call' && data.callId === callId && data.name === toolName,
       )
-    const seen = this.#calls.get(`${toolName} ${callId}`)
+    const seen = this.#watched.get(agent.id)?.calls.get(`${toolName} ${callId}`)
     listener.openRequest({
       id,
+      sessionId: agent.id,
       toolName,
       reason,
       questions,
@@ -68,10 +86,14 @@ export class Requests {
     })
   }
 
-  async #follow(channel: BrowserChannel, agent: Agent, listener: Listener, signal: AbortSignal): Promise<void> {
-    for await (const { rpcId, payload } of channel.events.mux({ rpcId: randomUUID(), payload: {} }, signal)) {
+  async #follow(channel: BrowserChannel, listener: Listener): Promise<void> {
+    for await (const { rpcId, payload } of channel.events.mux(
+      { rpcId: randomUUID(), payload: {} },
+      this.#stop.signal,
+    )) {
       const { type, sessionId, approvalId } = payload
-      if (sessionId !== agent.id) continue
+      const agent = this.#watched.get(sessionId ?? '')?.agent
+      if (!agent) continue
       const id = approvalId ?? payload.questionRpcId ?? rpcId
       if (type === 'approval/requested' || type === 'question/requested') {
         this.#open.set(id, async (answer) => {

@@ -4,20 +4,9 @@ import type { MatrixBridge } from '../../index.js'
 import type { Addon } from '../addon.js'
 import type { Context } from '../dsh.js'
 import { type Endpoints, service } from '../host.js'
+import type { Changes, Saves } from './saves.js'
 
-interface Changes {
-  settings?: Record<string, unknown>
-  /** Null clears a credential, and blank keeps it. */
-  credentials?: Record<string, string | null>
-}
-
-export function endpoints(
-  ctx: Context,
-  namespace: string,
-  addon: Addon,
-  bridge: MatrixBridge,
-  saved: () => unknown,
-): Endpoints {
+export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, saves: Saves): Endpoints {
   const store = service(ctx, 'credentials')
   const names = addon.matrixCredentials()
   const describe = async (name: string): Promise<[string, object]> => {
@@ -26,10 +15,10 @@ export function endpoints(
   }
 
   return {
-    readiness: () => bridge.readiness(),
+    readiness: () => saves.current().then(() => bridge.readiness()),
     overview: async () => ({
-      ...(await bridge.overview(saved())),
-      settings: saved(),
+      ...(await bridge.overview(await saves.current())),
+      settings: await saves.current(),
       credentials: Object.fromEntries(await Promise.all(names.map(describe))),
       workspaces: service(ctx, 'workspaceRegistry')
         .list()
@@ -41,20 +30,20 @@ export function endpoints(
       const invalid =
         addon.invalidMatrixSetting(settings) ?? Object.keys(credentials).find((name) => !names.includes(name))
       if (invalid) return { invalid }
-      for (const [name, value] of Object.entries(credentials)) {
-        if (value === null) await store.unset(name)
-        else if (value.trim()) await store.set(name, value)
-      }
-      await service(ctx, 'settings').update(namespace, settings)
-      await bridge.configure(saved())
+      await saves.save({ settings, credentials })
       return {}
     },
-    check: () => bridge.check(saved()),
-    join: async (payload) => ({
-      detail: (await bridge.join(saved(), (payload as { roomId: string }).roomId)) ?? undefined,
-    }),
-    recommend: () => bridge.recommend(saved()),
+    check: async () => bridge.check(await saves.current()),
+    async join(payload) {
+      const { roomId } = payload as { roomId: string }
+      const detail = await bridge.join(await saves.current(), roomId)
+      const settings = detail ? null : addon.matrixRoomListing(await saves.current(), roomId)
+      if (settings) await saves.save({ settings })
+      return { detail: detail ?? undefined }
+    },
+    recommend: async () => bridge.recommend(await saves.current()),
     acceptIdentity: (payload) => bridge.acceptIdentity((payload as { userId: string }).userId).then(() => ({})),
+    takeOver: () => bridge.takeOver().then(() => ({})),
     forget: () => bridge.forgetConversation().then(() => ({})),
   }
 }

@@ -17,9 +17,8 @@ use crate::crosstalk::host::CrosstalkHost;
 use crate::crosstalk::receive::label;
 use crate::crosstalk::service::Crosstalk;
 use crate::crosstalk::tools::call::Call;
-use crate::crosstalk::tools::render::Rendering;
-use crate::crosstalk::tools::specs::Stock;
-use crate::crosstalk::tools::{render, specs};
+use crate::crosstalk::tools::render::{self, Rendering};
+use crate::crosstalk::tools::specs::{self, Stock};
 use crate::dsh::host::{SessionEvent, SessionHost};
 use crate::dsh::tool::{PromptSection, ToolSpec};
 

@@ -12,11 +12,15 @@ use super::convert::Json;
 use super::crosstalk::CrosstalkNode;
 use super::log::LogFunction;
 use super::worker::Worker;
-use crate::crosstalk::remote::gateway;
+use crate::bridge::chat::request::{Request, Resolution};
+use crate::bridge::config::settings;
+use crate::bridge::context::Context;
+use crate::bridge::host::{Binding, BridgeHost};
+use crate::bridge::supervisor::Bridge;
+use crate::bridge::tools::specs;
+use crate::bridge::{calls, credentials};
+use crate::crosstalk::remote::carry::carry;
 use crate::dsh::host::{SessionEvent, SessionHost};
-use crate::matrix::host::BridgeHost;
-use crate::matrix::phone::request::{Request, Resolution};
-use crate::matrix::{Bridge, credentials, settings, tools};
 
 #[napi(object, object_to_js = false)]
 pub struct BridgeOptions {
@@ -36,6 +40,8 @@ pub struct ToolCall {
     pub arguments: Option<Json>,
     pub call_id: String,
     pub cwd: Option<String>,
+    /// The calling conversation. Absent, it is the main room's.
+    pub session_id: Option<String>,
 }
 
 /// A running bridge. It starts when it is made.
@@ -50,15 +56,15 @@ impl MatrixBridge {
     #[napi(constructor, catch_unwind)]
     pub fn new(options: BridgeOptions, conversations: Option<&Conversations>) -> Result<Self> {
         let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
-        let bridge = Arc::new(Bridge::new(
+        let bridge = Arc::new(Bridge::new(Context::new(
             options.dsh_home.into(),
-            &options.settings.0,
             options.host,
             options.sessions,
             shared.clone(),
-        ));
+        )));
         shared.subscribe(Arc::downgrade(&bridge) as _);
-        Ok(Self { worker: Worker::start(options.log, bridge, Bridge::run)?, conversations: Conversations { shared } })
+        let start = |bridge: Arc<Bridge>| async move { bridge.configure(&options.settings.0).await };
+        Ok(Self { worker: Worker::start(options.log, bridge, start)?, conversations: Conversations { shared } })
     }
 
     #[napi(catch_unwind)]
@@ -66,24 +72,36 @@ impl MatrixBridge {
         self.conversations.observe(event);
     }
 
-    /// The settings or a credential were saved.
+    /// Applies the saved settings, and reads the credentials again.
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<void>")]
     pub fn configure<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { bridge.configure(&saved.0) })
+        self.worker.ask(env, |bridge| async move { bridge.configure(&saved.0).await })
     }
 
-    /// The bound conversation waits for an approval or an answer.
+    /// What a conversation is to be given as it comes to life, if it has a room.
+    #[napi(catch_unwind)]
+    pub fn binding(&self, session_id: String) -> Option<Binding> {
+        self.worker.core()?.context.binding(&session_id)
+    }
+
+    /// Has this machine serve the owners' rooms, instead of another on the same account.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn take_over<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.take_over().await })
+    }
+
+    /// A conversation waits for an approval or an answer.
     #[napi(catch_unwind, ts_args_type = "request: HostRequest")]
     pub fn open_request(&self, request: Request) {
         if let Some(bridge) = self.worker.core() {
-            bridge.phone.open(request);
+            bridge.open_request(request);
         }
     }
 
     #[napi(catch_unwind)]
     pub fn resolve_request(&self, id: String, resolution: Resolution) {
         if let Some(bridge) = self.worker.core() {
-            bridge.phone.resolve(id, resolution);
+            bridge.resolve_request(id, resolution);
         }
     }
 
@@ -109,19 +127,19 @@ impl MatrixBridge {
         let cancel = cancellation.token.clone();
         self.worker.ask(env, |bridge| async move {
             if let Some((config, watcher)) = parts {
-                cancel.run_until_cancelled(gateway::carry(&bridge, config, watcher)).await;
+                cancel.run_until_cancelled(carry(&bridge, config, watcher)).await;
             }
         })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Readiness>")]
     pub fn readiness<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { bridge.readiness() })
+        self.worker.ask(env, |bridge| async move { bridge.readiness().await })
     }
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Overview>")]
-    pub fn overview<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { bridge.overview(&saved.0).await })
+    pub fn overview<'env>(&self, env: &'env Env, _saved: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.overview().await })
     }
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Check>")]
@@ -132,21 +150,21 @@ impl MatrixBridge {
     /// Resolves to the cause if it fails.
     #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<Detail | null>")]
     pub fn join<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { bridge.join(&saved.0, &room_id).await })
+        self.worker
+            .ask(env, |bridge| async move { bridge.join(&saved.0, &room_id).await.err().map(|error| error.detail()) })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn forget_conversation<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.worker.run(env, |bridge| async move { bridge.forget_conversation() })
+        self.worker.ask(env, |bridge| async move { bridge.forget_conversation() })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn call_tool<'env>(&self, env: &'env Env, call: ToolCall, cancellation: &Cancellation) -> Result<Object<'env>> {
         let cancel = cancellation.token.clone();
-        let arguments = Json::or_null(call.arguments);
-        self.worker.run_tool(env, cancel.clone(), |bridge| async move {
-            bridge.call_tool(&call.name, arguments, &call.call_id, call.cwd.as_deref(), &cancel).await
-        })
+        let ToolCall { name, arguments, call_id, cwd, session_id } = call;
+        let call = calls::ToolCall { name, arguments: Json::or_null(arguments), session_id, call_id, cwd };
+        self.worker.run_tool(env, cancel.clone(), |bridge| async move { bridge.call_tool(call, &cancel).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
@@ -164,7 +182,7 @@ pub fn matrix_defaults() -> Value {
 /// The text that the model reads for a Matrix tool's result.
 #[napi(catch_unwind, ts_args_type = "value: unknown")]
 pub fn render_matrix_result(value: Json) -> String {
-    tools::render(&value.0)
+    specs::render(&value.0)
 }
 
 #[napi(catch_unwind)]
@@ -176,4 +194,14 @@ pub fn matrix_credentials() -> Vec<&'static str> {
 #[napi(catch_unwind, ts_args_type = "settings: unknown")]
 pub fn invalid_matrix_setting(settings: Json) -> Option<String> {
     settings::invalid_key(&settings.0)
+}
+
+/// The change to the settings that lists a room which was joined on the card, if one is needed.
+#[napi(
+    catch_unwind,
+    ts_args_type = "saved: unknown, roomId: string",
+    ts_return_type = "Record<string, unknown> | null"
+)]
+pub fn matrix_room_listing(saved: Json, room_id: String) -> Option<Value> {
+    settings::listing(&saved.0, &room_id)
 }

@@ -6,12 +6,15 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::output::{Exit, Said};
+use crate::bridge::context::STATE_DIRECTORY;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::peers::registry;
 use crate::crosstalk::store::files;
 use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::store::root::Root;
-use crate::{matrix, private};
+use crate::journal::counter::Counters;
+use crate::journal::store;
+use crate::private;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,7 +32,7 @@ struct Finding {
 }
 
 pub fn run(config: &Config, dsh_home: &Path) -> Said {
-    let (root, state) = (Root::at(&config.root), dsh_home.join(matrix::STATE_DIRECTORY));
+    let (root, state) = (Root::at(&config.root), dsh_home.join(STATE_DIRECTORY));
     let finding = |check, bad: bool, level, text| Finding { check, level: if bad { level } else { Level::Ok }, text };
     let mailboxes: Vec<PathBuf> = [root.inboxes(), root.all_held()]
         .iter()
@@ -75,20 +78,14 @@ pub fn run(config: &Config, dsh_home: &Path) -> Said {
         finding("peers", !stale.is_empty(), Level::Warning, format!("{} live, {} stale", live.len(), stale.len())),
         finding("held mail", held > 0, Level::Warning, format!("{held} waiting")),
         finding("quarantine", !quarantined.is_empty(), Level::Warning, format!("{} files{example}", quarantined.len())),
-        match matrix::journal::inspect(&state) {
+        match store::inspect(&state) {
             Ok(None) => finding("journal", false, Level::Ok, "none yet".into()),
-            Ok(Some(counters)) => {
-                let matrix::status::Counters {
-                    waiting,
-                    set_aside,
-                    undecrypted,
-                    undecryptable,
-                    sends_pending,
-                    sends_unknown,
-                } = counters;
+            Ok(Some((version, counters))) => {
+                let Counters { waiting, set_aside, undecrypted, undecryptable, sends_pending, sends_unknown } =
+                    counters;
                 let text = format!(
                     "sound; {waiting} waiting, {set_aside} set aside, {undecrypted} awaiting keys, {undecryptable} undecryptable, \
-                     {sends_pending} sends pending, {sends_unknown} unknown"
+                     {sends_pending} sends pending, {sends_unknown} unknown; version {version}"
                 );
                 finding("journal", set_aside + undecryptable + sends_unknown > 0, Level::Warning, text)
             }

@@ -18,7 +18,7 @@ use super::store::mailbox::Mailbox;
 use super::store::message::{Message, Sender};
 use super::store::root::Root;
 use super::store::watcher::Watcher;
-use crate::dsh::conversations::Observer;
+use crate::dsh::conversations::Conversations;
 use crate::dsh::host::{
     Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts,
 };
@@ -39,6 +39,7 @@ struct Rig {
     root: Root,
     mailbox: Mailbox,
     ids: MessageIds,
+    dsh: Conversations,
     log: Arc<Mutex<Vec<String>>>,
 }
 
@@ -47,7 +48,14 @@ impl Rig {
         let home = tempfile::tempdir().unwrap();
         let root = Root::at(&home.path().join("crosstalk"));
         root.create().unwrap();
-        Self { mailbox: Mailbox::of(&root, &Ref::of("s")), home, root, ids: MessageIds::default(), log: Arc::default() }
+        Self {
+            mailbox: Mailbox::of(&root, &Ref::of("s")),
+            home,
+            root,
+            ids: MessageIds::default(),
+            dsh: Conversations::default(),
+            log: Arc::default(),
+        }
     }
 
     fn config(&self, raw: Value) -> Config {
@@ -92,7 +100,8 @@ impl Rig {
             wake: Call::new(move |_| std::future::ready(wake())),
         };
         let crosstalk =
-            Arc::new(Crosstalk::with_watcher(self.config(config), host, sessions, Default::default(), watcher));
+            Arc::new(Crosstalk::with_watcher(self.config(config), host, sessions, self.dsh.clone(), watcher));
+        self.dsh.subscribe(Arc::downgrade(&crosstalk) as _);
         tokio::spawn(crosstalk.clone().run());
         crosstalk
     }
@@ -149,12 +158,12 @@ async fn a_handoff_that_throws_is_tried_again_in_order() {
 #[tokio::test]
 async fn mail_for_a_conversation_that_cannot_wake_is_held_and_then_delivered() {
     let rig = Rig::new();
-    let crosstalk = rig.start(json!({"inboxPollMs": 10, "maxInboxAttempts": 2}), Watcher::start(), (usize::MAX, 0));
+    rig.start(json!({"inboxPollMs": 10, "maxInboxAttempts": 2}), Watcher::start(), (usize::MAX, 0));
     until(|| rig.mailbox.inbox.exists()).await;
     rig.put("one");
     until(|| rig.fates() == ["asleep"]).await;
     assert_eq!(files::json_names(&rig.mailbox.held).count(), 1);
-    crosstalk.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None }, false);
+    rig.dsh.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None });
     assert_eq!(rig.logged(1).await, ["one"]);
 }
 

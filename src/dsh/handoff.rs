@@ -99,10 +99,24 @@ impl Handoff {
     }
 
     pub fn change_turn(&self, change: impl FnOnce(&mut Turn)) {
+        self.note(|tracker| tracker.turn.as_mut().map(change));
+    }
+
+    /// Gives the running turn once it has ended, or nothing if there is none.
+    pub fn turn_end(&self) -> oneshot::Receiver<Turn> {
+        let (tell, ended) = oneshot::channel();
+        self.note(|tracker| tracker.awaiting_end.extend(tracker.turn.is_some().then_some(tell)));
+        ended
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.entrance.tracker.borrow().unreadable
+    }
+
+    /// Changes the tracker, and wakes nobody.
+    fn note<T>(&self, change: impl FnOnce(&mut Tracker) -> T) {
         self.entrance.tracker.send_if_modified(|tracker| {
-            if let Some(turn) = &mut tracker.turn {
-                change(turn);
-            }
+            change(tracker);
             false
         });
     }
@@ -118,17 +132,10 @@ impl Handoff {
     pub async fn deliver(&self, parcel: &Parcel, origin: Origin) -> Delivery {
         let _queue = self.entrance.queue.lock().await;
         let (tell, ended) = oneshot::channel();
-        self.expect(Some(Expected { id: parcel.id.clone(), origin, ended: tell }));
+        self.note(|tracker| tracker.expected = Some(Expected { id: parcel.id.clone(), origin, ended: tell }));
         let outcome = self.offer_until_settled(parcel).await;
-        self.expect(None);
+        self.note(|tracker| tracker.expected = None);
         Delivery { outcome, ended }
-    }
-
-    fn expect(&self, expected: Option<Expected>) {
-        self.entrance.tracker.send_if_modified(|tracker| {
-            tracker.expected = expected;
-            false
-        });
     }
 
     async fn offer_until_settled(&self, parcel: &Parcel) -> Outcome {
@@ -242,9 +249,11 @@ impl Handoff {
 
     /// A log that cannot be read proves nothing either way, so this keeps asking.
     async fn ask(&self, question: &Call<MessageRef, Whereabouts>, id: &str) -> Whereabouts {
-        let mut backoff = Backoff::up_to(300);
+        let mut backoff = Backoff::up_to(60);
         loop {
-            match question.call(MessageRef { session_id: self.session_id.to_string(), id: id.to_owned() }).await {
+            let answer = question.call(MessageRef { session_id: self.session_id.to_string(), id: id.to_owned() }).await;
+            self.note(|tracker| tracker.unreadable = answer.is_err());
+            match answer {
                 Ok(found) => return found,
                 Err(error) => tracing::warn!("cannot read the log of {}: {error}", self.session_id),
             }

@@ -118,6 +118,8 @@ pub struct SessionFacts {
     pub title: Option<String>,
     pub preset: Option<String>,
     pub approval_policy: Option<String>,
+    /// The conversation that it was forked from.
+    pub parent: Option<String>,
     pub archived: bool,
     pub subagent: bool,
     /// Whether it has ever had a turn.

@@ -1,6 +1,7 @@
 //! What we ask of DSH, and what we know of its conversations. Both rows use it.
 
 pub mod blocks;
+pub mod control;
 pub mod conversations;
 pub mod handoff;
 pub mod host;

@@ -1,10 +1,22 @@
 //! Where a message that is handed to a conversation comes from.
 
+use ruma::OwnedEventId;
+
+use crate::ids::ChatId;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    Chat,
+    Chat(FromChat),
     Peer { pending: Option<PendingAnswer> },
     Browser,
+}
+
+/// The last trigger of an envelope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FromChat {
+    pub chat: ChatId,
+    pub event_id: OwnedEventId,
+    pub thread: Option<OwnedEventId>,
 }
 
 /// The answer that an ask still waits for.

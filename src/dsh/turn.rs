@@ -77,7 +77,9 @@ pub struct Tracker {
     pub retracted: Option<String>,
     /// The expected message if it has left DSH's queue, and the count of interruptions at that moment.
     pub discarded: Option<(String, u64)>,
-    awaiting_end: Vec<oneshot::Sender<Turn>>,
+    /// DSH could not read the log when we last asked.
+    pub unreadable: bool,
+    pub awaiting_end: Vec<oneshot::Sender<Turn>>,
 }
 
 impl Tracker {

@@ -1,6 +1,7 @@
 //! Homeserver URLs, user IDs and room IDs, from whatever form a person pasted.
 
 use percent_encoding::percent_decode_str;
+use ruma::{EventId, OwnedEventId, OwnedRoomId, RoomId};
 use url::{Host, Url};
 
 /// The most that an ID or a label may take wherever we write it.
@@ -49,16 +50,16 @@ pub fn room(typed: &str) -> Option<String> {
 }
 
 /// A room ID, and never an alias.
-pub fn room_id(typed: &str) -> Option<String> {
-    room(typed).filter(|id| id.starts_with('!'))
+pub fn room_id(typed: &str) -> Option<OwnedRoomId> {
+    RoomId::parse(room(typed)?).ok()
 }
 
 pub fn server_of(id: &str) -> &str {
     id.split_once(':').map_or("", |(_, server)| server)
 }
 
-pub fn is_event_id(id: &str) -> bool {
-    id.len() > 1 && id.starts_with('$') && is_one_word(id)
+pub fn event_id(id: &str) -> Option<OwnedEventId> {
+    EventId::parse(id).ok().filter(|_| id.len() > 1 && is_one_word(id))
 }
 
 fn has_server(id: &str) -> bool {

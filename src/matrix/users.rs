@@ -18,7 +18,16 @@ impl Users {
         self.0.is_empty()
     }
 
-    pub fn contains(&self, user_id: &str) -> bool {
+    pub fn ids(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn has_wildcard(&self) -> bool {
+        self.0.iter().any(|entry| entry.starts_with("@*:"))
+    }
+
+    pub fn contains(&self, user_id: impl AsRef<str>) -> bool {
+        let user_id = user_id.as_ref();
         self.0.iter().any(|entry| match entry.strip_prefix("@*:") {
             Some(server) => server.eq_ignore_ascii_case(address::server_of(user_id)),
             None => entry == user_id,

@@ -5,7 +5,7 @@ import { Notice } from '../parts/notice.js'
 
 export function Audience() {
   const { t, draft, overview } = useCard()
-  if (String(draft.input('allowedSenders')).trim()) return null
+  if (String(draft.input('allowedSenders')).trim() || String(draft.input('owners')).trim()) return null
   const { preset, approvalPolicy } = overview.conversation ?? {}
   return (
     <Notice tone="warning">

@@ -18,6 +18,10 @@ const fields: FieldTexts = {
   },
   roomId: { label: 'Room', hint: 'A room ID or alias. Check the connection to pick one from a list.' },
   workspaceId: { label: 'Workspace', hint: 'The room talks to the conversation that you last wrote to there.' },
+  owners: {
+    label: 'Owners',
+    hint: 'One user ID on each line. The agent accepts their invitations, and gives each room a conversation of its own.',
+  },
   respondToAll: {
     label: 'Respond to every message',
     hint: 'When off, the agent wakes for mentions, replies and its name.',
@@ -67,11 +71,11 @@ const fields: FieldTexts = {
 }
 
 const states: Record<State, { label: string; text: string }> = {
-  disabled: { label: 'Off', text: 'The bridge is off. Fill in the fields below, save, and restart DSH.' },
-  'missing-settings': { label: 'Not set up', text: 'Fill in the fields below, save, and restart DSH.' },
+  disabled: { label: 'Off', text: 'The bridge is off. Fill in the fields below and save.' },
+  'missing-settings': { label: 'Not set up', text: 'Fill in the fields below and save.' },
   'missing-credential': {
     label: 'Not signed in',
-    text: 'Enter the account’s password or an access token, save, and restart DSH.',
+    text: 'Enter the account’s password or an access token, and save.',
   },
   connecting: { label: 'Connecting', text: 'Connecting to the homeserver…' },
   bound: { label: 'Connected', text: 'The room is connected to a conversation.' },
@@ -83,10 +87,10 @@ const states: Record<State, { label: string; text: string }> = {
 }
 
 const details: Record<Detail, string> = {
-  'invalid-settings': 'A saved setting is not valid. Correct it, save, and restart DSH.',
+  'invalid-settings': 'A saved setting is not valid. Correct it and save.',
   'credential-unavailable':
     'DSH could not read or save a credential. Check .credentials.yaml in the DSH home, then restart DSH.',
-  'workspace-not-found': 'The saved workspace no longer exists. Choose another, save, and restart DSH.',
+  'workspace-not-found': 'The saved workspace no longer exists. Choose another and save.',
   'session-inspection-failed':
     'DSH could not read the workspace’s conversations. See DSH’s terminal output, then restart DSH.',
   'tool-registration-failed': 'DSH did not accept the Matrix tools. Remove any other Matrix plugin, then restart DSH.',
@@ -101,10 +105,9 @@ const details: Record<Detail, string> = {
   'not-a-homeserver': 'That address is not a Matrix homeserver. Use the server’s own URL, not that of a web client.',
   'certificate-untrusted':
     'The homeserver’s TLS certificate is not trusted. Renew it, or have this machine trust its issuer.',
-  'token-rejected':
-    'The homeserver rejected the access token. Save the account’s password or a new token, and restart DSH.',
+  'token-rejected': 'The homeserver rejected the access token. Save the account’s password or a new token.',
   'wrong-account': 'The access token belongs to another account. Correct the user ID or the token.',
-  'wrong-password': 'The homeserver rejected the password. Correct it or the user ID, save, and restart DSH.',
+  'wrong-password': 'The homeserver rejected the password. Correct it or the user ID, and save.',
   'password-unsupported':
     'The homeserver does not offer password sign-in. Clear the password and enter an access token.',
   'crypto-store-failed':
@@ -112,8 +115,7 @@ const details: Record<Detail, string> = {
   'room-not-joined': 'The account is not in that room. Invite it, check the connection, and join the invitation.',
   'room-alias-unknown': 'No room has that alias. Correct it, or check the connection and pick a room.',
   'removed-from-room': 'The account has left the room or was removed. Invite it again, check the connection, and join.',
-  'room-upgraded':
-    'The room was replaced by a new one. Have the account join it, save it as the room, and restart DSH.',
+  'room-upgraded': 'The room was replaced by a new one. Have the account join it and save it as the room.',
   'encryption-needs-password':
     'The room is encrypted, and another client already uses this token’s device. Give the plugin the account’s password, so that it can have a device of its own.',
   'disk-full': 'The disk that holds the DSH home is full. Free some space.',
@@ -123,19 +125,22 @@ const details: Record<Detail, string> = {
   'journal-locked': 'Another DSH with the same home runs the bridge. Stop one of the two.',
   'journal-unavailable':
     'The journal cannot be read or written. Check the permissions of the DSH home, then restart DSH.',
-  'conversation-archived':
-    'The room’s conversation was archived. Write to another one in the workspace, then restart DSH.',
-  'conversation-deleted':
-    'The room’s conversation was deleted. Write to another one in the workspace, then restart DSH.',
+  'conversation-archived': 'The room’s conversation was archived. Write to another one in the workspace.',
+  'conversation-deleted': 'The room’s conversation was deleted. Write to another one in the workspace.',
   'backlog-full':
     'Too many messages are waiting, so newer ones stay on the homeserver for now. See whether the conversation is waiting for you.',
-  'no-account': 'Enter the homeserver, the user ID and the password above, save, and restart DSH.',
+  'no-account': 'Enter the homeserver, the user ID and the password above, and save.',
   'same-room': 'Other machines need a room of their own. Set remote.roomId to another room than the one above.',
   'room-not-encrypted': 'The room for other machines is not encrypted, so it is not used. Turn on its encryption.',
-  'device-unsigned':
-    'Other machines trust only a signed device. Enter the account’s recovery key, save, and restart DSH.',
+  'device-unsigned': 'Other machines trust only a signed device. Enter the account’s recovery key, and save.',
   'machine-name-taken': 'Another user has a machine of this name. Whoever used it second must change remote.machine.',
   'carried-elsewhere': 'Another DSH on this machine carries the mail. This one takes over when that one stops.',
+  'no-workspace': 'The room has no workspace. Choose one below, or as an owner send !use there.',
+  'conversation-not-created':
+    'DSH did not create the conversation. Check the settings preset and permissions; DSH’s terminal output says why.',
+  'served-elsewhere': 'Another machine on this account serves the owners’ rooms.',
+  'too-many-rooms': 'The agent is in 1,000 rooms, which is its limit. Remove it from one first.',
+  'too-many-chats': 'The agent has 10,000 chats, which is its limit, so it does not answer in new threads.',
   'crosstalk-unavailable': 'The crosstalk directory cannot be written. Run dsh-parley doctor.',
 }
 
@@ -150,13 +155,12 @@ const counters: Record<keyof Counters, (count: number) => string> = {
 
 const recovery: Record<Recovery, string> = {
   'key-missing': 'The account has a recovery key. Enter it, so that this device can be signed and use the key backup.',
-  'key-wrong': 'The recovery key is not this account’s. Correct it, save, and restart DSH.',
+  'key-wrong': 'The recovery key is not this account’s. Correct it and save.',
   'key-not-saved':
     'DSH could not save a recovery key, so the account has no identity yet. Make the credential writable, then restart DSH.',
   'no-secret-storage':
     'The account’s identity is not stored on the server. Set up recovery in the client that made it, then enter the key here.',
-  refused:
-    'The homeserver refused to take the identity or this device’s signature. Set the password, then restart DSH.',
+  refused: 'The homeserver refused to take the identity or this device’s signature. Set the password.',
 }
 
 const doubts: Record<Doubt, string> = {
@@ -200,7 +204,10 @@ export const en = {
     boundTo: (title: string) => `The room is connected to the conversation “${title}”.`,
     field: (label: string) => `Needs attention: ${label}.`,
     wait: (seconds: number) => `It asks for a wait of ${seconds} s.`,
-    superseded: 'The saved settings take effect when DSH restarts.',
+    account: 'The account is connected. Invite the agent to a room.',
+    unused: (label: string) =>
+      `“${label}” is for the main room, and there is none. For other rooms, set it in rooms['*'].`,
+    takeOver: 'Serve them here',
     useSuccessor: 'Use the new room',
   },
   form: {
@@ -209,7 +216,6 @@ export const en = {
     saving: 'Saving…',
     discard: 'Discard',
     unsaved: 'Unsaved',
-    restart: 'Saved. Restart DSH to apply the changes.',
     failed: 'DSH could not complete the request. Try again.',
     invalid: 'This value is not valid.',
     refused: (label: string) => `Nothing was saved. Correct “${label}”.`,
@@ -253,9 +259,10 @@ export const en = {
       `The conversation has the preset “${preset}” and the approval policy “${policy}”.`,
     unknown: 'unknown',
   },
+  served: { title: 'Rooms', main: 'Main room', private: 'Private', waiting: (count: number) => `${count} waiting` },
   kept: {
     label: (title?: string): string => (title ? `Kept conversation: “${title}”` : 'A conversation is kept'),
-    hint: 'Forget it, and the next restart picks the one that you last wrote to.',
+    hint: 'Forget it, and the room takes the one that you last wrote to.',
     forget: 'Forget',
   },
   peers: {

@@ -7,12 +7,12 @@ use super::known::Known;
 use super::registry;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::send::receipts;
+use crate::crosstalk::store::files;
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::mailbox::{CORRUPT, Mailbox};
 use crate::crosstalk::store::receipt::Fate;
 use crate::crosstalk::store::root::Root;
-use crate::crosstalk::store::spool::{Cargo, Item};
-use crate::crosstalk::store::{files, spool};
+use crate::crosstalk::store::spool::{self, Cargo, Item};
 use crate::private;
 use crate::support::{HOUR, Millis};
 

@@ -1,13 +1,14 @@
-//! From the room to mailboxes. The connection has already proven each event's sender.
+//! From the room to mailboxes. The room's stream has already proven each event's sender.
 
 use std::fs;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use ruma::UserId;
 use serde::Deserialize;
 
-use super::gateway::{EVENT_TYPE, Gateway, Wire, storage_failed};
+use super::gateway::{EVENT_TYPE, Gateway, Wire, owner_key, storage_failed};
 use super::presence::{self, KEEPALIVE};
+use crate::bridge::error::Result;
+use crate::bridge::room::reader::{Batch, Reader};
 use crate::crosstalk::peers::known::Known;
 use crate::crosstalk::peers::registry;
 use crate::crosstalk::send::receipts;
@@ -17,10 +18,7 @@ use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{Message, Route};
 use crate::crosstalk::store::receipt::{self, Fate, Receipt};
 use crate::crosstalk::store::spool::{Cargo, Item};
-use crate::matrix::api::ApiError;
-use crate::matrix::connection::{Batch, Reader};
-use crate::matrix::event::Event;
-use crate::matrix::journal::Flush;
+use crate::matrix::events::event::Event;
 use crate::support::{HOUR, Millis, is_older_than, lock, now};
 use crate::text;
 
@@ -30,16 +28,8 @@ const MAX_CORRESPONDENTS: usize = 32;
 /// How long past `holdHours` an item's key is remembered. An event that is older still is dropped unread.
 const REPLAY_MARGIN: Millis = 7 * 24 * HOUR;
 
-pub fn owner_key(machine: &str) -> String {
-    format!("machine:{machine}")
-}
-
 impl Reader for Gateway {
-    fn is_full(&self) -> bool {
-        false
-    }
-
-    fn wants(&self, sender: &str) -> bool {
+    fn wants(&self, sender: &UserId) -> bool {
         self.remote.users.contains(sender)
     }
 
@@ -47,23 +37,23 @@ impl Reader for Gateway {
         true
     }
 
-    fn read<'a>(&'a self, batch: Batch<'a>) -> BoxFuture<'a, Result<(), ApiError>> {
-        async move {
-            let mut relayed = Vec::new();
-            for event in &batch.events {
-                self.take_in(event, &mut relayed).await?;
-            }
-            // A crash before this stores a file again, which the handoff then knows.
-            Ok(batch.commit(Flush::Now, |tables| {
-                tables.mark_relayed(&relayed, self.config.remote_hold() + REPLAY_MARGIN)
-            })?)
+    async fn read(&self, Batch { events, progress, .. }: Batch) -> Result<()> {
+        let mut relayed = Vec::new();
+        for event in &events {
+            self.take_in(event, &mut relayed).await?;
         }
-        .boxed()
+        let keep = self.config.remote_hold() + REPLAY_MARGIN;
+        // A crash before this stores a file again, which the handoff then knows.
+        Ok(self
+            .open
+            .journal()
+            .write(move |tables| progress.commit(tables).and_then(|()| tables.mark_relayed(&relayed, keep)))
+            .await?)
     }
 }
 
 impl Gateway {
-    async fn take_in(&self, event: &Event, relayed: &mut Vec<String>) -> Result<(), ApiError> {
+    async fn take_in(&self, event: &Event, relayed: &mut Vec<String>) -> Result<()> {
         let Some(wire) = Wire::deserialize(&event.content).ok().filter(|wire| {
             event.kind == EVENT_TYPE
                 && wire.parley == FORMAT
@@ -72,13 +62,14 @@ impl Gateway {
         }) else {
             return Ok(());
         };
-        if !self.may_speak_for(&event.sender, &wire.machine)? || wire.machine == self.remote.machine {
+        if !self.may_speak_for(event.sender.as_str(), &wire.machine).await? || wire.machine == self.remote.machine {
             return Ok(());
         }
         self.note_machine(&wire)?;
         for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
             let key = format!("{} {}", wire.machine, item.key());
-            if !relayed.contains(&key) && !self.connection.journal.read(|tables| tables.was_relayed(&key))? {
+            let asked = key.clone();
+            if !relayed.contains(&key) && !self.open.journal().read(move |tables| tables.was_relayed(&asked)).await? {
                 self.unload(item, &wire).await?;
                 relayed.push(key);
             }
@@ -88,22 +79,23 @@ impl Gateway {
     }
 
     /// A machine's name belongs to the user who first used it.
-    fn may_speak_for(&self, user_id: &str, machine: &str) -> Result<bool, ApiError> {
-        let journal = &self.connection.journal;
-        match journal.read(|tables| tables.get::<String>(&owner_key(machine)))? {
+    async fn may_speak_for(&self, user_id: &str, machine: &str) -> Result<bool> {
+        let (journal, key, asked, owner) =
+            (self.open.journal(), owner_key(machine), owner_key(machine), user_id.to_owned());
+        match journal.read(move |tables| tables.get::<String>(&asked)).await? {
             Some(owner) if owner == user_id => return Ok(true),
             Some(_) if machine == self.remote.machine => *lock(&self.contested) = true,
             Some(owner) => {
                 tracing::warn!("{user_id} wrote as the machine {machine}, which belongs to {owner}; ignored")
             }
             None if lock(&self.directory).machines.len() >= MAX_MACHINES => {}
-            None => return Ok(journal.write(|tables| tables.set(&owner_key(machine), &user_id)).map(|()| true)?),
+            None => return Ok(journal.write(move |tables| tables.set(&key, &owner)).await.map(|()| true)?),
         }
         self.wake.notify_one();
         Ok(false)
     }
 
-    fn note_machine(&self, wire: &Wire) -> Result<(), ApiError> {
+    fn note_machine(&self, wire: &Wire) -> Result<()> {
         self.publish(|directory| {
             if wire.hello || !directory.machines.contains_key(&wire.machine) {
                 lock(&self.announcer).owe();
@@ -128,7 +120,7 @@ impl Gateway {
         })
     }
 
-    async fn unload(&self, item: &Item, wire: &Wire) -> Result<(), ApiError> {
+    async fn unload(&self, item: &Item, wire: &Wire) -> Result<()> {
         match &item.cargo {
             Cargo::Mail { message, .. } if is_name(&message.from.name) => {
                 self.deliver(&item.to.reference, arrived(message, &wire.machine), wire.hold_ms).await
@@ -146,7 +138,7 @@ impl Gateway {
         }
     }
 
-    async fn deliver(&self, to: &Ref, message: Message, senders_hold: Millis) -> Result<(), ApiError> {
+    async fn deliver(&self, to: &Ref, message: Message, senders_hold: Millis) -> Result<()> {
         let (mailbox, known) = (Mailbox::of(&self.root, to), Known { root: &self.root, reference: to });
         let heartbeat = registry::fresh(&self.root, to, self.config.stale_after);
         let name = heartbeat.as_ref().map(|heartbeat| heartbeat.name.clone()).or_else(|| Some(known.identity()?.name));

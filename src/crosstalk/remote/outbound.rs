@@ -7,15 +7,17 @@ use serde_json::json;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::gateway::{EVENT_TYPE, Gateway, Reporter, Wire};
+use super::gateway::{EVENT_TYPE, Gateway, Wire};
+use super::reporter::Reporter;
 use crate::backoff::Backoff;
+use crate::bridge::error::BridgeError;
+use crate::bridge::outbox::queue::Draft;
+use crate::bridge::outbox::retry::{SendError, Sent};
+use crate::bridge::status::codes::Detail;
 use crate::crosstalk::peers::registry::{self, Peer};
 use crate::crosstalk::peers::sweep;
 use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::spool::{self, Cargo, Item};
-use crate::matrix::api::ApiError;
-use crate::matrix::outbox::{SendError, Sent};
-use crate::matrix::status::Detail;
 use crate::support::{fits_within, lock, now};
 
 const MAX_PEER_BYTES: usize = 14_000;
@@ -26,7 +28,7 @@ const RECHECK: Duration = Duration::from_millis(250);
 
 impl Gateway {
     /// Returns only when the crosstalk directory fails.
-    pub(super) async fn run(&self, reporter: &Reporter<'_>) -> ApiError {
+    pub(super) async fn run(&self, reporter: &Reporter<'_>) -> BridgeError {
         let mut backoff = Backoff::up_to(30);
         let mut tended: Option<Instant> = None;
         // The first sync and the device's signature take a moment, and are no fault until they have had it.
@@ -62,7 +64,7 @@ impl Gateway {
         }
     }
 
-    fn tend(&self, connected: bool) -> Result<(), ApiError> {
+    fn tend(&self, connected: bool) -> Result<(), BridgeError> {
         sweep::expire_spooled(&self.root, &self.root.spool(), self.config.remote_hold());
         // Only now do we know that no receipt waits on the homeserver.
         if connected {
@@ -81,7 +83,10 @@ impl Gateway {
         let (machine, hello) = (self.remote.machine.clone(), lock(&self.directory).machines.is_empty());
         let wire =
             Wire { parley: FORMAT, machine, sent_at: now(), hold_ms: self.config.remote_hold(), hello, peers, items };
-        let sent = self.outbox.send(EVENT_TYPE, json!(wire), PATIENCE, &CancellationToken::new()).await;
+        let sent = self
+            .outbox
+            .send(Draft { kind: EVENT_TYPE, content: json!(wire), chat: None }, PATIENCE, &CancellationToken::new())
+            .await;
         if !matches!(sent, Ok(Sent::Done { .. })) {
             lock(&self.announcer).owe();
             return Err(sent.err().unwrap_or(SendError::Behind));

@@ -7,11 +7,11 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::post::{self, PostError};
+use super::receipts;
 use super::report::Report;
 use crate::crosstalk::ask::listeners::{Listeners, Wait, Word};
 use crate::crosstalk::peers::address::Recipient;
 use crate::crosstalk::peers::registry::{Heartbeat, Presence};
-use crate::crosstalk::send::receipts;
 use crate::crosstalk::store::files;
 use crate::crosstalk::store::identity::{MessageIds, Ref};
 use crate::crosstalk::store::mailbox::Mailbox;

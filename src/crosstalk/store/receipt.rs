@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self};
+use super::files;
 use super::identity::{MessageId, Ref};
 use super::root::Root;
 

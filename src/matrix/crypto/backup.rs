@@ -9,23 +9,24 @@ use ruma::api::client::backup::{KeyBackupData, add_backup_keys};
 use ruma::events::secret::request::SecretName;
 use serde_json::{Value, json};
 
+use super::machine::{Crypto, failed};
 use super::secrets::{Secrets, Setback};
-use super::{Crypto, failed};
-use crate::matrix::api::{Api, ApiError};
+use crate::matrix::api::Api;
+use crate::matrix::error::MatrixError;
 use crate::support::lock;
 
 const MAX_REMEMBERED_MISSES: usize = 2000;
 
 /// The current backup's version and description.
-async fn current(api: &Api) -> Result<Option<(String, RoomKeyBackupInfo)>, ApiError> {
+async fn current(api: &Api) -> Result<Option<(String, RoomKeyBackupInfo)>, MatrixError> {
     let Some(backup) = api.get(&["room_keys", "version"]).optional::<Value>().await? else { return Ok(None) };
-    let version = backup["version"].as_str().ok_or(ApiError::Malformed)?.to_owned();
-    Ok(Some((version, serde_json::from_value(backup).or(Err(ApiError::Malformed))?)))
+    let version = backup["version"].as_str().ok_or(MatrixError::Malformed)?.to_owned();
+    Ok(Some((version, serde_json::from_value(backup).or(Err(MatrixError::Malformed))?)))
 }
 
 impl Crypto {
     /// Makes a backup unless the account has one. Its key goes to secret storage first.
-    pub(super) async fn create_backup(&self, api: &Api, secrets: &Secrets<'_>) -> Result<(), ApiError> {
+    pub(super) async fn create_backup(&self, api: &Api, secrets: &Secrets<'_>) -> Result<(), MatrixError> {
         if current(api).await?.is_some() {
             return Ok(());
         }
@@ -65,7 +66,7 @@ impl Crypto {
         Ok(())
     }
 
-    pub(super) async fn back_up(&self, api: &Api) -> Result<(), ApiError> {
+    pub(super) async fn back_up(&self, api: &Api) -> Result<(), MatrixError> {
         while self.status().backup
             && let Some((id, batch)) = self.machine.backup_machine().backup().await.map_err(failed)?
         {

@@ -3,27 +3,33 @@
 //! Each step looks at the server before it acts, so a run that was cut short anywhere is finished by the next. The
 //! identity is published last, when its private keys are in secret storage under a recovery key that DSH has saved.
 
+use std::sync::atomic::Ordering;
+
 use matrix_sdk_crypto::CrossSigningKeyExport;
 use ruma::TransactionId;
 use ruma::events::secret::request::SecretName;
 use serde_json::json;
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
+use super::machine::{Crypto, failed};
 use super::secrets::{Secrets, Setback};
-use super::{Crypto, failed};
+use super::status::Recovery;
 use crate::backoff::Backoff;
-use crate::matrix::api::{Api, ApiError};
-use crate::matrix::credentials::Vault;
-use crate::matrix::status::Recovery;
+use crate::matrix::api::Api;
+use crate::matrix::auth::login::RecoveryKeyStore;
+use crate::matrix::error::MatrixError;
 use crate::support::lock;
 
 impl Crypto {
     /// Keeps the device signed and its room keys backed up. `unlocked` fires when the backup becomes readable.
-    pub async fn maintain(&self, api: &Api, vault: &Vault, unlocked: &Notify) {
+    pub async fn maintain(&self, api: &Api, vault: &dyn RecoveryKeyStore, unlocked: &watch::Sender<()>) {
         let mut backoff = Backoff::up_to(300);
         let mut set_up_at = None;
         loop {
             let sign_ins = *lock(&self.published);
+            if self.new_recovery_key.swap(false, Ordering::Relaxed) {
+                set_up_at = None;
+            }
             let round = async {
                 if set_up_at != Some(sign_ins) {
                     let recovery = match self.set_up(api, vault).await {
@@ -34,7 +40,7 @@ impl Crypto {
                     };
                     recovery.inspect(|recovery| tracing::warn!("encryption works, but {recovery}"));
                     lock(&self.status).recovery = recovery;
-                    unlocked.notify_one();
+                    unlocked.send_replace(());
                 }
                 self.back_up(api).await
             };
@@ -44,7 +50,7 @@ impl Crypto {
                     backoff.reset();
                     self.chores.notified().await;
                 }
-                Err(error) if error.detail().is_final() => return,
+                Err(error) if error.is_rejection() => return,
                 Err(error) => {
                     // A refusal here means that the backup was replaced.
                     set_up_at = set_up_at.filter(|_| !error.is_refusal());
@@ -54,7 +60,12 @@ impl Crypto {
         }
     }
 
-    async fn set_up(&self, api: &Api, vault: &Vault) -> Result<(), Setback> {
+    pub fn recovery_key_changed(&self) {
+        self.new_recovery_key.store(true, Ordering::Relaxed);
+        self.chores.notify_one();
+    }
+
+    async fn set_up(&self, api: &Api, vault: &dyn RecoveryKeyStore) -> Result<(), Setback> {
         if !self.refresh_identity(api).await? {
             self.create_identity(api, vault).await?;
             self.refresh_identity(api).await?;
@@ -67,7 +78,7 @@ impl Crypto {
     }
 
     /// Asks the server about our own keys, and tells whether the account has an identity.
-    async fn refresh_identity(&self, api: &Api) -> Result<bool, ApiError> {
+    async fn refresh_identity(&self, api: &Api) -> Result<bool, MatrixError> {
         let (user_id, _exchange) = (self.machine.user_id(), self.exchange.lock().await);
         let (id, query) = self.machine.query_keys_for_users([user_id]);
         let has_identity = self.query(api, &id, &query).await?.master_keys.contains_key(user_id);
@@ -76,7 +87,7 @@ impl Crypto {
         Ok(has_identity)
     }
 
-    async fn create_identity(&self, api: &Api, vault: &Vault) -> Result<(), Setback> {
+    async fn create_identity(&self, api: &Api, vault: &dyn RecoveryKeyStore) -> Result<(), Setback> {
         let secrets = match Secrets::open(api, vault).await? {
             Some(secrets) => secrets,
             None => Secrets::create(api, vault).await?,
@@ -98,7 +109,7 @@ impl Crypto {
         let path = ["keys", "device_signing", "upload"];
         match (api.post(&path, &keys).send().await, api.session.password_proof()) {
             // A server also asks for the password before it replaces an identity, so look once more that there is none.
-            (Err(ApiError::Refused { session: Some(session), .. }), Some(mut proof)) => {
+            (Err(MatrixError::Refused { session: Some(session), .. }), Some(mut proof)) => {
                 if !self.refresh_identity(api).await? {
                     proof["session"] = session.into();
                     keys["auth"] = proof;

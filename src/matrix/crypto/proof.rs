@@ -5,14 +5,14 @@ use matrix_sdk_common::deserialized_responses::{AlgorithmInfo, EncryptionInfo, V
 use matrix_sdk_crypto::UserIdentity;
 use ruma::UserId;
 
-use super::{Crypto, failed};
-use crate::matrix::api::ApiError;
-use crate::matrix::status::Doubt;
+use super::machine::{Crypto, failed};
+use super::status::Doubt;
+use crate::matrix::error::MatrixError;
 
 impl Crypto {
     /// Why the sender of a decrypted event is not proven, if that is so.
-    pub async fn doubt(&self, sealed: &EncryptionInfo) -> Result<Option<Doubt>, ApiError> {
-        let unchanged = match self.machine.get_identity(&sealed.sender, None).await.map_err(failed)? {
+    pub async fn doubt(&self, encryption: &EncryptionInfo) -> Result<Option<Doubt>, MatrixError> {
+        let unchanged = match self.machine.get_identity(&encryption.sender, None).await.map_err(failed)? {
             None => return Ok(Some(Doubt::Unsigned)),
             // We hold our own identity's private keys, so nothing less will do for it.
             Some(UserIdentity::Own(own)) if !own.is_verified() => return Ok(Some(Doubt::OwnIdentityLocked)),
@@ -25,24 +25,24 @@ impl Crypto {
             return Ok(Some(Doubt::IdentityChanged));
         }
         // A key from the backup or from another device says nothing about who made it.
-        let direct = !matches!(sealed.verification_state, VerificationState::Unverified(VerificationLevel::None(_)));
+        let direct =
+            !matches!(encryption.verification_state, VerificationState::Unverified(VerificationLevel::None(_)));
         let (Some(device_id), AlgorithmInfo::MegolmV1AesSha2 { curve25519_key, .. }) =
-            (&sealed.sender_device, &sealed.algorithm_info)
+            (&encryption.sender_device, &encryption.algorithm_info)
         else {
             return Ok(Some(Doubt::Unsigned));
         };
-        let device = self.machine.get_device(&sealed.sender, device_id, None).await.map_err(failed)?;
+        let device = self.machine.get_device(&encryption.sender, device_id, None).await.map_err(failed)?;
         let signed = device.is_some_and(|device| {
             device.is_cross_signed_by_owner()
                 && device.curve25519_key().is_some_and(|key| key.to_base64() == *curve25519_key)
         });
-        Ok((!direct || !signed || sealed.forwarder.is_some()).then_some(Doubt::Unsigned))
+        Ok((!direct || !signed || encryption.forwarder.is_some()).then_some(Doubt::Unsigned))
     }
 
     /// Takes the user's present identity as the one to expect.
-    pub async fn accept_identity(&self, user_id: &str) -> Result<(), ApiError> {
-        let Ok(user_id) = UserId::parse(user_id) else { return Ok(()) };
-        match self.machine.get_identity(&user_id, None).await.map_err(failed)? {
+    pub async fn accept_identity(&self, user_id: &UserId) -> Result<(), MatrixError> {
+        match self.machine.get_identity(user_id, None).await.map_err(failed)? {
             Some(identity @ UserIdentity::Other(_)) => {
                 identity.withdraw_verification().await.map_err(failed)?;
                 identity.pin().await.map_err(failed)

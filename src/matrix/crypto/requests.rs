@@ -7,12 +7,14 @@ use ruma::api::client::keys::{claim_keys, get_keys, upload_keys, upload_signatur
 use ruma::api::client::to_device::send_event_to_device;
 use serde_json::json;
 
-use super::{Crypto, failed};
-use crate::matrix::api::{Api, ApiError, Request};
+use super::machine::{Crypto, failed};
+use crate::matrix::api::Api;
+use crate::matrix::error::MatrixError;
+use crate::matrix::http::request::Request;
 
 impl Crypto {
     /// Sends what the machine has waiting: our keys, and questions about others'.
-    pub async fn flush(&self, api: &Api) -> Result<(), ApiError> {
+    pub async fn flush(&self, api: &Api) -> Result<(), MatrixError> {
         let _exchange = self.exchange.lock().await;
         for outgoing in self.machine.outgoing_requests().await.map_err(failed)? {
             let id = outgoing.request_id();
@@ -49,7 +51,7 @@ impl Crypto {
         api: &Api,
         id: &TransactionId,
         query: &KeysQueryRequest,
-    ) -> Result<get_keys::v3::Response, ApiError> {
+    ) -> Result<get_keys::v3::Response, MatrixError> {
         self.carry(id, api.post(&["keys", "query"], &json!({"device_keys": query.device_keys}))).await
     }
 
@@ -58,12 +60,12 @@ impl Crypto {
         api: &Api,
         id: &TransactionId,
         claim: &claim_keys::v3::Request,
-    ) -> Result<(), ApiError> {
+    ) -> Result<(), MatrixError> {
         let request = api.post(&["keys", "claim"], &json!({"one_time_keys": claim.one_time_keys}));
         self.carry::<claim_keys::v3::Response>(id, request).await.map(drop)
     }
 
-    pub(super) async fn to_device(&self, api: &Api, request: &ToDeviceRequest) -> Result<(), ApiError> {
+    pub(super) async fn to_device(&self, api: &Api, request: &ToDeviceRequest) -> Result<(), MatrixError> {
         let path = ["sendToDevice", &request.event_type.to_string(), request.txn_id.as_str()];
         let put = api.put(&path, &json!({"messages": request.messages}));
         self.carry::<send_event_to_device::v3::Response>(&request.txn_id, put).await.map(drop)
@@ -74,18 +76,18 @@ impl Crypto {
         api: &Api,
         id: &TransactionId,
         upload: &upload_signatures::v3::Request,
-    ) -> Result<(), ApiError> {
+    ) -> Result<(), MatrixError> {
         let request = api.post(&["keys", "signatures", "upload"], &json!(upload.signed_keys));
         self.carry::<upload_signatures::v3::Response>(id, request).await.map(drop)
     }
 
-    pub(super) async fn carry<R>(&self, id: &TransactionId, request: Request<'_>) -> Result<R, ApiError>
+    pub(super) async fn carry<R>(&self, id: &TransactionId, request: Request<'_>) -> Result<R, MatrixError>
     where
         R: IncomingResponse,
         for<'a> &'a R: Into<AnyIncomingResponse<'a>>,
     {
         let body = request.body().await?;
-        let response = R::try_from_http_response(http::Response::new(body)).or(Err(ApiError::Malformed))?;
+        let response = R::try_from_http_response(http::Response::new(body)).or(Err(MatrixError::Malformed))?;
         let incoming: AnyIncomingResponse<'_> = (&response).into();
         self.machine.mark_request_as_sent(id, incoming).await.map_err(failed)?;
         Ok(response)

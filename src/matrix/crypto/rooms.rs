@@ -5,21 +5,21 @@ use std::time::Duration;
 use matrix_sdk_common::deserialized_responses::{UnableToDecryptReason, VerificationLevel, VerificationState};
 use matrix_sdk_crypto::{EncryptionSettings, RoomEventDecryptionResult};
 use ruma::serde::Raw;
-use ruma::{OwnedUserId, RoomId, UserId};
+use ruma::{OwnedUserId, UserId};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Crypto, DECRYPTION, failed};
-use crate::matrix::api::{Api, ApiError};
-use crate::matrix::event::Event;
-use crate::matrix::room::Room;
-use crate::matrix::status::Detail;
+use super::machine::{Crypto, DECRYPTION, failed};
+use crate::matrix::api::Api;
+use crate::matrix::error::MatrixError;
+use crate::matrix::events::event::Event;
+use crate::matrix::room::state::Room;
 
 /// What came of reading an event.
 pub enum Opened {
     Event(Event),
     /// Encrypted, and its key may still come.
-    Sealed,
+    Undecrypted,
     /// Not to be taken as its sender's words, now or later.
     Void,
 }
@@ -32,7 +32,7 @@ impl Opened {
 
 fn readers(room: &Room) -> Vec<OwnedUserId> {
     let state = room.state();
-    state.roster.members(!state.hides_history_from_invited).filter_map(|user_id| UserId::parse(user_id).ok()).collect()
+    state.roster.members(!state.has_visibility("joined")).filter_map(|user_id| UserId::parse(user_id).ok()).collect()
 }
 
 /// A lazy `map` held across an await would keep the future from being `Send`.
@@ -56,43 +56,41 @@ fn settings(room: &Room) -> EncryptionSettings {
 
 impl Crypto {
     /// Learns the devices of the room's members, which is what lets the machine tell whose a room key is.
-    pub async fn track(&self, api: &Api, room: &Room) -> Result<Vec<OwnedUserId>, ApiError> {
+    pub async fn track(&self, api: &Api, room: &Room) -> Result<Vec<OwnedUserId>, MatrixError> {
         let readers = readers(room);
         self.machine.update_tracked_users(borrowed(&readers)).await.map_err(failed)?;
         self.flush(api).await.map(|()| readers)
     }
 
     /// The content of the `m.room.encrypted` event for this one, once every reader's device has been sent the key.
-    pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, ApiError> {
-        let room_id = RoomId::parse(&room.id).or(Err(Detail::RoomNotJoined))?;
+    pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, MatrixError> {
         let readers = self.track(api, room).await?;
 
         let _exchange = self.exchange.lock().await;
         if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&readers)).await.map_err(failed)? {
             self.claim(api, &id, &claim).await?;
         }
-        let shares = self.machine.share_room_key(&room_id, borrowed(&readers), settings(room)).await.map_err(failed)?;
+        let shares = self.machine.share_room_key(&room.id, borrowed(&readers), settings(room)).await.map_err(failed)?;
         for share in &shares {
             self.to_device(api, share).await?;
             self.chores.notify_one();
         }
         let content = Raw::new(content).map_err(failed)?.cast_unchecked();
-        Ok(json!(self.machine.encrypt_room_event_raw(&room_id, kind, &content).await.map_err(failed)?.content))
+        Ok(json!(self.machine.encrypt_room_event_raw(&room.id, kind, &content).await.map_err(failed)?.content))
     }
 
-    pub async fn decrypt(&self, api: &Api, room: &Room, raw: &RawValue, outer: &Event) -> Result<Opened, ApiError> {
-        let Ok(room_id) = RoomId::parse(&room.id) else { return Ok(Opened::Void) };
+    pub async fn decrypt(&self, api: &Api, room: &Room, raw: &RawValue, outer: &Event) -> Result<Opened, MatrixError> {
         let raw = Raw::from_json(raw.to_owned());
-        let attempt = || self.machine.try_decrypt_room_event(&raw, &room_id, &DECRYPTION);
+        let attempt = || self.machine.try_decrypt_room_event(&raw, &room.id, &DECRYPTION);
         let mut result = attempt().await.map_err(failed)?;
         if let Some(session_id) = missing_session(&result)
-            && self.restore(api, &room_id, session_id).await
+            && self.restore(api, &room.id, session_id).await
         {
             result = attempt().await.map_err(failed)?;
         }
         let decrypted = match result {
             RoomEventDecryptionResult::Decrypted(decrypted) => decrypted,
-            result => return Ok(if missing_session(&result).is_some() { Opened::Sealed } else { Opened::Void }),
+            result => return Ok(if missing_session(&result).is_some() { Opened::Undecrypted } else { Opened::Void }),
         };
         // The key belongs to another user than the one that the server names as the sender.
         let mismatched = VerificationState::Unverified(VerificationLevel::MismatchedSender);
@@ -105,7 +103,7 @@ impl Crypto {
                 kind: inner.kind,
                 content: inner.content,
                 redacts: None,
-                sealed: Some(decrypted.encryption_info),
+                encryption: Some(decrypted.encryption_info),
                 ..outer.clone()
             })
         }))

@@ -7,9 +7,10 @@ use ruma::events::secret_storage::key::SecretStorageKeyEventContent;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
-use crate::matrix::api::{Api, ApiError};
-use crate::matrix::credentials::Vault;
-use crate::matrix::status::Recovery;
+use super::status::Recovery;
+use crate::matrix::api::Api;
+use crate::matrix::auth::login::RecoveryKeyStore;
+use crate::matrix::error::MatrixError;
 use crate::support::random_hex;
 
 const DEFAULT_KEY: &str = "m.secret_storage.default_key";
@@ -19,7 +20,7 @@ const ALGORITHM: &str = "m.secret_storage.v1.aes-hmac-sha2";
 pub enum Setback {
     /// It needs a person.
     Stuck(Recovery),
-    Api(ApiError),
+    Api(MatrixError),
 }
 
 impl From<Recovery> for Setback {
@@ -28,18 +29,18 @@ impl From<Recovery> for Setback {
     }
 }
 
-impl From<ApiError> for Setback {
-    fn from(error: ApiError) -> Self {
+impl From<MatrixError> for Setback {
+    fn from(error: MatrixError) -> Self {
         Self::Api(error)
     }
 }
 
-async fn recovery_key(vault: &Vault) -> Result<Option<String>, Recovery> {
+async fn recovery_key(vault: &dyn RecoveryKeyStore) -> Result<Option<String>, Recovery> {
     vault.recovery_key().await.or(Err(Recovery::KeyNotSaved))
 }
 
 /// The saved key, or a new one that has been saved and read back.
-async fn ensure_recovery_key(vault: &Vault) -> Result<String, Recovery> {
+async fn ensure_recovery_key(vault: &dyn RecoveryKeyStore) -> Result<String, Recovery> {
     if let Some(saved) = recovery_key(vault).await? {
         return Ok(saved);
     }
@@ -54,7 +55,7 @@ pub struct Secrets<'a> {
 
 impl<'a> Secrets<'a> {
     /// Opens the account's storage with the saved key; `None` if the account has none.
-    pub async fn open(api: &'a Api, vault: &Vault) -> Result<Option<Self>, Setback> {
+    pub async fn open(api: &'a Api, vault: &dyn RecoveryKeyStore) -> Result<Option<Self>, Setback> {
         let default = get(api, DEFAULT_KEY).await?;
         let Some(id) = default["key"].as_str() else { return Ok(None) };
         let typed = recovery_key(vault).await?.ok_or(Recovery::KeyMissing)?;
@@ -64,7 +65,7 @@ impl<'a> Secrets<'a> {
 
     /// Makes the storage. The key is saved before the server hears of it, and a saved key is never replaced, so
     /// the account can never depend on a key that nobody has.
-    pub async fn create(api: &'a Api, vault: &Vault) -> Result<Self, Setback> {
+    pub async fn create(api: &'a Api, vault: &dyn RecoveryKeyStore) -> Result<Self, Setback> {
         let id = random_hex(32);
         let key = unlock(&ensure_recovery_key(vault).await?, &id, &json!({"algorithm": ALGORITHM}))
             .ok_or(Recovery::KeyWrong)?;
@@ -77,14 +78,14 @@ impl<'a> Secrets<'a> {
     }
 
     pub async fn get(&self, name: SecretName) -> Result<Option<String>, Setback> {
-        let sealed = get(self.api, name.as_str()).await?["encrypted"][self.key.key_id()].take();
-        let Ok(sealed) = serde_json::from_value(sealed) else { return Ok(None) };
-        Ok(String::from_utf8(self.key.decrypt(&sealed, &name).or(Err(Recovery::KeyWrong))?).ok())
+        let encryption = get(self.api, name.as_str()).await?["encrypted"][self.key.key_id()].take();
+        let Ok(encryption) = serde_json::from_value(encryption) else { return Ok(None) };
+        Ok(String::from_utf8(self.key.decrypt(&encryption, &name).or(Err(Recovery::KeyWrong))?).ok())
     }
 
-    pub async fn put(&self, name: SecretName, secret: &str) -> Result<(), ApiError> {
-        let sealed = self.key.encrypt(secret.into(), &name);
-        put(self.api, name.as_str(), &json!({"encrypted": {self.key.key_id(): sealed}})).await
+    pub async fn put(&self, name: SecretName, secret: &str) -> Result<(), MatrixError> {
+        let encryption = self.key.encrypt(secret.into(), &name);
+        put(self.api, name.as_str(), &json!({"encrypted": {self.key.key_id(): encryption}})).await
     }
 }
 
@@ -96,10 +97,10 @@ fn unlock(typed: &str, id: &str, description: &Value) -> Option<SecretStorageKey
     SecretStorageKey::from_account_data(typed, content.ok()?).ok()
 }
 
-async fn get(api: &Api, kind: &str) -> Result<Value, ApiError> {
-    Ok(api.get(&["user", &api.session.user_id, "account_data", kind]).optional().await?.unwrap_or_default())
+async fn get(api: &Api, kind: &str) -> Result<Value, MatrixError> {
+    Ok(api.get(&["user", api.session.user_id.as_str(), "account_data", kind]).optional().await?.unwrap_or_default())
 }
 
-async fn put(api: &Api, kind: &str, content: &Value) -> Result<(), ApiError> {
-    api.put(&["user", &api.session.user_id, "account_data", kind], content).send().await
+async fn put(api: &Api, kind: &str, content: &Value) -> Result<(), MatrixError> {
+    api.put(&["user", api.session.user_id.as_str(), "account_data", kind], content).send().await
 }

@@ -1,0 +1,131 @@
+// An agent with an owner and no main room, and the rooms that it is invited to.
+import { Conversation } from './conversation.mjs'
+import { prepared } from './fixture.mjs'
+import { mentioning, unique } from './matrix.mjs'
+import { until } from './until.mjs'
+
+/** Answers each `ask-…` in its prompt with `re ask-…`, as its final text. */
+export const echo = ({ prompt }) =>
+  prompt
+    .match(/ask-\w+/g)
+    ?.map((word) => `re ${word}`)
+    .at(-1)
+
+export class Room {
+  #taken = new Set()
+
+  constructor(bridge, id) {
+    Object.assign(this, { bridge, id })
+  }
+
+  /** The owner makes a room and invites the agent. It need not have joined when this returns. */
+  static async invite(bridge, { by = bridge.person, ...options } = {}) {
+    const encryption = { type: 'm.room.encryption', content: { algorithm: 'm.megolm.v1.aes-sha2' } }
+    const initial_state = bridge.encrypted ? [encryption] : []
+    const id = await by.createRoom([], {
+      preset: 'private_chat',
+      invite: [bridge.bot.userId],
+      initial_state,
+      ...options,
+    })
+    const room = new Room(bridge, id)
+    await room.#meet(by)
+    return room
+  }
+
+  static async served(bridge, options) {
+    const room = await Room.invite(bridge, options)
+    await room.status({ state: 'bound' })
+    return room
+  }
+
+  async #meet(user) {
+    if (!user.crypto) return
+    await until(() => user.crypto.isEncryptionEnabledInRoom(this.id))
+    await user.learnDevice(this.bridge.bot.userId, this.bridge.deviceId)
+  }
+
+  /** Adds a member who is no owner. */
+  async admit(displayName) {
+    const member = await this.bridge.newUser(displayName)
+    await this.bridge.person.inRoom('POST', this.id, '/invite', { user_id: member.userId })
+    await member.join(this.id)
+    await this.#meet(member)
+    return member
+  }
+
+  /** Waits until the room's status has all the `expected` fields, and returns it. */
+  status(expected = {}) {
+    let last
+    const matches = async () => {
+      last = (await this.bridge.dsh.readiness().catch(() => ({}))).rooms?.find(({ roomId }) => roomId === this.id)
+      return last && Object.entries(expected).every(([key, value]) => last[key] === value) && last
+    }
+    return until(matches, () => `a room with ${JSON.stringify(expected)}; it is ${JSON.stringify(last)}`)
+  }
+
+  say(body, extra, by = this.bridge.person) {
+    return by.say(this.id, body, extra)
+  }
+
+  /** Mentions the agent with a new `ask-…` word, and returns that. */
+  async pose(extra, by) {
+    const word = unique('ask')
+    await this.say(word, { ...mentioning(this.bridge.bot), ...extra }, by)
+    return word
+  }
+
+  /** Waits for the answer to a new question, and returns the model's request and the answer's event. */
+  async ask(extra, by) {
+    const word = await this.pose(extra, by)
+    const answer = await this.next(new RegExp(`^re ${word}$`))
+    return { word, answer, request: this.bridge.model.requests.find(({ prompt }) => prompt.includes(word)) }
+  }
+
+  async command(text, pattern, extra) {
+    await this.say(text, extra)
+    return (await this.next(pattern)).content.body
+  }
+
+  /** The agent's events. */
+  async sent() {
+    return (await this.bridge.person.timeline(this.id)).filter(({ sender }) => sender === this.bridge.bot.userId)
+  }
+
+  async bodies() {
+    return (await this.sent()).map(({ content }) => content.body)
+  }
+
+  /** The agent's oldest event that matches and has not been returned before. */
+  async next(pattern, timeoutMs) {
+    let sent = []
+    const fresh = ({ event_id, content }) => !this.#taken.has(event_id) && pattern.test(content.body)
+    const said = () =>
+      `a post ${pattern}; the agent said ${JSON.stringify(sent.map(({ content }) => content.body?.slice(0, 200)))}`
+    const event = await until(async () => (sent = await this.sent()).find(fresh), said, timeoutMs)
+    this.#taken.add(event.event_id)
+    return event
+  }
+
+  async conversation() {
+    const { sessionId } = await until(async () => (await this.status()).sessionId && this.status())
+    return Object.assign(new Conversation(), { dsh: this.bridge.dsh, sessionId })
+  }
+}
+
+/** `bridge.room` is a direct chat that the agent was in before it had an owner. */
+export async function owned(t, { settings, ...options } = {}) {
+  const bridge = await prepared(t, { conversation: { blank: true }, ...options })
+  await bridge.person.crossSign?.()
+  bridge.model.handler = echo
+  const status = await bridge.connect({ roomId: '', owners: [bridge.person.userId], ...settings })
+  bridge.deviceId = status.device.id
+  bridge.room = new Room(bridge, bridge.roomId)
+  await bridge.room.status({ state: 'bound' })
+  return bridge
+}
+
+/** DSH's conversations in a workspace that have had a turn. */
+export async function conversationsIn({ dsh }, { path }) {
+  return (await dsh.rpc('session.list')).items.filter(({ cwd, blank }) => cwd === path && !blank)
+}

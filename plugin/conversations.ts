@@ -1,0 +1,34 @@
+// The addon's view of DSH's conversations, which both rows share so that they take turns at each.
+
+import type { Conversations } from '../index.js'
+import type { Addon } from './addon.js'
+import type { Agent, Context } from './dsh.js'
+import { service } from './host.js'
+import type { Sessions } from './sessions.js'
+
+export const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
+
+let shared: { conversations: Conversations; rows: Sessions[] } | undefined
+
+export function shareConversations(ctx: Context, addon: Addon, sessions: Sessions): Conversations {
+  const agents = service(ctx, 'agents')
+  const { conversations, rows } = (shared ??= { conversations: new addon.Conversations(), rows: [] })
+  // Each row listens, since either may be unloaded first, and the oldest reports.
+  sessions.watch(
+    (id) => isRoot(agents.get(id)),
+    (event) => rows[0] === sessions && conversations.observe(event),
+  )
+  ctx.effect(() => {
+    rows.push(sessions)
+    return () => {
+      rows.splice(rows.indexOf(sessions), 1)
+      if (!rows.length) shared = undefined
+    }
+  })
+  const report = (agent: Agent): void => {
+    if (isRoot(agent)) conversations.observe({ sessionId: agent.id, kind: agent.status })
+  }
+  ctx.on('agent/created', ({ agent }) => report(agent))
+  agents.list().forEach(report)
+  return conversations
+}

@@ -1,0 +1,84 @@
+// Makes and steers conversations for the addon.
+
+import type { ConversationControl, Model, ModelChoice, NewConversation } from '../../index.js'
+import type { Agent, Context } from '../dsh.js'
+import { booted, eventsOf, readLog, resolveAgent, service, sessionCall } from '../host.js'
+
+export function conversationControl(ctx: Context): ConversationControl {
+  const registry = service(ctx, 'workspaceRegistry')
+  return {
+    workspaces: async () => (await booted(ctx), registry.list().map(({ id, title, path }) => ({ id, title, path }))),
+    async listing({ workspaceId, sessionId }) {
+      await booted(ctx)
+      const workspace = registry.get(workspaceId)
+      if (!workspace) return 'no-workspace'
+      if (registry.archivedSessionIds.includes(sessionId)) return 'archived'
+      return workspace.sessionIds.includes(sessionId) ? 'listed' : 'unlisted'
+    },
+    create: (conversation) => create(ctx, conversation),
+    compact: async (sessionId) => (await command(ctx, await resolveAgent(ctx, sessionId), '/compact')).text ?? '',
+    async models(sessionId) {
+      const agent = await resolveAgent(ctx, sessionId)
+      const { groups, current } = (await sessionCall(ctx, 'models', { sessionId })) as Catalog
+      const available = groups.flatMap((group) => group.models.map(({ id }) => ({ provider: group.id, model: id })))
+      return { current: current ?? lastModel(ctx, agent), available }
+    },
+    selectModel: (choice) => selectModel(ctx, choice),
+  }
+}
+
+interface Catalog {
+  current?: Model
+  groups: { id: string; models: { id: string }[] }[]
+}
+
+async function create(
+  ctx: Context,
+  { workspaceId, sessionId, title, preset, permissions }: NewConversation,
+): Promise<void> {
+  const isListed = service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.includes(sessionId)
+  if (!isListed || !(await readLog(ctx, sessionId))) {
+    await sessionCall(ctx, 'create', { workspaceId, sessionId, ...(preset && { agentPreset: preset }) })
+  }
+  const agent = await resolveAgent(ctx, sessionId)
+  if (!eventsOf(agent.session).some(({ type }) => type === 'session/title'))
+    await sessionCall(ctx, 'rename', { sessionId, title })
+  if (!permissions) return
+  const { kind, text } = await command(ctx, agent, `/permission ${permissions}`)
+  if (kind !== 'success') throw new Error(text)
+}
+
+async function command(ctx: Context, agent: Agent, line: string): Promise<{ kind: string; text?: string }> {
+  const ran = await service(ctx, 'commands').execute(agent, line, [], new AbortController().signal)
+  if (!ran) throw new Error(`the conversation has no command ${line}`)
+  return ran.result
+}
+
+/** Later releases log a choice, and their catalog does not name it. */
+function lastModel(ctx: Context, agent: Agent): Model | undefined {
+  const last = eventsOf(agent.session).findLast(({ type }) => type === 'model/selection' || type === 'request/header')
+  const { provider, model } =
+    last?.type === 'model/selection'
+      ? last.data
+      : (agent.session.requestHeader()?.config ?? ctx.get('agentDefaultModel')?.currentSelection() ?? {})
+  return provider && model ? { provider, model } : undefined
+}
+
+let selecting: Promise<unknown> = Promise.resolve()
+
+/** DSH also saves the choice as everyone's default, and has no call that does not. So that one save is skipped. */
+function selectModel(ctx: Context, choice: ModelChoice): Promise<void> {
+  const select = async (): Promise<void> => {
+    const defaults = service(ctx, 'agentDefaultModel')
+    const save = defaults.saveSelection.bind(defaults)
+    defaults.saveSelection = async (model) => (model.model === choice.model ? undefined : save(model))
+    try {
+      await sessionCall(ctx, 'selectModel', choice)
+    } finally {
+      Reflect.deleteProperty(defaults, 'saveSelection')
+    }
+  }
+  const selected = selecting.then(select)
+  selecting = selected.catch(() => {})
+  return selected
+}

@@ -1,0 +1,62 @@
+// Writes settings and credentials, and has the addon apply them as one step.
+
+import type { MatrixBridge } from '../../index.js'
+import type { Context } from '../dsh.js'
+import { service, watchSaves } from '../host.js'
+import { logError } from '../log.js'
+
+export interface Changes {
+  settings?: Record<string, unknown>
+  /** Null clears a credential, and blank keeps it. */
+  credentials?: Record<string, string | null>
+}
+
+export class Saves {
+  readonly #ctx: Context
+  readonly #namespace: string
+  readonly #bridge: MatrixBridge
+  readonly #saved: () => unknown
+  /** Steps run one after another, so that the addon never reads between a save's writes. */
+  #last: Promise<unknown> = Promise.resolve()
+  #unloaded = false
+
+  constructor(ctx: Context, namespace: string, bridge: MatrixBridge, saved: () => unknown) {
+    this.#ctx = ctx
+    this.#namespace = namespace
+    this.#bridge = bridge
+    this.#saved = saved
+    ctx.effect(() => () => (this.#unloaded = true))
+    // The addon reads the credentials as it starts, and the first save waits for that.
+    this.#queue(() => bridge.readiness()).catch(() => {})
+    watchSaves(ctx, () => {
+      this.#queue(() => bridge.configure(saved())).catch((error: unknown) => this.#unloaded || logError(error))
+    })
+  }
+
+  /** The settings, once every save so far has been applied. */
+  async current(): Promise<unknown> {
+    await this.#last
+    return this.#saved()
+  }
+
+  save({ settings = {}, credentials = {} }: Changes): Promise<void> {
+    return this.#queue(async () => {
+      const store = service(this.#ctx, 'credentials')
+      const changes = Object.entries(settings).map(([key, value]) => ({ op: 'set' as const, path: [key], value }))
+      const replaced = Object.entries(credentials).filter(([, value]) => value === null || value.trim())
+      const moves = 'homeserverUrl' in settings || 'userId' in settings
+      // A crash in between then leaves no credential, rather than one beside the wrong homeserver.
+      for (const [name, value] of replaced) if (value === null || moves) await store.unset(name)
+      if (changes.length) await service(this.#ctx, 'settings').mutate(this.#namespace, changes)
+      for (const [name, value] of replaced) if (value !== null) await store.set(name, value)
+      await this.#bridge.configure(this.#saved())
+    })
+  }
+
+  #queue<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.#last.then(step)
+    // Its caller gets the failure, and the next step goes ahead.
+    this.#last = result.catch(() => {})
+    return result
+  }
+}

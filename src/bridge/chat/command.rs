@@ -1,0 +1,94 @@
+//! Reads a command out of a message.
+
+/// These act at once. Approvers may use them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Immediate {
+    Stop,
+    Status,
+    Steer(String),
+    Help,
+}
+
+/// These keep their place among the messages. Only owners may use them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ordered {
+    New,
+    Use(String),
+    Sessions,
+    Resume(String),
+    Compact,
+    Model(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Immediate(Immediate),
+    Ordered(Ordered),
+    /// A word that is close to this command's name.
+    Mistyped(&'static str),
+}
+
+const NAMES: [&str; 10] =
+    ["!stop", "!status", "!steer", "!help", "!new", "!use", "!sessions", "!resume", "!compact", "!model"];
+
+pub fn parse(text: &str) -> Option<Command> {
+    let text = text.trim();
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    if !word.starts_with('!') || word.len() > 32 {
+        return None;
+    }
+    let (word, rest) = (word.to_ascii_lowercase(), rest.trim().to_owned());
+    Some(match word.as_str() {
+        "!stop" => Command::Immediate(Immediate::Stop),
+        "!status" => Command::Immediate(Immediate::Status),
+        "!steer" if !rest.is_empty() => Command::Immediate(Immediate::Steer(rest)),
+        "!help" => Command::Immediate(Immediate::Help),
+        "!new" if rest.is_empty() => Command::Ordered(Ordered::New),
+        "!use" => Command::Ordered(Ordered::Use(rest)),
+        "!sessions" => Command::Ordered(Ordered::Sessions),
+        "!resume" => Command::Ordered(Ordered::Resume(rest)),
+        "!compact" => Command::Ordered(Ordered::Compact),
+        "!model" => Command::Ordered(Ordered::Model(rest)),
+        _ => {
+            let (distance, name) = NAMES.into_iter().map(|name| (strsim::osa_distance(&word, name), name)).min()?;
+            (distance <= 1 + usize::from(name.len() > 6)).then_some(Command::Mistyped(name))?
+        }
+    })
+}
+
+/// How a command is written, and what it does.
+pub fn usage(name: &str) -> &'static str {
+    HELP.into_iter().find(|line| line.split([' ', ':']).next() == Some(name)).unwrap_or_default()
+}
+
+/// The first four are for approvers too.
+pub const HELP: [&str; 10] = [
+    "!status: what the agent is doing",
+    "!stop: stop the running turn",
+    "!steer <words>: add words to the running turn",
+    "!help: this list",
+    "!new: start a fresh conversation",
+    "!use <workspace>: move to another workspace",
+    "!sessions: list the workspace's conversations",
+    "!resume <number>: continue one of them",
+    "!compact: shorten the conversation's history",
+    "!model [name]: show or set the model",
+];
+
+#[cfg(test)]
+#[test]
+fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
+    for (text, expected) in [
+        (" !USE  My repo ", Some(Command::Ordered(Ordered::Use("My repo".into())))),
+        ("!stpo", Some(Command::Mistyped("!stop"))),
+        ("!session", Some(Command::Mistyped("!sessions"))),
+        ("!steer", Some(Command::Mistyped("!steer"))),
+        ("!new fix the tests", Some(Command::Mistyped("!new"))),
+        ("!important: back up first", None),
+        ("!room:hs.test is the ID", None),
+        ("stop", None),
+    ] {
+        assert_eq!(parse(text), expected, "{text}");
+    }
+    assert!(NAMES.into_iter().all(|name| usage(name).starts_with(name)));
+}

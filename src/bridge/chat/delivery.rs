@@ -1,0 +1,150 @@
+//! Carries a chat's inbox into its conversation, one envelope at a time.
+
+use super::conversation::DELETED;
+use super::envelope::{self, MAX_RECORDS};
+use super::in_room::InRoom;
+use super::main_choice;
+use crate::bridge::error::Result;
+use crate::bridge::status::codes::Detail;
+use crate::dsh::handoff::{self, Delivery, Handoff, Outcome, Parcel};
+use crate::dsh::host::{Entry, Source};
+use crate::dsh::origin::{FromChat, Origin};
+use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::journal::database::Flush;
+use crate::journal::in_flight::InFlight;
+use crate::journal::record::{Kind, Record};
+use crate::journal::tables::Tables;
+use crate::support::{Millis, rfc3339};
+
+impl InRoom {
+    /// Hands over the next envelope and follows its turn. Tells whether a turn has just ended.
+    pub async fn deliver(&self, handoff: Handoff) -> Result<bool> {
+        let (key, id, session_id) = (self.room.open.key, self.chat.id, handoff.session_id().clone());
+        let root = self.thread_root().await?;
+        let launch = self.room.open.journal().write(move |tables| launch(tables, key, id, session_id, root));
+        let Some(flight) = launch.await? else { return Ok(false) };
+        let from = FromChat { chat: id, event_id: flight.event_id.clone(), thread: flight.thread.clone() };
+        let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
+        self.chat.memory().offering = Some(handoff.clone());
+        let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(from.clone())).await;
+        self.conclude(flight, outcome).await;
+        match outcome {
+            Outcome::Entered => self.follow(&handoff, &from, ended).await?,
+            Outcome::Gone => self.lose_conversation().await?,
+            _ => {}
+        }
+        Ok(outcome == Outcome::Entered)
+    }
+
+    /// Settles an envelope that an earlier task left in flight, against the conversation that it was meant for.
+    pub async fn recover(&self, flight: InFlight) -> Result<()> {
+        let handoff = self.room.context.handoff(&flight.session_id);
+        self.chat.memory().offering = Some(handoff.clone());
+        let entered = handoff.recall(&flight.id).await;
+        self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await;
+        Ok(())
+    }
+
+    /// Waits out a full or failing disk. Going on without the write could repeat or lose a message.
+    async fn conclude(&self, flight: InFlight, outcome: Outcome) {
+        let (key, id) = (self.room.open.key, self.chat.id);
+        // DSH's flushed log already proves that it entered, and `recover` would ask it.
+        let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
+        let commit = || {
+            let flight = flight.clone();
+            self.room.context.change_chat(&self.chat, flush, move |tables| conclude(tables, key, id, &flight, outcome))
+        };
+        let waiting = self.chat.fault.retry(&self.room.open.room.id, commit).await;
+        self.room.waiting.send_replace(waiting.unwrap_or_default());
+        self.chat.memory().offering = None;
+    }
+
+    async fn lose_conversation(&self) -> Result<()> {
+        let stored = self.chat.stored();
+        if stored.state.new {
+            Err(Detail::ConversationNotCreated.into())
+        } else if self.is_main() {
+            main_choice::lose(&self.room.context, &self.chat, Detail::ConversationDeleted).await
+        } else {
+            self.commit_and_post(vec![self.notice(DELETED, None, None)], move |tables| {
+                tables.set_session(stored.id, None).map(|()| true)
+            })
+            .await
+        }
+    }
+
+    /// What a thread's new conversation starts with.
+    async fn thread_root(&self) -> Result<Option<Record>> {
+        let Some(root) = self.chat.thread.as_ref().filter(|_| self.chat.stored().state.new) else { return Ok(None) };
+        let (open, settings) = (&self.room.open, self.room.settings());
+        let Some(raw) = open.client().api.event(&open.room.id, root).await? else { return Ok(None) };
+        let event = open.client().open(&open.room, &raw).await?.filter(|event| self.room.shows(&event.sender));
+        let Some(event) = event else { return Ok(None) };
+        let hidden = open.hides(&event).await;
+        Ok(settings.message(&event).filter(|_| !hidden).map(|message| self.room.record_of(&event, Some(&message))))
+    }
+
+    /// Tells the conversation, without waking it, of a send that was given up after it had been called pending.
+    pub async fn report_unknown_send(&self, created: Millis) {
+        let text = format!(
+            "[dsh-matrix notice] The message that you sent at {} was never confirmed, and is no longer retried. \
+             Look with matrix_read_recent_messages before you send it again.",
+            rfc3339(created)
+        );
+        let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "a send was never confirmed".into() };
+        if let Some(handoff) = self.handoff() {
+            handoff.slip_in(&Parcel { id: handoff::new_id(), text, source }, Entry::Inject).await;
+        }
+    }
+}
+
+/// Builds the next envelope and stores it as in flight. `None` if no trigger is next, or the chat has just lost this
+/// conversation.
+pub fn launch(
+    tables: Tables<'_>,
+    room: RoomKey,
+    chat: ChatId,
+    session_id: SessionId,
+    root: Option<Record>,
+) -> crate::journal::error::Result<Option<InFlight>> {
+    let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
+    let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger) else { return Ok(None) };
+    if tables.chat(chat)?.session_id.as_ref() != Some(&session_id) {
+        return Ok(None);
+    }
+    let (context, older) = tables.context_before(chat, last.position, MAX_RECORDS)?;
+    let flight = InFlight {
+        id: handoff::new_id(),
+        session_id,
+        text: envelope::compose(root.as_ref(), &triggers, &context, older),
+        through: last.position,
+        event_id: last.record.event_id.clone(),
+        thread: last.record.thread.clone(),
+    };
+    tables.launch(chat, &flight).map(|()| Some(flight))
+}
+
+/// Notes what became of an envelope, and gives the count of what still waits in the room.
+fn conclude(
+    tables: Tables<'_>,
+    room: RoomKey,
+    chat: ChatId,
+    flight: &InFlight,
+    outcome: Outcome,
+) -> crate::journal::error::Result<usize> {
+    match outcome {
+        Outcome::Entered => {
+            tables.settle(chat, flight)?;
+            if tables.chat(chat)?.session_id.as_ref() == Some(&flight.session_id) {
+                tables.change_chat(chat, |state| (state.new, state.model) = (false, None))?;
+            }
+        }
+        Outcome::Removed => tables.settle(chat, flight)?,
+        Outcome::Refused => {
+            tables.set_aside(room, "DSH refused it three times", &flight.text)?;
+            tables.settle(chat, flight)?;
+        }
+        Outcome::Gone | Outcome::Retracted => tables.release(chat)?,
+    }
+    tables.waiting(room)
+}

@@ -1,0 +1,79 @@
+//! A chat together with the room that serves it now. The other files of this folder add what it does.
+
+use std::sync::Arc;
+
+use ruma::EventId;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::registry::Chat;
+use crate::bridge::error::Result;
+use crate::bridge::outbox::queue::{Draft, PATIENCE};
+use crate::bridge::room::served::ServedRoom;
+use crate::dsh::handoff::Handoff;
+use crate::journal::database::Flush;
+use crate::journal::tables::Tables;
+use crate::matrix::events::event::{MESSAGE, OWN_POST};
+use crate::matrix::send::compose;
+
+#[derive(Clone)]
+pub struct InRoom {
+    pub room: Arc<ServedRoom>,
+    pub chat: Arc<Chat>,
+}
+
+impl InRoom {
+    /// The main room's own chat, which chooses among existing conversations.
+    pub fn is_main(&self) -> bool {
+        self.chat.thread.is_none() && self.room.is_main()
+    }
+
+    pub fn handoff(&self) -> Option<Handoff> {
+        self.chat.session_id().map(|session_id| self.room.context.handoff(&session_id))
+    }
+
+    /// Whether its conversation holds what was said in private, and the room is private no longer.
+    pub fn is_exposed(&self) -> bool {
+        let role = self.room.profile().role;
+        !role.main && !role.private && self.chat.stored().conversation.is_some_and(|conversation| conversation.private)
+    }
+
+    /// What has no relation yet goes to the chat's thread, if it is one.
+    pub fn draft(&self, kind: &'static str, mut content: Value, relation: Option<Value>) -> Draft {
+        compose::relate(&mut content, relation.or_else(|| self.chat.thread.as_deref().map(compose::in_thread)));
+        Draft { kind, content, chat: Some(self.chat.id) }
+    }
+
+    /// The bridge's own words. They skip the agent's sends, and no agent reads them.
+    pub fn notice(&self, text: &str, reply_to: Option<&EventId>, thread: Option<&EventId>) -> Draft {
+        let content = json!({"msgtype": "m.notice", "body": text, "m.mentions": {}, OWN_POST: "notice"});
+        let thread = thread.or(self.chat.thread.as_deref());
+        self.draft(MESSAGE, content, reply_to.map(|event_id| compose::reply(event_id, thread)))
+    }
+
+    /// Sends a notice that is about the present, and so is not kept over a restart.
+    pub async fn tell(&self, text: &str, reply_to: Option<&EventId>, thread: Option<&EventId>) {
+        if let Err(error) =
+            self.room.outbox.send(self.notice(text, reply_to, thread), PATIENCE, &CancellationToken::new()).await
+        {
+            tracing::warn!("a notice was not sent to the room: {error}");
+        }
+    }
+
+    /// Commits a change together with what the room is told of it, so that a crash parts neither from the other.
+    /// `change` tells whether it was made.
+    pub async fn commit_and_post(
+        &self,
+        drafts: Vec<Draft>,
+        change: impl FnOnce(Tables<'_>) -> crate::journal::error::Result<bool> + Send + 'static,
+    ) -> Result<()> {
+        let (outbox, key) = (&self.room.outbox, self.room.open.key);
+        let sends: Vec<_> = drafts.into_iter().map(|draft| outbox.owe(draft)).collect();
+        let store = move |tables: Tables<'_>| {
+            let sends = if change(tables)? { sends } else { Vec::new() };
+            sends.iter().try_for_each(|send| tables.store_send(key, send)).map(|()| sends)
+        };
+        outbox.settle_later(self.room.context.change_chat(&self.chat, Flush::Now, store).await?, false);
+        Ok(())
+    }
+}

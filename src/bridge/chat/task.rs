@@ -1,0 +1,147 @@
+//! A chat's task. It starts when there is something to do, does one thing at a time, and ends when it is idle.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use tokio::sync::Notify;
+
+use super::in_room::InRoom;
+use super::main_choice;
+use crate::backoff::Backoff;
+use crate::bridge::error::{BridgeError, Result};
+use crate::bridge::status::codes::Detail;
+use crate::journal::record::Kind;
+use crate::matrix::room::state::Membership;
+use crate::support::{lock, survive};
+
+impl InRoom {
+    /// Has the task look for work, and starts it if need be.
+    pub fn wake(&self) {
+        let mut running = lock(&self.room.running);
+        if let Some(task) = running.get(&self.chat.id) {
+            return task.notify_one();
+        }
+        let woken = running.entry(self.chat.id).or_default().clone();
+        self.room.open.tasks.spawn(self.clone().run(woken));
+    }
+
+    async fn run(self, woken: Arc<Notify>) {
+        let (mut backoff, mut at_boundary) = (Backoff::up_to(30), false);
+        loop {
+            let step = survive(self.step(&mut at_boundary)).await.unwrap_or(Err(Detail::MatrixStartFailed.into()));
+            match step {
+                Ok(true) => {
+                    backoff.reset();
+                    continue;
+                }
+                Ok(false) => {}
+                Err(error) => {
+                    self.chat.fault.set(format_args!("the room {}", self.room.open.room.id), &error);
+                    if !needs_person(&error) {
+                        tokio::select! {
+                            () = woken.notified() => {}
+                            () = backoff.pause_at_least(error.retry_after()) => {}
+                        }
+                        continue;
+                    }
+                }
+            }
+            let mut running = lock(&self.room.running);
+            if woken.notified().now_or_never().is_none() {
+                running.remove(&self.chat.id);
+                return;
+            }
+        }
+    }
+
+    /// Tells whether there was something to do. `at_boundary` is set while a turn has only just ended.
+    async fn step(&self, at_boundary: &mut bool) -> Result<bool> {
+        let was_at_boundary = std::mem::take(at_boundary);
+        if self.follow_running_turn().await? {
+            *at_boundary = true;
+            return Ok(true);
+        }
+        let chosen = if self.is_main() { self.keep_main_conversation().await } else { Ok(()) };
+        let (key, id) = (self.room.open.key, self.chat.id);
+        let read = self
+            .room
+            .open
+            .journal()
+            .read(move |tables| Ok((tables.in_flight(id)?, tables.next_waiting(key, id, 1)?.pop())));
+        let next = match read.await? {
+            (Some(flight), _) => return self.recover(flight).await.map(|()| true),
+            (None, Some(next)) => next,
+            (None, None) => return chosen.map(|()| self.recovered()).map(|()| false),
+        };
+        // Without the room the agent could read the message and not answer it.
+        self.room.open.until_ready().await;
+        if next.kind == Kind::Command {
+            return self.obey(next).await.map(|()| true);
+        }
+        if let Some(handoff) = self.handoff().filter(|handoff| handoff.is_busy() && !was_at_boundary) {
+            handoff.free().await;
+            *at_boundary = true;
+            return Ok(true);
+        }
+        let conversation = match chosen {
+            Ok(()) => self.conversation().await,
+            Err(error) => Err(error),
+        };
+        if let Ok(Some(handoff)) = conversation {
+            self.recovered();
+            self.chat.memory().told = None;
+            *at_boundary = self.deliver(handoff).await?;
+            return Ok(true);
+        }
+        // A command that waits behind the message may be what gives it a conversation.
+        if let Some(command) = self.room.open.journal().read(move |tables| tables.next_command(key, id)).await? {
+            return self.obey(command).await.map(|()| true);
+        }
+        self.explain_wait(conversation.as_ref().err().map(BridgeError::detail), &next.record);
+        conversation.map(|_| false)
+    }
+
+    async fn keep_main_conversation(&self) -> Result<()> {
+        main_choice::keep_current(&self.room.context, &self.chat, &self.room.settings()).await?;
+        if self.room.open.room.membership() == Membership::Joined { self.own().await } else { Ok(()) }
+    }
+
+    /// The loss of the main room's conversation stays in the status until it has another.
+    fn recovered(&self) {
+        let lost = matches!(self.chat.fault.get(), Some(Detail::ConversationArchived | Detail::ConversationDeleted));
+        if !(lost && self.is_main() && self.chat.session_id().is_none()) {
+            self.chat.fault.clear();
+        }
+    }
+
+    fn explain_wait(&self, cause: Option<Detail>, trigger: &crate::journal::record::Record) {
+        let text = match cause {
+            None => {
+                "This room has no conversation yet. Write to one in its workspace in DSH, or as an owner send !new."
+            }
+            Some(Detail::NoWorkspace) => {
+                "This room has no workspace. Choose one on the Parley card in DSH, or as an owner send !use and its name."
+            }
+            Some(Detail::WorkspaceNotFound) => {
+                "This room's workspace no longer exists. Choose another on the Parley card in DSH, or as an owner send !use and its name."
+            }
+            Some(Detail::ConversationNotCreated) => {
+                "DSH did not create a conversation for this room. Check its preset and permissions in the Parley settings."
+            }
+            Some(_) => "The conversation cannot take messages now. The Parley card in DSH shows why.",
+        };
+        let cause = cause.unwrap_or(Detail::ConversationDeleted);
+        if self.room.settings().explains() && self.chat.memory().told.replace(cause) != Some(cause) {
+            let (chat, trigger) = (self.clone(), trigger.clone());
+            self.room.spawn(async move {
+                chat.tell(&format!("{text} Your message waits."), Some(&trigger.event_id), trigger.thread.as_deref())
+                    .await
+            });
+        }
+    }
+}
+
+/// Only a save or a command can end these, and each wakes the task.
+fn needs_person(error: &BridgeError) -> bool {
+    matches!(error, BridgeError::Unready(Detail::NoWorkspace | Detail::WorkspaceNotFound | Detail::HostUnsupported))
+}

@@ -1,0 +1,4 @@
+//! The settings.
+
+pub mod room;
+pub mod settings;

@@ -1,0 +1,202 @@
+//! How one room behaves.
+
+use serde_json::{Value, json};
+
+use crate::config::{ConfigError, Fields};
+use crate::matrix::events::event::Event;
+use crate::matrix::events::message::Message;
+use crate::matrix::users::Users;
+use crate::support::{HOUR, Millis};
+
+/// The top-level keys that apply to every room. The others describe the main room alone.
+pub const SHARED_KEYS: [&str; 11] = [
+    "workspaceId",
+    "allowedSenders",
+    "approvers",
+    "approveSends",
+    "agentSenders",
+    "maxAgentTurns",
+    "catchUpHours",
+    "guests",
+    "preset",
+    "permissions",
+    "transcription",
+];
+
+/// Every key that a room can have, with the main room's default.
+pub fn defaults() -> Value {
+    json!({
+        "workspaceId": "", "respondToAll": false,
+        "allowedSenders": [], "nameMatch": "substring", "approveSends": false, "keepConversation": false,
+        "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8, "approvers": [],
+        "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
+        "fallbackReply": false, "reply": "tools", "guests": "", "edits": false, "threadConversations": false,
+        "preset": "", "permissions": "", "transcription": {},
+    })
+}
+
+/// What the card's "Recommended" button sets, and what other rooms start from. Who may approve is never guessed.
+pub fn recommended(direct: bool) -> Value {
+    let mut settings = json!({
+        "markdown": true, "typing": true, "threads": true, "reactions": true, "attachments": true,
+        "keepConversation": true, "nameMatch": "word",
+    });
+    // A direct message must never be met with silence.
+    if direct {
+        settings["respondToAll"] = true.into();
+        settings["fallbackReply"] = true.into();
+    }
+    settings
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoomSettings {
+    pub owners: Users,
+    pub workspace_id: Option<String>,
+    pub respond_to_all: bool,
+    pub allowed_senders: Users,
+    pub name_match: NameMatch,
+    pub approve_sends: bool,
+    pub keep_conversation: bool,
+    pub catch_up: Millis,
+    pub agent_senders: Users,
+    pub max_agent_turns: u32,
+    pub approvers: Users,
+    pub markdown: bool,
+    pub typing: bool,
+    pub threads: bool,
+    pub reactions: bool,
+    pub attachments: bool,
+    pub fallback_reply: bool,
+    pub reply: Reply,
+    pub guests: Guests,
+    pub edits: bool,
+    pub thread_conversations: bool,
+    pub preset: Option<String>,
+    pub permissions: Option<String>,
+    pub transcription: Option<Transcription>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum NameMatch {
+    #[default]
+    Substring,
+    Word,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reply {
+    #[default]
+    Tools,
+    Final,
+    Stream,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Guests {
+    Full,
+    Ask,
+    Talk,
+    #[default]
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transcription {
+    pub url: url::Url,
+    pub model: String,
+}
+
+impl Transcription {
+    fn parse(fields: Fields<'_>) -> Result<Option<Self>, ConfigError> {
+        fields.only(&["url", "model"])?;
+        let web = |typed: &str| url::Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        match (fields.parsed("url", web, "an address like https://api.example.org/v1")?, fields.text("model")?) {
+            (Some(url), Some(model)) => Ok(Some(Self { url, model })),
+            (None, None) => Ok(None),
+            (url, _) => crate::config::invalid(if url.is_none() { "url" } else { "model" }, "must be set too"),
+        }
+    }
+}
+
+impl RoomSettings {
+    pub fn parse(fields: Fields<'_>, owners: &Users) -> Result<Self, ConfigError> {
+        let defaults = defaults();
+        let flag = |key| fields.flag(key, defaults[key] == true);
+        let number = |key, range| fields.number(key, defaults[key].as_f64().unwrap_or_default(), range);
+        let name = |key| {
+            fields.parsed(key, |typed| (!typed.contains(crate::text::is_blank)).then(|| typed.to_owned()), "one word")
+        };
+        let name_matches = [("substring", NameMatch::Substring), ("word", NameMatch::Word), ("off", NameMatch::Off)];
+        let guests = [("ask", Guests::Ask), ("full", Guests::Full), ("talk", Guests::Talk), ("none", Guests::None)];
+        Ok(Self {
+            owners: owners.clone(),
+            workspace_id: fields.text("workspaceId")?,
+            respond_to_all: flag("respondToAll")?,
+            allowed_senders: Users::parse(fields, "allowedSenders")?,
+            name_match: fields.choice("nameMatch", &name_matches)?,
+            approve_sends: flag("approveSends")?,
+            keep_conversation: flag("keepConversation")?,
+            catch_up: (number("catchUpHours", 0.0..=87_600.0)? * HOUR as f64).ceil() as Millis,
+            agent_senders: Users::parse(fields, "agentSenders")?,
+            approvers: Users::parse(fields, "approvers")?,
+            markdown: flag("markdown")?,
+            typing: flag("typing")?,
+            threads: flag("threads")? || flag("threadConversations")?,
+            reactions: flag("reactions")?,
+            attachments: flag("attachments")?,
+            fallback_reply: flag("fallbackReply")?,
+            max_agent_turns: number("maxAgentTurns", 0.0..=1e6)? as u32,
+            reply: fields
+                .choice("reply", &[("tools", Reply::Tools), ("final", Reply::Final), ("stream", Reply::Stream)])?,
+            guests: fields.choice("guests", &guests)?,
+            edits: flag("edits")?,
+            thread_conversations: flag("threadConversations")?,
+            preset: name("preset")?,
+            permissions: name("permissions")?,
+            transcription: fields.within("transcription", Transcription::parse)?.flatten(),
+        })
+    }
+
+    /// Triggers from before this time that were missed are context only.
+    pub fn stale_before(&self, now: Millis) -> Option<Millis> {
+        (self.catch_up > 0).then(|| now - self.catch_up)
+    }
+
+    /// A fallback reply would bypass the approval of each send.
+    pub fn falls_back(&self) -> bool {
+        (self.fallback_reply || self.reply != Reply::Tools) && !self.approve_sends
+    }
+
+    /// Whether the room is shown anything of a turn beyond what the agent sends.
+    pub fn follows_turns(&self) -> bool {
+        self.typing || self.falls_back() || self.explains()
+    }
+
+    /// Whether the bridge says why a message gets no turn. With the first release's settings it stays silent.
+    pub fn explains(&self) -> bool {
+        !self.owners.is_empty() || self.reply != Reply::Tools
+    }
+
+    pub fn has_approvers(&self) -> bool {
+        !self.owners.is_empty() || !self.approvers.is_empty()
+    }
+
+    pub fn is_approver(&self, user_id: impl AsRef<str>) -> bool {
+        self.owners.contains(&user_id) || self.approvers.contains(&user_id)
+    }
+
+    /// Whether the model may see this member's words.
+    pub fn hears(&self, user_id: impl AsRef<str>) -> bool {
+        let allowed = self.allowed_senders.is_empty() || self.allowed_senders.contains(&user_id);
+        self.owners.contains(&user_id)
+            || (allowed && (self.guests != Guests::None || self.approvers.contains(&user_id)))
+    }
+
+    /// The event as a message that the agent may read here.
+    pub fn message<'a>(&self, event: &'a Event) -> Option<Message<'a>> {
+        Message::of(event)
+            .filter(|message| (self.threads || !message.threaded) && (self.attachments || message.file.is_none()))
+    }
+}

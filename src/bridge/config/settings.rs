@@ -1,0 +1,278 @@
+//! The `dsh-matrix` settings, cleaned and checked, and how they add up for each room.
+
+use std::collections::HashMap;
+
+use napi_derive::napi;
+use ruma::{OwnedRoomId, OwnedUserId, UserId};
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use super::room::{self, RoomSettings, SHARED_KEYS};
+use crate::config::{self, ConfigError, Fields, invalid};
+use crate::matrix::address;
+use crate::matrix::users::Users;
+
+/// The key in `rooms` for every room but the main one.
+const EVERY_OTHER: &str = "*";
+
+/// Every key with its default.
+pub fn defaults() -> Value {
+    let account = json!({"homeserverUrl": "", "userId": "", "roomId": "", "owners": [], "rooms": {}});
+    merged([&room::defaults(), &account])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AccountSettings {
+    pub homeserver: Vec<Url>,
+    pub user_id: OwnedUserId,
+}
+
+/// A key that is valid, and has no effect: it describes the main room, and there is none.
+#[napi(object, object_from_js = false, js_name = "SettingWarning")]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warning {
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub account: Option<AccountSettings>,
+    /// A room ID or an alias.
+    pub main_room: Option<String>,
+    pub owners: Users,
+    pub workspace_id: Option<String>,
+    pub warnings: Vec<Warning>,
+    top_level: Value,
+    every_other: Value,
+    listed: HashMap<OwnedRoomId, Value>,
+}
+
+/// What a room's settings depend on, beside what was saved.
+#[derive(Clone, Copy, Default)]
+pub struct Role {
+    pub main: bool,
+    /// Every other member is an owner, and its history is not public.
+    pub private: bool,
+    /// Its only other member is one owner.
+    pub direct: bool,
+}
+
+impl Settings {
+    pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
+        let fields = Fields(raw);
+        let homeserver = fields.parsed("homeserverUrl", address::homeserver, "an address like https://example.org")?;
+        let user_id = fields.parsed(
+            "userId",
+            |typed| UserId::parse(address::user_id(typed)?).ok(),
+            "a full ID like @name:example.org",
+        )?;
+        let owners = Users::parse(fields, "owners")?;
+        if owners.has_wildcard() {
+            return invalid("owners", "must name each owner, with no wildcard");
+        }
+        if user_id.as_ref().is_some_and(|user_id| owners.contains(user_id)) {
+            return invalid("owners", "must not list the agent's own account");
+        }
+        let main_room = fields.parsed("roomId", address::room, address::ROOM_FORMS)?;
+        let top_level = RoomSettings::parse(fields, &owners)?;
+        let (every_other, listed) = fields.within("rooms", entries)?.unwrap_or_default();
+        let unused = main_room.is_none() && !(owners.is_empty() && listed.is_empty());
+        Ok(Self {
+            account: homeserver.zip(user_id).map(|(homeserver, user_id)| AccountSettings { homeserver, user_id }),
+            warnings: if unused { changed_main_keys(raw) } else { Vec::new() },
+            workspace_id: top_level.workspace_id,
+            top_level: raw
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| *key != "rooms")
+                .map(|(key, value)| (key, value.clone()))
+                .collect(),
+            main_room,
+            owners,
+            every_other,
+            listed,
+        })
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &OwnedRoomId> {
+        self.listed.keys()
+    }
+
+    pub fn lists(&self, room_id: &OwnedRoomId) -> bool {
+        self.listed.contains_key(room_id)
+    }
+
+    pub fn has_other_rooms(&self) -> bool {
+        !self.owners.is_empty() || !self.listed.is_empty()
+    }
+
+    /// Whether there is enough to serve a room.
+    pub fn is_complete(&self) -> bool {
+        self.account.is_some() && (self.has_other_rooms() || (self.main_room.is_some() && self.workspace_id.is_some()))
+    }
+
+    /// `ids` is the room's ID, and then those of the rooms that it has replaced.
+    pub fn for_room(&self, ids: &[OwnedRoomId], role: Role) -> RoomSettings {
+        let entry = ids.iter().find_map(|id| self.listed.get(id)).unwrap_or(&Value::Null);
+        let raw = if role.main {
+            merged([&json!({"guests": if self.owners.is_empty() { "full" } else { "ask" }}), &self.top_level, entry])
+        } else {
+            let inherited = SHARED_KEYS.into_iter().filter(|key| !(role.private && *key == "approveSends"));
+            let inherited = inherited.filter_map(|key| Some((key, self.top_level.get(key)?.clone()))).collect();
+            merged([
+                &room::recommended(role.direct),
+                &json!({"reply": "stream", "edits": true}),
+                &inherited,
+                &self.every_other,
+                entry,
+            ])
+        };
+        // Each layer was checked by itself, so this cannot fail. If it did, the default hears nobody.
+        RoomSettings::parse(Fields(&raw), &self.owners).unwrap_or_default()
+    }
+}
+
+/// Later layers win, where their value is not blank.
+fn merged<const COUNT: usize>(layers: [&Value; COUNT]) -> Value {
+    let mut merged = Map::new();
+    for layer in layers {
+        for (key, value) in layer.as_object().into_iter().flatten() {
+            if Fields(layer).get(key).is_some() || !merged.contains_key(key) {
+                merged.insert(key.clone(), value.clone());
+            }
+        }
+    }
+    merged.into()
+}
+
+fn entries(rooms: Fields<'_>) -> Result<(Value, HashMap<OwnedRoomId, Value>), ConfigError> {
+    let defaults = room::defaults();
+    let keys: Vec<&str> = defaults.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    let (mut every_other, mut listed) = (Value::Null, HashMap::new());
+    for (typed, entry) in rooms.0.as_object().into_iter().flatten() {
+        rooms.within(typed, |entry| entry.only(&keys).and_then(|()| RoomSettings::parse(entry, &Users::default())))?;
+        match address::room_id(config::trim(typed)) {
+            None if config::trim(typed) == EVERY_OTHER => every_other = entry.clone(),
+            None => return invalid(typed, "must be '*' or a room's ID, which starts with !"),
+            Some(id) if listed.insert(id.clone(), entry.clone()).is_some() => return invalid(typed, "is listed twice"),
+            Some(_) => {}
+        }
+    }
+    Ok((every_other, listed))
+}
+
+fn changed_main_keys(raw: &Value) -> Vec<Warning> {
+    let read = |raw: &Value| RoomSettings::parse(Fields(raw), &Users::default());
+    let changes = |key: &String| read(&json!({key: raw[key]})) != read(&Value::Null);
+    let defaults = room::defaults();
+    let keys = defaults.as_object().into_iter().flat_map(Map::keys);
+    keys.filter(|key| !SHARED_KEYS.contains(&key.as_str()) && changes(key))
+        .map(|key| Warning { key: key.clone() })
+        .collect()
+}
+
+/// The first key of `settings` that is unknown or not valid.
+pub fn invalid_key(settings: &Value) -> Option<String> {
+    let defaults = defaults();
+    let unknown = settings.as_object().and_then(|keys| keys.keys().find(|key| defaults.get(key).is_none()));
+    unknown.cloned().or_else(|| Settings::parse(settings).err().map(|error| error.key))
+}
+
+/// The change that lists a room which was joined on the card. Without owners a room is served only as the main one.
+pub fn listing(saved: &Value, room: &str) -> Option<Value> {
+    let (settings, id) = (Settings::parse(saved).ok()?, address::room_id(room)?);
+    let mut rooms = saved["rooms"].as_object().cloned().unwrap_or_default();
+    rooms.insert(id.to_string(), json!({}));
+    (!settings.owners.is_empty() && !settings.lists(&id)).then(|| json!({"rooms": rooms}))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bridge::config::room::{Guests, Reply};
+
+    const MAIN: Role = Role { main: true, private: false, direct: false };
+
+    fn read(raw: &Value) -> impl PartialEq + std::fmt::Debug + use<> {
+        let settings = Settings::parse(raw).unwrap();
+        (settings.for_room(&[], MAIN), settings.account, settings.main_room, settings.warnings)
+    }
+
+    #[test]
+    fn a_room_starts_from_recommended_then_the_shared_keys_then_the_star_then_its_entry() {
+        let raw = json!({"owners": "@ada:hs.test", "roomId": "!main", "workspaceId": "top", "approveSends": true, "typing": false, "maxAgentTurns": 3,
+            "rooms": {"*": {"markdown": false, "guests": "talk"}, " https://matrix.to/#/!a ": {"workspaceId": "own", "guests": "full"}, "!main": {"maxAgentTurns": 5}, "!empty": null}});
+        let settings = Settings::parse(&raw).unwrap();
+        let room = |id: &str, role| settings.for_room(&[id.try_into().unwrap()], role);
+        let (main, listed, other) = (room("!main", MAIN), room("!a", Role::default()), room("!b", Role::default()));
+        assert_eq!((main.reply, main.guests, main.typing, main.max_agent_turns), (Reply::Tools, Guests::Ask, false, 5));
+        assert_eq!(
+            (other.reply, other.guests, other.typing, other.markdown, other.max_agent_turns),
+            (Reply::Stream, Guests::Talk, true, false, 3)
+        );
+        assert_eq!(
+            (listed.workspace_id.as_deref(), listed.guests, listed.markdown),
+            (Some("own"), Guests::Full, false)
+        );
+        let direct = room("!b", Role { private: true, direct: true, main: false });
+        assert_eq!(
+            (other.approve_sends, other.respond_to_all, direct.approve_sends, direct.respond_to_all),
+            (true, false, false, true)
+        );
+        assert!(settings.lists(&"!empty".try_into().unwrap()));
+    }
+
+    #[test]
+    fn a_key_of_the_main_room_warns_only_where_there_is_none() {
+        let warned =
+            |raw| Settings::parse(&raw).unwrap().warnings.into_iter().map(|warning| warning.key).collect::<Vec<_>>();
+        assert_eq!(
+            warned(json!({"owners": ["@a:b"], "markdown": true, "typing": "false", "approvers": ["@c:d"]})),
+            ["markdown"]
+        );
+        assert!(warned(json!({"owners": ["@a:b"], "markdown": true, "roomId": "!r"})).is_empty());
+    }
+
+    #[test]
+    fn a_wrong_entry_names_its_whole_path() {
+        for (raw, key) in [
+            (json!({"owners": ["*:hs.test"]}), "owners"),
+            (json!({"rooms": ["!a"]}), "rooms"),
+            (json!({"rooms": {"#team:hs.test": {}}}), "rooms.#team:hs.test"),
+            (json!({"rooms": {"!a": {"guest": "none"}}}), "rooms.!a.guest"),
+            (json!({"rooms": {"*": {"reply": "always"}}}), "rooms.*.reply"),
+            (json!({"transcription": {"url": "https://a.test"}}), "transcription.model"),
+        ] {
+            assert_eq!(Settings::parse(&raw).unwrap_err().key, key);
+        }
+    }
+
+    #[test]
+    fn the_defaults_are_what_an_empty_file_gives() {
+        assert_eq!(read(&defaults()), read(&Value::Null));
+    }
+
+    #[test]
+    fn pasted_values_equal_clean_ones() {
+        let clean = json!({"homeserverUrl": "https://hs.test", "userId": "@wren:hs.test", "roomId": "!r",
+            "respondToAll": true, "allowedSenders": ["@ann:hs.test", "*:b.test"], "nameMatch": "word"});
+        let pasted = json!({"homeserverUrl": " hs.test/_matrix/client\r\n", "userId": "\u{feff}@wren:hs.test ", "roomId": "!r\n",
+            "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word "});
+        assert_eq!(read(&pasted), read(&clean));
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_key() {
+        for (key, value) in [
+            ("homeserverUrl", json!("ftp://hs.test")),
+            ("userId", json!("wren")),
+            ("roomId", json!("My room")),
+            ("respondToAll", json!("sometimes")),
+            ("allowedSenders", json!(["Ann"])),
+            ("nameMatch", json!("fuzzy")),
+        ] {
+            assert_eq!(Settings::parse(&json!({key: value})).unwrap_err().key, key);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The account's secrets in DSH's credential store.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::host::CredentialValue;
+use super::status::codes::Detail;
+use crate::config::trim;
+use crate::dsh::host::Call;
+use crate::matrix::auth::login::{Credentials, RecoveryKeyStore, Unavailable};
+
+const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
+const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
+const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
+pub const NAMES: [&str; 3] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY];
+
+#[derive(Clone)]
+pub struct Vault {
+    pub read: Call<String, Option<String>>,
+    pub write: Call<CredentialValue, ()>,
+}
+
+impl Vault {
+    pub async fn credentials(&self) -> Result<Credentials, Detail> {
+        let password = self.pasted(PASSWORD).await?;
+        Ok(Credentials { password, token: self.pasted(ACCESS_TOKEN).await?.map(|token| without_scheme(&token)) })
+    }
+
+    async fn pasted(&self, name: &str) -> Result<Option<String>, Detail> {
+        let saved = self.read.call(name.to_owned()).await.or(Err(Detail::CredentialUnavailable))?;
+        Ok(saved.map(|value| trim(&value).to_owned()).filter(|value| !value.is_empty()))
+    }
+}
+
+impl RecoveryKeyStore for Vault {
+    fn recovery_key(&self) -> BoxFuture<'_, Result<Option<String>, Unavailable>> {
+        async { self.pasted(RECOVERY_KEY).await.or(Err(Unavailable)) }.boxed()
+    }
+
+    fn save_recovery_key(&self, value: String) -> BoxFuture<'_, Result<(), Unavailable>> {
+        self.write
+            .call(CredentialValue { name: RECOVERY_KEY.into(), value })
+            .map(|saved| saved.or(Err(Unavailable)))
+            .boxed()
+    }
+}
+
+/// A token is often copied with its header's "Bearer".
+fn without_scheme(token: &str) -> String {
+    let bearer = token.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    trim(bearer.map_or(token, |(_, token)| token)).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_pasted_token_equals_a_clean_one_and_a_blank_password_is_none() {
+        let saved = |name: String| async move {
+            Ok(Some(if name == ACCESS_TOKEN { " Bearer  syt_a\n" } else { "\r\n" }.into()))
+        };
+        let vault = Vault { read: Call::new(saved), write: Call::new(|_| async { Ok(()) }) };
+        let Credentials { password, token } = vault.credentials().await.unwrap();
+        assert_eq!((password, token.as_deref()), (None, Some("syt_a")));
+    }
+}

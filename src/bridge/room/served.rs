@@ -1,0 +1,162 @@
+//! A room that the agent serves: what its intake, its chats and its tools share.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use ruma::{OwnedEventId, OwnedRoomId, UserId};
+use tokio::sync::{Notify, Semaphore, watch};
+
+use super::open::OpenRoom;
+use super::quotes::Quotes;
+use crate::bridge::chat::registry::Chat;
+use crate::bridge::config::room::RoomSettings;
+use crate::bridge::config::settings::{Role, Settings};
+use crate::bridge::context::Context;
+use crate::bridge::error::Result;
+use crate::bridge::outbox::queue::Outbox;
+use crate::ids::ChatId;
+use crate::journal::record::{Attachment, Record};
+use crate::journal::room::StoredRoom;
+use crate::matrix::events::event::Event;
+use crate::matrix::events::message::{File, Message};
+use crate::matrix::room::state::Membership;
+use crate::support::lock;
+
+/// Notices, answers and commands that are being worked on at one time.
+const MAX_JOBS: usize = 320;
+
+/// The room's settings as they add up for its present members.
+#[derive(Clone)]
+pub struct Profile {
+    pub role: Role,
+    pub settings: Arc<RoomSettings>,
+    /// What it was worked out from.
+    saved: Arc<Settings>,
+    version: u64,
+}
+
+pub struct ServedRoom {
+    pub context: Arc<Context>,
+    pub open: Arc<OpenRoom>,
+    pub outbox: Arc<Outbox>,
+    pub quotes: Quotes,
+    /// Its ID, and then those of the rooms that it has replaced.
+    pub ids: Vec<OwnedRoomId>,
+    pub own_chat: Arc<Chat>,
+    pub threads: Mutex<HashMap<OwnedEventId, Arc<Chat>>>,
+    /// The chats that have a task, each with what wakes it.
+    pub running: Mutex<HashMap<ChatId, Arc<Notify>>>,
+    /// The journal's count of triggers and commands that wait.
+    pub waiting: watch::Sender<usize>,
+    /// How many of its turns show as typing.
+    pub typing: watch::Sender<usize>,
+    /// Its settings or its members have changed.
+    pub changed: Notify,
+    /// A thread was refused a chat.
+    pub over_limit: AtomicBool,
+    pub main: AtomicBool,
+    profile: Mutex<Option<Profile>>,
+    jobs: Arc<Semaphore>,
+}
+
+impl ServedRoom {
+    pub fn new(
+        context: Arc<Context>,
+        open: Arc<OpenRoom>,
+        stored: &StoredRoom,
+        own_chat: Arc<Chat>,
+        main: bool,
+    ) -> Self {
+        Self {
+            context,
+            outbox: Arc::new(Outbox::new(open.clone())),
+            open,
+            quotes: Quotes::default(),
+            ids: [stored.id.clone()].into_iter().chain(stored.facts.former.iter().cloned()).collect(),
+            own_chat,
+            threads: Mutex::default(),
+            running: Mutex::default(),
+            waiting: watch::Sender::default(),
+            typing: watch::Sender::default(),
+            changed: Notify::new(),
+            over_limit: AtomicBool::new(false),
+            main: AtomicBool::new(main),
+            profile: Mutex::default(),
+            jobs: Arc::new(Semaphore::new(MAX_JOBS)),
+        }
+    }
+
+    pub fn me(&self) -> &UserId {
+        self.open.client().user_id()
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.main.load(Ordering::Relaxed)
+    }
+
+    /// Always of the present, so a save or a new member counts from the next event on.
+    pub fn profile(&self) -> Profile {
+        let (saved, main, state) = (self.context.settings(), self.is_main(), self.open.room.state());
+        let mut cached = lock(&self.profile);
+        cached.take_if(|old| !Arc::ptr_eq(&old.saved, &saved) || old.version != state.version || old.role.main != main);
+        let profile = cached.get_or_insert_with(|| {
+            let only_owners =
+                state.roster.members(true).all(|member| member == self.me().as_str() || saved.owners.contains(member));
+            let private = only_owners
+                && !saved.owners.is_empty()
+                && !state.has_visibility("world_readable")
+                && state.membership != Membership::Unknown;
+            let role = Role { main, private, direct: only_owners && state.roster.count() == 2 };
+            Profile { role, settings: Arc::new(saved.for_room(&self.ids, role)), saved, version: state.version }
+        });
+        profile.clone()
+    }
+
+    pub fn settings(&self) -> Arc<RoomSettings> {
+        self.profile().settings
+    }
+
+    pub fn chats(&self) -> Vec<Arc<Chat>> {
+        [self.own_chat.clone()].into_iter().chain(lock(&self.threads).values().cloned()).collect()
+    }
+
+    /// Whether the model may see this sender's words, in a quote or in history.
+    pub fn shows(&self, sender: &UserId) -> bool {
+        sender == self.me() || self.settings().hears(sender)
+    }
+
+    /// Past the bound a job is dropped. That leaves a request unanswered, and silence never approves.
+    pub fn spawn(&self, job: impl Future<Output = ()> + Send + 'static) {
+        if let Ok(permit) = self.jobs.clone().try_acquire_owned() {
+            self.open.tasks.spawn(async move {
+                job.await;
+                drop(permit);
+            });
+        }
+    }
+
+    pub async fn count_waiting(&self) -> Result<()> {
+        let key = self.open.key;
+        self.waiting.send_replace(self.open.journal().read(move |tables| tables.waiting(key)).await?);
+        Ok(())
+    }
+
+    /// Who wrote `event` and when, with the text and the file of its `message`.
+    pub fn record_of(&self, event: &Event, message: Option<&Message<'_>>) -> Record {
+        Record {
+            sender: event.sender.to_string(),
+            label: self.open.room.state().roster.label(&event.sender),
+            time: event.time,
+            late: event.late,
+            thread: event.thread(),
+            text: message.map(|message| message.text.to_owned()).unwrap_or_default(),
+            attachment: message.and_then(|message| message.file.as_ref()).map(attachment),
+            ..Record::new(event.id.clone())
+        }
+    }
+}
+
+pub fn attachment(file: &File) -> Attachment {
+    Attachment { name: file.name.clone(), media_type: file.media_type.clone(), size: file.size }
+}

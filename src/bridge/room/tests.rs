@@ -1,0 +1,107 @@
+//! The decision, as a table.
+
+use ruma::{UserId, user_id};
+use serde_json::{Value, json};
+
+use super::addressing::Identity;
+use super::decision::{Decision, Facts, decide};
+use super::quotes::Target;
+use crate::bridge::chat::command::{Immediate, Ordered};
+use crate::bridge::config::settings::{Role, Settings};
+use crate::matrix::events::message::tests::event;
+
+const ME: &str = "@wren:hs.test";
+
+/// Ann writes `content`, which replies to `answers`, in a main room with these settings.
+fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: impl FnOnce(&mut Facts<'_>)) -> Decision {
+    let (event, settings) = (
+        event(content.clone()),
+        Settings::parse(settings).unwrap().for_room(&[], Role { main: true, ..Role::default() }),
+    );
+    let target = answers.map(|sender| Target {
+        event_id: "$t".try_into().unwrap(),
+        sender: UserId::parse(sender).unwrap(),
+        thread: None,
+        opening: None,
+        own_post_mark: None,
+    });
+    let me = Identity { user_id: user_id!("@wren:hs.test"), name: Some("Wren") };
+    let mut facts = Facts {
+        settings: &settings,
+        me,
+        encrypted: false,
+        proven: settings.is_approver(&event.sender),
+        stale: false,
+        expired: false,
+        busy: false,
+        target: target.as_ref(),
+        open: &[],
+        known_codes: &[],
+    };
+    change(&mut facts);
+    decide(&event, facts)
+}
+
+fn said(body: &str) -> Value {
+    json!({"msgtype": "m.text", "body": body})
+}
+
+#[test]
+fn triggers() {
+    let mention = json!({"msgtype": "m.text", "body": "@[Little Bird] status?", "m.mentions": {"user_ids": [7, ME]}});
+    let reply = json!({"msgtype": "m.text", "body": "> <@wren:hs.test> Wren here\n\ntea", "m.relates_to": {"m.in_reply_to": {"event_id": "$t"}}});
+    for (name, content, answers, settings, expected) in [
+        ("chatter", said("nice day"), None, Value::Null, false),
+        ("mention", mention, None, Value::Null, true),
+        ("label", said("ask Wren"), None, Value::Null, true),
+        ("label in another case", said("a wren sang"), None, Value::Null, false),
+        ("label in a word", said("Wrench"), None, Value::Null, true),
+        ("label switched off", said("ask Wren"), None, json!({"nameMatch": "off"}), false),
+        ("respond to all", said("nice day"), None, json!({"respondToAll": true}), true),
+        ("reply to us", reply.clone(), Some(ME), Value::Null, true),
+        ("reply that only quotes us", reply.clone(), Some("@bo:hs.test"), Value::Null, false),
+        ("reply that cannot be verified", reply, None, Value::Null, false),
+        (
+            "an owner, although not an allowed sender",
+            said("Wren?"),
+            None,
+            json!({"owners": "@ann:hs.test", "allowedSenders": "@bo:b"}),
+            true,
+        ),
+    ] {
+        let decision = decided(&content, answers, &settings, |_| {});
+        assert!(
+            if expected { matches!(decision, Decision::Trigger(_)) } else { matches!(decision, Decision::Context(_)) },
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn commands() {
+    let (owner, approver) = (json!({"owners": "@ann:hs.test"}), json!({"approvers": "@ann:hs.test"}));
+    let both = json!({"owners": "@bo:hs.test", "approvers": "@ann:hs.test"});
+    let hint = |text: &str| Decision::Hint { text: text.into(), instead: None };
+    let as_is: fn(&mut Facts<'_>) = |_| {};
+    for (name, body, settings, change, expected) in [
+        ("an owner's", "!new", &owner, as_is, Decision::Ordered(Ordered::New)),
+        ("with no owners there is none", "!new", &approver, as_is, Decision::Context("!new".into())),
+        ("an approver's", "!new", &both, as_is, hint("Only an owner can use that command.")),
+        ("a guest's", "!new", &json!({"owners": "@bo:hs.test"}), as_is, Decision::Context("!new".into())),
+        ("unproven", "!new", &owner, |facts| facts.proven = false, Decision::Unproven),
+        ("missed, but in its place", "!new", &owner, |facts| facts.stale = true, Decision::Ordered(Ordered::New)),
+        ("mistyped", "!nwe", &owner, as_is, hint("Did you mean this? !new: start a fresh conversation")),
+        ("stop", "!stop", &approver, as_is, Decision::Immediate(Immediate::Stop)),
+        ("steer with no turn", "!steer go", &approver, as_is, Decision::Trigger("go".into())),
+        (
+            "steer",
+            "!steer go",
+            &approver,
+            |facts| facts.busy = true,
+            Decision::Immediate(Immediate::Steer("go".into())),
+        ),
+        ("an unheard guest", "Wren?", &json!({"guests": "none"}), as_is, Decision::Ignored),
+    ] {
+        assert_eq!(decided(&said(body), None, settings, change), expected, "{name}");
+    }
+}

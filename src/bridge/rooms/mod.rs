@@ -1,0 +1,7 @@
+//! All rooms of the account: which are served, invitations and upgrades.
+
+pub mod arrange;
+pub mod membership;
+pub mod server;
+pub mod state;
+pub mod upgrades;

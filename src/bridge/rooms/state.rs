@@ -1,0 +1,119 @@
+//! The rooms of the connected account.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use ruma::{OwnedRoomId, RoomId};
+use tokio::sync::Notify;
+
+use crate::bridge::account::Account;
+use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::chat::registry::Chat;
+use crate::bridge::context::Context;
+use crate::bridge::room::open::OpenRoom;
+use crate::bridge::room::served::ServedRoom;
+use crate::bridge::status::fault::Fault;
+use crate::journal::room::StoredRoom;
+use crate::support::lock;
+use crate::tasks::Tasks;
+
+pub const MAX_ROOMS: usize = 1000;
+
+/// Which machine serves the owners' rooms.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Server {
+    #[default]
+    Unknown,
+    Here,
+    Elsewhere,
+}
+
+/// The setting, and the room that it means. That is absent while an alias is not resolved.
+pub type MainRoom = Option<(String, Option<OwnedRoomId>)>;
+
+#[derive(Default)]
+pub struct Table {
+    pub served: HashMap<OwnedRoomId, Arc<ServedRoom>>,
+    /// What the journal knows of each room. Only the supervisor changes what it reads of this.
+    pub stored: HashMap<OwnedRoomId, StoredRoom>,
+    pub main: MainRoom,
+    /// The room of remote crosstalk.
+    pub lent: Option<Arc<OpenRoom>>,
+    pub server: Server,
+    /// Rooms that would be served, but for the limit.
+    pub over_limit: HashSet<OwnedRoomId>,
+    /// Rooms with a join or a leave under way.
+    pub moving: HashSet<OwnedRoomId>,
+}
+
+impl Table {
+    /// The main room, or the room that has replaced it.
+    pub fn main_id(&self) -> Option<OwnedRoomId> {
+        let named = self.main.as_ref()?.1.clone();
+        std::iter::successors(named, |id| self.stored.get(id)?.facts.successor.clone()).take(MAX_ROOMS).last()
+    }
+}
+
+pub struct Rooms {
+    pub context: Arc<Context>,
+    pub account: Arc<Account>,
+    pub tasks: Tasks,
+    /// Why a room could not be started or stopped.
+    pub fault: Fault,
+    pub failed: Notify,
+    /// Why the main room's alias is not resolved, or the device's keys are not published.
+    pub start_fault: Fault,
+    /// Held while rooms are started and stopped.
+    pub arranging: tokio::sync::Mutex<()>,
+    table: Mutex<Table>,
+}
+
+impl Rooms {
+    pub fn new(context: Arc<Context>, account: Arc<Account>, tasks: Tasks, stored: Vec<StoredRoom>) -> Self {
+        let table =
+            Table { stored: stored.into_iter().map(|room| (room.id.clone(), room)).collect(), ..Table::default() };
+        Self {
+            context,
+            account,
+            tasks,
+            fault: Fault::default(),
+            failed: Notify::new(),
+            start_fault: Fault::default(),
+            arranging: Default::default(),
+            table: Mutex::new(table),
+        }
+    }
+
+    pub fn table(&self) -> MutexGuard<'_, Table> {
+        lock(&self.table)
+    }
+
+    pub fn served(&self, id: &RoomId) -> Option<Arc<ServedRoom>> {
+        self.table().served.get(id).cloned()
+    }
+
+    pub fn main_room(&self) -> Option<Arc<ServedRoom>> {
+        let table = self.table();
+        table.served.get(&table.main_id()?).cloned()
+    }
+
+    pub fn in_room(&self, chat: Arc<Chat>) -> Option<InRoom> {
+        let room_id = chat.memory().room_id.clone();
+        self.served(&room_id).map(|room| InRoom { room, chat })
+    }
+
+    /// Reads a room's row again, after a change.
+    pub async fn reload(&self, id: &RoomId) -> crate::bridge::error::Result<()> {
+        let id = id.to_owned();
+        let stored = self.account.journal.read(move |tables| tables.find_room(&id)).await?;
+        self.table().stored.extend(stored.map(|room| (room.id.clone(), room)));
+        Ok(())
+    }
+
+    /// Stops a room's tasks. What waits in it stays in the journal.
+    pub fn stop_serving(&self, id: &RoomId) {
+        if let Some(room) = self.table().served.remove(id) {
+            room.open.tasks.stop();
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! What the bridge says of itself.
+
+pub mod codes;
+pub mod fault;
+pub mod readiness;
+pub mod report;

@@ -1,0 +1,158 @@
+//! The status, put together from the parts when it is asked for.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+
+use super::codes::{Detail, State};
+use super::report::{Invitation, Readiness, RoomStatus};
+use crate::backoff::Wait;
+use crate::bridge::room::served::ServedRoom;
+use crate::bridge::rooms::state::{Rooms, Server};
+use crate::bridge::supervisor::Bridge;
+use crate::ids::RoomKey;
+use crate::journal::counter::{Counters, NO_ROOM};
+use crate::matrix::client::Link;
+use crate::matrix::room::state::Membership;
+use crate::support::lock;
+
+/// Of invitations, and of rooms past the limit.
+const MAX_LISTED: usize = 200;
+
+impl Bridge {
+    pub async fn readiness(&self) -> Readiness {
+        self.until_configured().await;
+        let counters = match self.context.open_journal() {
+            Some(journal) => journal.read(|tables| tables.counters()).await.unwrap_or_default(),
+            None => HashMap::new(),
+        };
+        let (settings, connection) = (self.context.settings(), self.connection.borrow().clone());
+        let mut readiness = Readiness {
+            workspace_id: settings.workspace_id.clone(),
+            session_id: self.main_chat().and_then(|chat| chat.session_id()).map(|id| id.0),
+            remote: lock(&self.remote).clone(),
+            counters: counters.values().copied().sum(),
+            rooms: Some(Vec::new()),
+            invitations: Some(Vec::new()),
+            warnings: Some(settings.warnings.clone()),
+            ..Readiness::default()
+        };
+        if let Some(rooms) = connection.as_ref().and_then(|connection| connection.rooms.as_ref()) {
+            describe_rooms(rooms, &counters, &mut readiness);
+        } else if let Some(connection) = &connection {
+            readiness.detail = connection.fault.get().or_else(|| self.main_chat()?.detail());
+            readiness.wait_seconds = connection.fault.wait.seconds_left();
+            readiness.remote.iter_mut().for_each(|remote| remote.detail = connection.fault.get().or(remote.detail));
+        }
+        readiness.detail = connection.and_then(|connection| connection.fault.get()).or(readiness.detail);
+        readiness.state = readiness.detail.and_then(Detail::state).unwrap_or(readiness.state);
+        readiness.wait_seconds.take_if(|_| readiness.detail != Some(Detail::RateLimited));
+        let saved = lock(&self.saved);
+        let unset = match &saved.credentials {
+            None => saved.invalid.as_ref().map(|_| (State::Failed, None)),
+            _ if !settings.is_complete() => Some((State::MissingSettings, None)),
+            Some(Err(detail)) => Some((State::Failed, Some(*detail))),
+            Some(Ok(credentials)) => credentials.is_empty().then_some((State::MissingCredential, None)),
+        };
+        (readiness.state, readiness.detail) = unset.unwrap_or((readiness.state, readiness.detail));
+        if let Some(key) = &saved.invalid {
+            (readiness.detail, readiness.field) = (Some(Detail::InvalidSettings), Some(key.clone()));
+            // With a room that works, the last good settings are in force.
+            if readiness.state != State::Bound {
+                readiness.state = State::Failed;
+            }
+        }
+        readiness
+    }
+}
+
+fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, readiness: &mut Readiness) {
+    let (client, settings) = (&rooms.account.client, rooms.context.settings());
+    let (served, over_limit, server, main_is_current) = {
+        let table = rooms.table();
+        let over_limit: Vec<_> = table.over_limit.iter().take(MAX_LISTED).cloned().collect();
+        let current = table.main.as_ref().map(|(named, _)| named) == settings.main_room.as_ref();
+        (table.served.values().cloned().collect::<Vec<_>>(), over_limit, table.server, current)
+    };
+    let mut statuses: Vec<_> = served.iter().map(|room| describe(room, counters)).collect();
+    let refused = |id: &ruma::OwnedRoomId| RoomStatus {
+        room_id: id.to_string(),
+        state: State::Failed,
+        detail: Some(Detail::TooManyRooms),
+        ..RoomStatus::default()
+    };
+    statuses.extend(over_limit.iter().map(refused));
+    statuses.sort_by(|a, b| (!a.main, &a.name, &a.room_id).cmp(&(!b.main, &b.name, &b.room_id)));
+    if let Some(main) = statuses.first().filter(|room| room.main && main_is_current).cloned() {
+        (readiness.state, readiness.detail, readiness.encrypted) = (main.state, main.detail, main.encrypted);
+        (readiness.room_id, readiness.replacement_room_id) = (Some(main.room_id), main.replacement_room_id);
+        readiness.workspace_id = main.workspace_id;
+        readiness.counters = [main.counters, counters.get(&NO_ROOM).copied().unwrap_or_default()].into_iter().sum();
+    } else if let Link::Down(error) = client.link() {
+        readiness.detail = Some((&error).into());
+    } else if settings.main_room.is_none() && client.link().is_up() && client.knows_all_rooms() {
+        let ready = settings.owners.is_empty()
+            || (server != Server::Unknown && (client.has_published_keys() || client.has_foreign_keys()));
+        readiness.state = if ready { State::Bound } else { State::Connecting };
+    }
+    let elsewhere = (server == Server::Elsewhere).then_some(Detail::ServedElsewhere);
+    readiness.detail = readiness.detail.or(rooms.start_fault.get()).or(rooms.fault.get()).or(elsewhere);
+    readiness.wait_seconds = [&client.wait, &rooms.start_fault.wait].into_iter().find_map(Wait::seconds_left);
+    (readiness.device, readiness.unverified, readiness.rooms) =
+        (Some(client.device()), client.unverified(), Some(statuses));
+    let mut invited = client.rooms();
+    invited.retain(|room| room.membership() == Membership::Invited && !rooms.table().moving.contains(&room.id));
+    invited.sort_by(|a, b| a.id.cmp(&b.id));
+    let invitations = invited.iter().take(MAX_LISTED).map(|room| {
+        let invitation = room.state().invitation.clone();
+        Invitation {
+            room_id: room.id.to_string(),
+            name: invitation.name,
+            inviter: invitation.inviter.map(String::from),
+        }
+    });
+    readiness.invitations = Some(invitations.collect());
+}
+
+fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>) -> RoomStatus {
+    let (open, profile, chat) = (&room.open, room.profile(), &room.own_chat);
+    let (workspace_id, session_id, main) = (chat.workspace_id(&profile.settings), chat.session_id(), profile.role.main);
+    let chats = room.chats();
+    let blocked = open.obstacle().filter(|_| open.is_ready() || matches!(open.client().link(), Link::Down(_)));
+    let full = open.backlogged.load(Ordering::Relaxed).then_some(Detail::BacklogFull);
+    let detail = (blocked.or(open.fault.get()))
+        .or_else(|| chats.iter().find_map(|chat| chat.detail()))
+        .or(workspace_id.is_none().then_some(Detail::NoWorkspace))
+        .or(full)
+        .or(room.over_limit.load(Ordering::Relaxed).then_some(Detail::TooManyChats));
+    let has_chosen = {
+        let memory = chat.memory();
+        memory.chosen_in == workspace_id
+            && memory.settings.is_some()
+            && (memory.registered.is_some() || session_id.is_none() || memory.stored.state.pinned)
+    };
+    let state = match session_id {
+        _ if !open.is_ready() || (main && !has_chosen) => State::Connecting,
+        None if main => State::Unbound,
+        _ => State::Bound,
+    };
+    let facts = open.room.state();
+    RoomStatus {
+        room_id: open.room.id.to_string(),
+        name: facts.name(room.me()),
+        main,
+        private: profile.role.private,
+        encrypted: (facts.membership != Membership::Unknown).then_some(facts.encryption.is_some()),
+        member_count: facts.roster.members(false).count() as u32,
+        state: detail.and_then(Detail::state).unwrap_or(state),
+        detail,
+        workspace_id,
+        session_id: session_id.map(|id| id.0),
+        replacement_room_id: facts
+            .tombstone
+            .as_ref()
+            .and_then(|tombstone| Some(tombstone.successor.as_ref()?.to_string())),
+        threads: chats.iter().filter(|chat| chat.thread.is_some() && chat.memory().stored.session_id.is_some()).count()
+            as u32,
+        counters: counters.get(&open.key).copied().unwrap_or_default(),
+    }
+}

@@ -1,0 +1,75 @@
+//! The status as the card and programs read it.
+
+use napi_derive::napi;
+
+use super::codes::{Detail, State};
+use crate::bridge::config::settings::Warning;
+use crate::journal::counter::Counters;
+use crate::matrix::crypto::status::{DeviceStatus, Unverified};
+
+/// It describes the main room or, without one, the account.
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct Readiness {
+    pub state: State,
+    pub detail: Option<Detail>,
+    /// The key of the setting that is not valid.
+    pub field: Option<String>,
+    /// With `rate-limited`: how much longer the homeserver wants us to wait.
+    pub wait_seconds: Option<u32>,
+    pub workspace_id: Option<String>,
+    pub session_id: Option<String>,
+    pub room_id: Option<String>,
+    pub replacement_room_id: Option<String>,
+    pub encrypted: Option<bool>,
+    pub device: Option<DeviceStatus>,
+    /// Users whose last answer, command or remote mail was refused for want of proof.
+    #[napi(js_name = "doubted", ts_type = "Array<Doubted>")]
+    pub unverified: Vec<Unverified>,
+    pub remote: Option<RemoteStatus>,
+    pub counters: Counters,
+    /// Every room that is served, the main one first.
+    pub rooms: Option<Vec<RoomStatus>>,
+    /// Those that wait for a person, if `owners` or `rooms` is set.
+    pub invitations: Option<Vec<Invitation>>,
+    pub warnings: Option<Vec<Warning>>,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct RoomStatus {
+    pub room_id: String,
+    pub name: Option<String>,
+    pub main: bool,
+    /// Every other member is an owner.
+    pub private: bool,
+    pub encrypted: Option<bool>,
+    pub member_count: u32,
+    pub state: State,
+    pub detail: Option<Detail>,
+    pub workspace_id: Option<String>,
+    /// Absent until its first trigger.
+    pub session_id: Option<String>,
+    pub replacement_room_id: Option<String>,
+    /// How many of its threads have a conversation of their own.
+    pub threads: u32,
+    pub counters: Counters,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct Invitation {
+    pub room_id: String,
+    pub name: Option<String>,
+    pub inviter: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct RemoteStatus {
+    pub machine: String,
+    /// Absent while it works.
+    pub detail: Option<Detail>,
+    /// The others that have been heard from.
+    pub machines: Vec<String>,
+}

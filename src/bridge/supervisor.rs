@@ -1,0 +1,220 @@
+//! The row's life: it holds the present settings, and keeps the account that they name connected.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::account::{Accounts, SignIn};
+use super::chat::main_choice;
+use super::chat::registry::Chat;
+use super::config::settings::{Role, Settings};
+use super::context::Context;
+use super::error::Result;
+use super::rooms::server;
+use super::rooms::state::Rooms;
+use super::status::codes::Detail;
+use super::status::fault::Fault;
+use super::status::report::RemoteStatus;
+use crate::matrix::auth::login::{Credentials, RecoveryKeyStore};
+use crate::matrix::http::server::Server;
+use crate::support::{lock, now, survive};
+use crate::tasks::Tasks;
+
+const SUBJECT: &str = "the Matrix bridge";
+
+/// What was saved, beside the settings themselves.
+#[derive(Default)]
+pub struct Saved {
+    /// The key that made the last save invalid.
+    pub invalid: Option<String>,
+    /// Absent until they have been read, with good settings.
+    pub credentials: Option<std::result::Result<Credentials, Detail>>,
+    recovery_key: Option<String>,
+}
+
+/// One attempt to keep an account connected.
+#[derive(Clone)]
+pub struct Connection {
+    sign_in: SignIn,
+    tasks: Tasks,
+    pub fault: Arc<Fault>,
+    /// Set once it has signed in.
+    pub rooms: Option<Arc<Rooms>>,
+}
+
+pub struct Bridge {
+    pub context: Arc<Context>,
+    pub accounts: Accounts,
+    pub saved: Mutex<Saved>,
+    pub connection: watch::Sender<Option<Connection>>,
+    /// Set while remote crosstalk wants the account.
+    pub remote: Mutex<Option<RemoteStatus>>,
+    /// The main room's chat, before the account is connected.
+    pub early_main: Mutex<Option<Arc<Chat>>>,
+    configuring: tokio::sync::Mutex<()>,
+}
+
+impl Bridge {
+    pub fn new(context: Context) -> Self {
+        Self {
+            context: Arc::new(context),
+            accounts: Accounts::default(),
+            saved: Mutex::default(),
+            connection: watch::Sender::default(),
+            remote: Mutex::default(),
+            early_main: Mutex::default(),
+            configuring: Default::default(),
+        }
+    }
+
+    pub fn rooms(&self) -> Option<Arc<Rooms>> {
+        self.connection.borrow().as_ref()?.rooms.clone()
+    }
+
+    /// Applies the saved settings together with the credentials. Invalid ones leave the last good ones in force.
+    pub async fn configure(self: &Arc<Self>, raw: &Value) {
+        let _configuring = self.configuring.lock().await;
+        let settings = match Settings::parse(raw) {
+            Ok(settings) => settings,
+            Err(error) => {
+                if lock(&self.saved).invalid.replace(error.key.clone()).as_ref() != Some(&error.key) {
+                    tracing::warn!("the setting {error}");
+                }
+                return;
+            }
+        };
+        let credentials = self.context.vault.credentials().await;
+        let recovery_key = self.context.vault.recovery_key().await.ok().flatten();
+        if settings.is_complete() && credentials.as_ref().is_ok_and(|credentials| !credentials.is_empty()) {
+            // If the journal fails here it fails the start too, which names the cause.
+            let _ = self.note_choices(&settings).await;
+        }
+        let before = std::mem::replace(
+            &mut *lock(&self.saved),
+            Saved { invalid: None, credentials: Some(credentials), recovery_key: recovery_key.clone() },
+        );
+        self.context.settings.send_if_modified(|current| {
+            let changed = **current != settings;
+            if changed {
+                *current = Arc::new(settings);
+            }
+            changed
+        });
+        self.connect(false);
+        if let Some(rooms) = self.rooms().filter(|_| before.recovery_key != recovery_key) {
+            rooms.account.client.recovery_key_changed();
+        }
+    }
+
+    /// Waits for a save that is being applied.
+    pub async fn until_configured(&self) {
+        drop(self.configuring.lock().await);
+    }
+
+    /// A room is read from the moment at which it was chosen, however long the sign-in takes.
+    async fn note_choices(&self, settings: &Settings) -> Result<()> {
+        let named: Vec<String> =
+            settings.main_room.iter().cloned().chain(settings.listed().map(|id| id.to_string())).collect();
+        let (owners, user_id) =
+            (settings.owners.ids().to_vec(), settings.account.as_ref().map(|account| account.user_id.to_string()));
+        let note = self.context.journal().await?.write(move |tables| {
+            for room in &named {
+                let stored = tables.room_id(room)?.map_or(Ok(None), |id| tables.find_room(&id))?;
+                if stored.is_none_or(|stored| stored.user_id != user_id) {
+                    tables.choose(room, now())?;
+                }
+            }
+            server::note_owners(tables, owners)
+        });
+        Ok(note.await?)
+    }
+
+    /// Starts, replaces or ends the connection to match what is saved. Without `anew`, one that matches is left alone.
+    pub fn connect(self: &Arc<Self>, anew: bool) {
+        let settings = self.context.settings();
+        let credentials = lock(&self.saved)
+            .credentials
+            .clone()
+            .and_then(|credentials| credentials.ok())
+            .filter(|credentials| !credentials.is_empty());
+        let wanted =
+            settings.account.clone().zip(credentials).map(|(account, credentials)| SignIn { account, credentials });
+        let wanted = wanted.filter(|_| settings.is_complete() || lock(&self.remote).is_some());
+        if !anew && self.connection.borrow().as_ref().map(|connection| &connection.sign_in) == wanted.as_ref() {
+            return;
+        }
+        lock(&self.early_main).take();
+        let next =
+            wanted.map(|sign_in| Connection { sign_in, tasks: Tasks::here(), fault: Arc::default(), rooms: None });
+        self.connection.send_replace(next.clone()).inspect(|ended| ended.tasks.stop());
+        let Some(next) = next else { return self.context.forget_chats(|_| true) };
+        let bridge = self.clone();
+        next.tasks.clone().spawn(async move {
+            if survive(bridge.serve(&next)).await.is_none() {
+                next.fault.set(SUBJECT, &Detail::MatrixStartFailed.into());
+            }
+        });
+    }
+
+    async fn serve(&self, Connection { sign_in, tasks, fault, .. }: &Connection) {
+        let context = &self.context;
+        let open = || async {
+            context.journal().await?;
+            let account =
+                self.accounts.open(context, &Server::discover(&sign_in.account.homeserver).await?, sign_in).await?;
+            let stored = account.journal.read(|tables| tables.rooms()).await?;
+            Ok(Arc::new(Rooms::new(context.clone(), account, tasks.clone(), stored)))
+        };
+        let (signed_in, done) = tokio::sync::oneshot::channel::<()>();
+        let sign_in = async {
+            let rooms = fault.retry(SUBJECT, open).await;
+            let _ = signed_in.send(());
+            rooms
+        };
+        let (Some(rooms), ()) = tokio::join!(sign_in, self.bind_main_early(done)) else { return };
+        self.connection.send_modify(|connection| {
+            connection.iter_mut().for_each(|connection| connection.rooms = Some(rooms.clone()))
+        });
+        rooms.run().await;
+    }
+
+    /// The main room's conversation has its tools from the start, even while the homeserver is away.
+    async fn bind_main_early(&self, mut signed_in: tokio::sync::oneshot::Receiver<()>) {
+        let mut changes = self.context.settings.subscribe();
+        loop {
+            // A failure shows once the room is served, which then tries again.
+            let _ = self.bind_main().await;
+            tokio::select! {
+                biased;
+                _ = &mut signed_in => return,
+                _ = changes.changed() => {}
+                () = self.context.main.changed.notified() => {}
+            }
+        }
+    }
+
+    async fn bind_main(&self) -> Result<()> {
+        let (context, settings) = (&self.context, self.context.settings());
+        let Some(named) = settings.main_room.clone().filter(|_| settings.is_complete()) else { return Ok(()) };
+        let find = context.journal().await?.write(move |tables| {
+            let Some(mut room) = tables.room_id(&named)?.map(|id| tables.room(&id)).transpose()? else {
+                return Ok(None);
+            };
+            while let Some(successor) =
+                room.facts.successor.clone().filter(|successor| !room.facts.former.contains(successor))
+            {
+                room = tables.room(&successor)?;
+            }
+            Ok(Some((tables.open_chat(room.key, None)?, room)))
+        });
+        let Some((stored, room)) = find.await? else { return Ok(()) };
+        let chat = context.chats.load(&room.id, stored).0;
+        *lock(&self.early_main) = Some(chat.clone());
+        let settings =
+            settings.for_room(&[vec![room.id], room.facts.former].concat(), Role { main: true, ..Role::default() });
+        main_choice::keep_current(context, &chat, &Arc::new(settings))
+            .await
+            .inspect_err(|error| chat.fault.set("the main room", error))
+    }
+}

@@ -1,0 +1,76 @@
+//! One call of a Matrix tool. A call that is refused sends nothing.
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::host::{BridgeHost, FileFault};
+use crate::bridge::outbox::retry::SendError;
+use crate::bridge::room::open::OpenRoom;
+use crate::bridge::status::codes::Detail;
+use crate::ids::SessionId;
+use crate::matrix::error::MatrixError;
+
+/// `Display` is what the model reads. It never holds a server's or a provider's text.
+#[derive(Debug, thiserror::Error)]
+pub enum ToolError {
+    #[error("Invalid arguments: {0}. Nothing was sent.")]
+    Arguments(String),
+    #[error("The Matrix bridge is not ready: {0}. Nothing was sent.")]
+    NotReady(Detail),
+    #[error("This conversation is no longer joined to a Matrix room. Nothing was sent.")]
+    NoRoom,
+    #[error("That ID is not of an event that the room's history gives us. Nothing was sent.")]
+    UnknownEvent,
+    #[error("{requested} is not the display label of exactly one member. Nothing was sent. Valid labels: {valid}")]
+    UnknownLabel { requested: Value, valid: Value },
+    #[error("Voice is unavailable: {0}. Nothing was sent.")]
+    Speech(&'static str),
+    #[error("Cannot send the file: {0}. Nothing was sent.")]
+    File(#[from] FileFault),
+    #[error("Cannot get the attachment: {0}.")]
+    Attachment(&'static str),
+    #[error("The upload failed: {0}. Nothing was sent.")]
+    Upload(MatrixError),
+    #[error("The Matrix request failed: {0}. Nothing was sent.")]
+    Request(#[from] MatrixError),
+    #[error("Nothing was sent: {0}.")]
+    Send(#[from] SendError),
+}
+
+/// One call of one tool.
+pub struct Invocation<'a> {
+    /// That of the calling conversation. No argument can name another.
+    pub chat: &'a InRoom,
+    pub session_id: &'a SessionId,
+    pub call_id: &'a str,
+    /// The conversation's directory.
+    pub cwd: Option<&'a str>,
+    pub cancel: &'a CancellationToken,
+}
+
+impl Invocation<'_> {
+    pub fn open(&self) -> &OpenRoom {
+        &self.chat.room.open
+    }
+
+    pub fn host(&self) -> &BridgeHost {
+        &self.chat.room.context.host
+    }
+
+    pub fn check_ready(&self) -> Result<(), ToolError> {
+        if self.chat.is_exposed() || self.chat.chat.session_id().as_ref() != Some(self.session_id) {
+            return Err(ToolError::NoRoom);
+        }
+        self.open().obstacle().map_or(Ok(()), |detail| Err(ToolError::NotReady(detail)))
+    }
+
+    /// For the steps that put nothing in the room, and so may be dropped at any point.
+    pub async fn unless_cancelled<T>(&self, step: impl Future<Output = Result<T, ToolError>>) -> Result<T, ToolError> {
+        tokio::select! {
+            biased;
+            () = self.cancel.cancelled() => Err(SendError::Cancelled.into()),
+            result = step => result,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! `matrix_send_message` and `matrix_react`, and the steps that every sending tool shares.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::call::{Invocation, ToolError};
+use crate::bridge::outbox::queue::TOOL_PATIENCE;
+use crate::bridge::outbox::retry::Sent;
+use crate::matrix::address::{self, MAX_ID};
+use crate::matrix::events::event::{self, Event, MESSAGE, REACTION};
+use crate::matrix::room::roster::{Listed, MAX_LISTED};
+use crate::matrix::send::compose;
+use crate::text;
+
+pub const MAX_BODY: usize = 16_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Arguments {
+    body: String,
+    voice: Option<bool>,
+    reply_to_event_id: Option<String>,
+    mentions: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Reaction {
+    event_id: String,
+    key: String,
+}
+
+impl Invocation<'_> {
+    pub(super) async fn send_message(&self, arguments: Arguments) -> Result<Value, ToolError> {
+        let Arguments { body, voice, reply_to_event_id, mentions } = arguments;
+        if body.trim().is_empty() || body.chars().count() > MAX_BODY {
+            return Err(ToolError::Arguments(format!(
+                "body must have from 1 to {MAX_BODY} characters and not be blank"
+            )));
+        }
+        let labels = mentions.unwrap_or_default();
+        let mentioned = || resolve(&labels, || self.open().room.state().roster.listed());
+        let before = mentioned()?;
+        let relation = self.unless_cancelled(self.relation(reply_to_event_id.as_deref())).await?;
+        let mut content = match voice {
+            Some(true) => self.unless_cancelled(self.voice(body)).await?,
+            _ => compose::text(&body, self.chat.room.settings().markdown, |content| {
+                // The mentions and the relation are still to come.
+                self.chat.room.outbox.check_size(&json!([content, before, relation])).is_ok()
+            }),
+        };
+        // The roster may have changed while we waited for the server.
+        if mentioned()? != before {
+            return Err(ToolError::Arguments("a mentioned label now belongs to another member".into()));
+        }
+        if !before.is_empty() {
+            content["m.mentions"] = json!({"user_ids": before});
+        }
+        self.post(MESSAGE, content, relation).await
+    }
+
+    pub(super) async fn react(&self, Reaction { event_id, key }: Reaction) -> Result<Value, ToolError> {
+        if !event::is_emoji(&key) {
+            return Err(ToolError::Arguments("key must be one emoji".into()));
+        }
+        self.unless_cancelled(self.event(&event_id)).await?;
+        self.post(REACTION, json!({}), Some(json!({"rel_type": "m.annotation", "event_id": event_id, "key": key})))
+            .await
+    }
+
+    /// An event that the server confirms is in the room.
+    pub(super) async fn event(&self, event_id: &str) -> Result<Box<RawValue>, ToolError> {
+        let event_id = address::event_id(event_id).ok_or(ToolError::UnknownEvent)?;
+        self.open().client().api.event(&self.open().room.id, &event_id).await?.ok_or(ToolError::UnknownEvent)
+    }
+
+    /// The `m.relates_to` of a reply to `event_id`.
+    pub(super) async fn relation(&self, event_id: Option<&str>) -> Result<Option<Value>, ToolError> {
+        let Some(event_id) = event_id else { return Ok(None) };
+        // An encrypted event has its relation in the clear too, so the thread is known without its key.
+        let target = Event::read(&self.event(event_id).await?).ok_or(ToolError::UnknownEvent)?;
+        // A thread's root is in no thread itself.
+        let own = self.chat.chat.thread.clone().filter(|root| *root == target.id);
+        Ok(Some(compose::reply(
+            &target.id,
+            target.thread().filter(|_| self.chat.room.settings().threads).or(own).as_deref(),
+        )))
+    }
+
+    pub(super) async fn post(
+        &self,
+        kind: &'static str,
+        content: Value,
+        relation: Option<Value>,
+    ) -> Result<Value, ToolError> {
+        self.check_ready()?;
+        let sent =
+            self.chat.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;
+        self.chat.room.context.handoff(self.session_id).change_turn(|turn| turn.sent = true);
+        Ok(match sent {
+            Sent::Done { event_id } => json!({"sent": true, "eventId": event_id}),
+            Sent::Pending => json!({"sent": false, "pending": true}),
+        })
+    }
+}
+
+/// The user IDs behind `labels`, each once and in order. A member who has no name has no label to match.
+fn resolve(labels: &[String], roster: impl FnOnce() -> Vec<Listed>) -> Result<Vec<String>, ToolError> {
+    if labels.is_empty() {
+        return Ok(Vec::new());
+    }
+    if labels.len() > MAX_LISTED * 8 {
+        return Err(ToolError::Arguments(format!("mentions may have at most {} entries", MAX_LISTED * 8)));
+    }
+    let mut named = roster();
+    named.retain(|member| member.display_name != member.user_id);
+    let only_holder = |label: &str| {
+        let mut holders = named.iter().filter(|member| member.display_name == label);
+        holders.next().filter(|_| holders.next().is_none())
+    };
+    let mut user_ids = Vec::new();
+    for label in labels {
+        let member = only_holder(label).ok_or_else(|| ToolError::UnknownLabel {
+            requested: text::prefix(label, MAX_ID).into(),
+            valid: named
+                .iter()
+                .map(|member| &*member.display_name)
+                .filter(|label| only_holder(label).is_some())
+                .collect(),
+        })?;
+        if !user_ids.contains(&member.user_id) {
+            user_ids.push(member.user_id.clone());
+        }
+    }
+    Ok(user_ids)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolved(labels: &[&str]) -> Result<Vec<String>, String> {
+        let members = [("@a:x", "Ann"), ("@b:x", "Bo"), ("@c:x", "Twin"), ("@d:x", "Twin"), ("@e:x", "@e:x")];
+        let roster = members.map(|(id, label)| Listed { user_id: id.into(), display_name: label.into() }).to_vec();
+        resolve(&labels.iter().map(|label| (*label).to_owned()).collect::<Vec<_>>(), || roster)
+            .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn only_an_exact_and_unique_label_resolves() {
+        assert_eq!(resolved(&["Bo", "Ann", "Bo"]).unwrap(), ["@b:x", "@a:x"]);
+        for label in ["ann", "Ann ", "Twin", "@a:x", "@e:x", "@room", ""] {
+            let error = resolved(&["Ann", label]).unwrap_err();
+            assert!(error.starts_with(&format!("\"{label}\"")) && error.ends_with(r#"["Ann","Bo"]"#), "{error}");
+        }
+    }
+}

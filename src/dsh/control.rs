@@ -1,0 +1,76 @@
+//! Making and steering conversations, which only DSH's web host can do.
+
+use napi_derive::napi;
+
+use super::host::Call;
+
+#[napi(object, object_to_js = false)]
+pub struct ConversationControl {
+    #[napi(ts_type = "() => Promise<WorkspaceFacts[]>")]
+    pub workspaces: Call<(), Vec<WorkspaceFacts>>,
+    /// Looks in the workspace's list, and reads no log.
+    #[napi(ts_type = "(conversation: ListedConversation) => Promise<Listing>")]
+    pub listing: Call<ListedConversation, Listing>,
+    /// A second call with the same ID gives the same conversation.
+    #[napi(ts_type = "(conversation: NewConversation) => Promise<void>")]
+    pub create: Call<NewConversation, ()>,
+    /// Gives what DSH says of it, and throws if DSH refuses.
+    #[napi(ts_type = "(sessionId: string) => Promise<string>")]
+    pub compact: Call<String, String>,
+    #[napi(ts_type = "(sessionId: string) => Promise<Models>")]
+    pub models: Call<String, Models>,
+    /// It leaves DSH's default as it is.
+    #[napi(ts_type = "(choice: ModelChoice) => Promise<void>")]
+    pub select_model: Call<ModelChoice, ()>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct WorkspaceFacts {
+    pub id: String,
+    pub title: String,
+    pub path: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ListedConversation {
+    pub workspace_id: String,
+    pub session_id: String,
+}
+
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Listed,
+    Archived,
+    Unlisted,
+    NoWorkspace,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct NewConversation {
+    pub workspace_id: String,
+    pub session_id: String,
+    pub title: String,
+    pub preset: Option<String>,
+    pub permissions: Option<String>,
+}
+
+#[napi(object)]
+#[derive(Clone, PartialEq)]
+pub struct Model {
+    pub provider: String,
+    pub model: String,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Models {
+    pub current: Option<Model>,
+    pub available: Vec<Model>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ModelChoice {
+    pub session_id: String,
+    pub provider: String,
+    pub model: String,
+}

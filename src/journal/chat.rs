@@ -1,0 +1,135 @@
+//! Chats, and the conversations that they have and have had.
+
+use ruma::{EventId, OwnedEventId};
+use serde::{Deserialize, Serialize};
+
+use super::error::Result;
+use super::tables::Tables;
+use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::support::now;
+
+#[derive(Clone, Debug)]
+pub struct StoredChat {
+    pub id: ChatId,
+    pub thread: Option<OwnedEventId>,
+    pub session_id: Option<SessionId>,
+    pub state: ChatState,
+    /// What is on record of its conversation. The main room's is not, until the account is in the room.
+    pub conversation: Option<Conversation>,
+}
+
+/// Its JSON is a stored format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChatState {
+    /// We chose its conversation's ID, and DSH may not have stored it yet.
+    pub new: bool,
+    /// We made its conversation, or an owner chose it, so a start does not choose again.
+    pub pinned: bool,
+    pub moved: Option<Moved>,
+    /// The provider and model that an owner chose, until a turn has used them. Until then DSH may forget.
+    pub model: Option<(String, String)>,
+}
+
+/// An owner's `!use`. It holds until the setting changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moved {
+    pub to: String,
+    pub setting: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conversation {
+    pub workspace_id: Option<String>,
+    /// It has served a private room.
+    pub private: bool,
+}
+
+const COLUMNS: &str = "SELECT id, thread, chat.session_id, state, private, workspace_id FROM chat
+    LEFT JOIN conversation ON conversation.session_id = chat.session_id AND conversation.chat = id";
+
+fn read(row: &rusqlite::Row<'_>) -> Result<StoredChat> {
+    let workspace_id = row.get(5)?;
+    Ok(StoredChat {
+        id: row.get(0)?,
+        thread: EventId::parse(row.get::<_, String>(1)?).ok(),
+        session_id: row.get(2)?,
+        state: serde_json::from_str(&row.get::<_, String>(3)?)?,
+        conversation: row.get::<_, Option<bool>>(4)?.map(|private| Conversation { workspace_id, private }),
+    })
+}
+
+impl Tables<'_> {
+    pub fn chats(self, room: RoomKey) -> Result<Vec<StoredChat>> {
+        self.rows(&format!("{COLUMNS} WHERE room = ?"), [room], read)
+    }
+
+    pub fn chat(self, id: ChatId) -> Result<StoredChat> {
+        Ok(self
+            .rows(&format!("{COLUMNS} WHERE id = ?"), [id], read)?
+            .pop()
+            .ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+    }
+
+    /// Adds the chat if it is new.
+    pub fn open_chat(self, room: RoomKey, thread: Option<&EventId>) -> Result<StoredChat> {
+        let key = (room, thread.map_or("", EventId::as_str));
+        let id = match self.number("SELECT id FROM chat WHERE room = ? AND thread = ?", key)? {
+            0 => self.number("INSERT INTO chat (room, thread) VALUES (?, ?) RETURNING id", key)?,
+            id => id,
+        };
+        self.chat(ChatId(id))
+    }
+
+    /// Removes the threads' chats that hold nothing but context, and gives their IDs.
+    pub fn remove_unused_chats(self, room: RoomKey) -> Result<Vec<ChatId>> {
+        let unused = "DELETE FROM chat WHERE room = ?1 AND thread != '' AND session_id IS NULL
+            AND id NOT IN (SELECT chat FROM inbox WHERE room = ?1 AND kind > 0) RETURNING id";
+        let removed = self.rows(unused, [room], |row| Ok(row.get::<_, ChatId>(0)?))?;
+        removed.iter().try_for_each(|chat| self.run("DELETE FROM inbox WHERE chat = ?", [chat]).map(drop))?;
+        Ok(removed)
+    }
+
+    pub fn change_chat(self, chat: ChatId, change: impl FnOnce(&mut ChatState)) -> Result<()> {
+        let before = self.chat(chat)?.state;
+        let mut state = before.clone();
+        change(&mut state);
+        if state != before {
+            self.run("UPDATE chat SET state = ? WHERE id = ?", (serde_json::to_string(&state)?, chat))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the chat a conversation or none, and takes it from any chat that had it.
+    pub fn set_session(self, chat: ChatId, session_id: Option<&SessionId>) -> Result<()> {
+        self.run("UPDATE chat SET session_id = NULL WHERE session_id = ?", [session_id])?;
+        self.run("UPDATE chat SET session_id = ? WHERE id = ?", (session_id, chat))?;
+        self.change_chat(chat, |state| *state = ChatState { moved: state.moved.take(), ..ChatState::default() })
+    }
+
+    /// Puts on record that a conversation is this chat's. Once it is `private` it stays so.
+    pub fn own(self, chat: ChatId, session_id: &SessionId, workspace_id: &str, private: bool) -> Result<()> {
+        let upsert = "INSERT INTO conversation VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT DO UPDATE SET chat = ?2, workspace_id = ?3, private = private OR ?4, used = ?5";
+        self.run(upsert, (session_id, chat, workspace_id, private, now())).map(drop)
+    }
+
+    pub fn owner_of(self, session_id: &str) -> Result<Option<ChatId>> {
+        Ok(self.rows("SELECT chat FROM conversation WHERE session_id = ?", [session_id], |row| Ok(row.get(0)?))?.pop())
+    }
+
+    /// The conversation that the chat last had in a workspace.
+    pub fn last_conversation(self, chat: ChatId, workspace_id: &str, private_too: bool) -> Result<Option<SessionId>> {
+        let last = "SELECT session_id FROM conversation WHERE chat = ? AND workspace_id = ? AND private <= ? ORDER BY used DESC LIMIT 1";
+        Ok(self.rows(last, (chat, workspace_id, private_too), |row| Ok(row.get(0)?))?.pop())
+    }
+
+    /// Moves a room's own chat, with all that waits in it, to the room that replaces it.
+    pub fn move_chat(self, from: RoomKey, to: RoomKey) -> Result<()> {
+        let (moved, replaced) = (self.open_chat(from, None)?.id, self.open_chat(to, None)?.id);
+        self.run("DELETE FROM chat WHERE id = ?", [replaced])?;
+        self.run("UPDATE chat SET room = ? WHERE id = ?", (to, moved))?;
+        self.run("UPDATE OR REPLACE inbox SET room = ?1, chat = ?2 WHERE chat IN (?2, ?3)", (to, moved, replaced))
+            .map(drop)
+    }
+}

@@ -1,0 +1,41 @@
+//! Each chat's one envelope that DSH may have been given.
+
+use ruma::OwnedEventId;
+use serde::{Deserialize, Serialize};
+
+use super::error::Result;
+use super::tables::Tables;
+use crate::ids::{ChatId, SessionId};
+
+/// It covers the chat's inbox up to and including `through`. Its JSON is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InFlight {
+    pub id: String,
+    pub session_id: SessionId,
+    pub text: String,
+    pub through: i64,
+    /// The last trigger's event, and its thread.
+    pub event_id: OwnedEventId,
+    pub thread: Option<OwnedEventId>,
+}
+
+impl Tables<'_> {
+    pub fn in_flight(self, chat: ChatId) -> Result<Option<InFlight>> {
+        Ok(self.values("SELECT flight FROM in_flight WHERE chat = ?", [chat])?.pop())
+    }
+
+    pub fn launch(self, chat: ChatId, flight: &InFlight) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO in_flight VALUES (?, ?)", (chat, serde_json::to_string(flight)?)).map(drop)
+    }
+
+    /// The envelope is done with, and so is all that it covers.
+    pub fn settle(self, chat: ChatId, flight: &InFlight) -> Result<()> {
+        self.remove_through(chat, flight.through)?;
+        self.release(chat)
+    }
+
+    /// The envelope never entered. Its records wait for the next one.
+    pub fn release(self, chat: ChatId) -> Result<()> {
+        self.run("DELETE FROM in_flight WHERE chat = ?", [chat]).map(drop)
+    }
+}

@@ -1,0 +1,156 @@
+//! What each chat has not been handed yet, in the room's order.
+
+use ruma::EventId;
+
+use super::error::Result;
+use super::record::{Kind, Record, Waiting};
+use super::tables::Tables;
+use crate::ids::{ChatId, RoomKey};
+use crate::support::{Millis, fits_within};
+
+/// A record on its way in. `length` is what it would take of an envelope.
+pub struct Arrival {
+    pub chat: ChatId,
+    pub kind: Kind,
+    pub length: usize,
+    pub record: Record,
+}
+
+impl Tables<'_> {
+    /// Appends records. Of the context before each trigger, what is past `budget` is evicted.
+    pub fn append(self, room: RoomKey, arrivals: &[Arrival], budget: usize) -> Result<()> {
+        let mut untrimmed = Vec::new();
+        for Arrival { chat, kind, length, record } in arrivals {
+            match (untrimmed.iter().position(|other| other == chat), kind) {
+                (None, Kind::Context) => untrimmed.push(*chat),
+                (Some(at), Kind::Trigger | Kind::Command) => {
+                    self.evict_context(room, untrimmed.swap_remove(at), budget)?
+                }
+                _ => {}
+            }
+            self.run(
+                "INSERT OR IGNORE INTO inbox (room, chat, event_id, kind, length, record) VALUES (?, ?, ?, ?, ?, ?)",
+                (room, chat, record.event_id.as_str(), *kind as u8, length, serde_json::to_string(record)?),
+            )?;
+        }
+        untrimmed.into_iter().try_for_each(|chat| self.evict_context(room, chat, budget))
+    }
+
+    /// Trims the context after the last trigger. The newest record stays, to carry the count.
+    fn evict_context(self, room: RoomKey, chat: ChatId, budget: usize) -> Result<()> {
+        let trigger =
+            self.number("SELECT max(position) FROM inbox WHERE room = ? AND chat = ? AND kind > 0", (room, chat))?;
+        let after = trigger.max(self.in_flight(chat)?.map_or(0, |flight| flight.through));
+        let tail = self.rows(
+            "SELECT position, length, omitted FROM inbox WHERE chat = ? AND position > ? ORDER BY position DESC",
+            (chat, after),
+            |row| Ok((row.get::<_, i64>(0)?, row.get::<_, usize>(1)?, row.get::<_, i64>(2)?)),
+        )?;
+        let mut fits = fits_within(budget);
+        let kept = tail.iter().take_while(|(_, length, _)| fits(*length)).count().max(1);
+        if kept < tail.len() {
+            let oldest_kept = tail[kept - 1].0;
+            let omitted: i64 = tail[kept..].iter().map(|(_, _, omitted)| omitted + 1).sum();
+            self.run("DELETE FROM inbox WHERE chat = ? AND position > ? AND position < ?", (chat, after, oldest_kept))?;
+            self.run("UPDATE inbox SET omitted = omitted + ? WHERE position = ?", [omitted, oldest_kept])?;
+        }
+        Ok(())
+    }
+
+    /// Removes a message and the quotes of it. Gives the envelopes in flight that may hold either.
+    pub fn redact(self, room: RoomKey, event_id: &EventId) -> Result<Vec<(ChatId, String)>> {
+        let changed = |sql| {
+            self.rows(sql, (room, event_id.as_str()), |row| Ok((row.get::<_, ChatId>(0)?, row.get::<_, i64>(1)?)))
+        };
+        let own = changed("DELETE FROM inbox WHERE room = ? AND event_id = ? RETURNING chat, position")?;
+        let quoting = changed(
+            "UPDATE inbox SET record = json_remove(record, '$.quote') WHERE room = ? AND record ->> '$.quote.event_id' = ? RETURNING chat, position",
+        )?;
+        let mut flights = Vec::new();
+        for (chat, position) in own.into_iter().chain(quoting) {
+            flights.extend(
+                self.in_flight(chat)?.filter(|flight| position <= flight.through).map(|flight| (chat, flight.id)),
+            );
+        }
+        Ok(flights)
+    }
+
+    /// Turns the triggers from before `time` into context, and drops the commands.
+    pub fn demote_before(self, room: RoomKey, time: Millis) -> Result<()> {
+        self.run("DELETE FROM inbox WHERE room = ? AND kind = 2 AND record ->> '$.time' < ?", (room, time))?;
+        self.run("UPDATE inbox SET kind = 0 WHERE room = ? AND kind > 0 AND record ->> '$.time' < ?", (room, time))
+            .map(drop)
+    }
+
+    /// How many triggers and commands wait in a room.
+    pub fn waiting(self, room: RoomKey) -> Result<usize> {
+        Ok(self.number("SELECT count(*) FROM inbox WHERE room = ? AND kind > 0", [room])? as usize)
+    }
+
+    pub fn waiting_in(self, room: RoomKey, chat: ChatId) -> Result<usize> {
+        Ok(self.number("SELECT count(*) FROM inbox WHERE room = ? AND chat = ? AND kind > 0", (room, chat))? as usize)
+    }
+
+    /// The chats of a room that have something to do.
+    pub fn busy_chats(self, room: RoomKey) -> Result<Vec<ChatId>> {
+        let busy = "SELECT chat FROM inbox WHERE room = ?1 AND kind > 0
+            UNION SELECT chat FROM in_flight JOIN chat ON chat.id = chat WHERE room = ?1
+            UNION SELECT chat FROM reply_due JOIN chat ON chat.id = chat WHERE room = ?1";
+        self.rows(busy, [room], |row| Ok(row.get(0)?))
+    }
+
+    /// The oldest triggers and commands.
+    pub fn next_waiting(self, room: RoomKey, chat: ChatId, limit: usize) -> Result<Vec<Waiting>> {
+        let oldest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 ORDER BY position LIMIT ?";
+        self.records(oldest, (room, chat, limit))
+    }
+
+    pub fn next_command(self, room: RoomKey, chat: ChatId) -> Result<Option<Waiting>> {
+        let oldest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 AND kind = 2 ORDER BY position LIMIT 1";
+        Ok(self.records(oldest, (room, chat))?.pop())
+    }
+
+    /// The newest context before a position, oldest first, and how much older context there is or was.
+    pub fn context_before(self, chat: ChatId, position: i64, limit: usize) -> Result<(Vec<Waiting>, usize)> {
+        let all = self
+            .number("SELECT sum(omitted + (kind = 0)) FROM inbox WHERE chat = ? AND position <= ?", (chat, position))?;
+        let newest = "SELECT position, kind, record FROM inbox WHERE chat = ? AND kind = 0 AND position < ? ORDER BY position DESC LIMIT ?";
+        let mut context = if all > 0 { self.records(newest, (chat, position, limit))? } else { Vec::new() };
+        context.reverse();
+        let older = all as usize - context.len();
+        Ok((context, older))
+    }
+
+    pub fn remove_through(self, chat: ChatId, position: i64) -> Result<()> {
+        self.run("DELETE FROM inbox WHERE chat = ? AND position <= ?", (chat, position)).map(drop)
+    }
+
+    pub fn remove_at(self, position: i64) -> Result<()> {
+        self.run("DELETE FROM inbox WHERE position = ?", [position]).map(drop)
+    }
+
+    pub fn remove_context(self, chat: ChatId, before: i64) -> Result<()> {
+        self.run("DELETE FROM inbox WHERE chat = ? AND kind = 0 AND position < ?", (chat, before)).map(drop)
+    }
+
+    /// Empties a room's inbox, and gives the triggers that it held.
+    pub fn drain(self, room: RoomKey) -> Result<Vec<Waiting>> {
+        let triggers = self.records(
+            "SELECT position, kind, record FROM inbox WHERE room = ? AND kind = 1 ORDER BY position",
+            [room],
+        )?;
+        self.run("DELETE FROM inbox WHERE room = ?", [room])?;
+        Ok(triggers)
+    }
+
+    fn records(self, sql: &str, parameters: impl rusqlite::Params) -> Result<Vec<Waiting>> {
+        self.rows(sql, parameters, |row| {
+            let kind = match row.get(1)? {
+                1 => Kind::Trigger,
+                2 => Kind::Command,
+                _ => Kind::Context,
+            };
+            Ok(Waiting { position: row.get(0)?, kind, record: serde_json::from_str(&row.get::<_, String>(2)?)? })
+        })
+    }
+}

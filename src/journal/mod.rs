@@ -1,0 +1,23 @@
+//! The bridge's durable state: one SQLite file. `store` opens it, `migrations` has its schema, and each table has a file.
+
+pub mod account;
+pub mod chat;
+pub mod counter;
+pub mod database;
+pub mod error;
+pub mod in_flight;
+pub mod inbox;
+pub mod meta;
+pub mod migrations;
+pub mod outbox;
+pub mod record;
+pub mod relayed;
+pub mod room;
+pub mod seen;
+pub mod set_aside;
+pub mod store;
+pub mod tables;
+pub mod undecrypted;
+
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,39 @@
+//! The newest events that were read in each room, so that pages which overlap are read once.
+
+use super::error::Result;
+use super::tables::Tables;
+use crate::ids::RoomKey;
+
+const MAX_SEEN: i64 = 8192;
+
+impl Tables<'_> {
+    pub fn has_seen(self, room: RoomKey, id: &str) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM seen WHERE room = ? AND id = ?", (room, id))? == 1)
+    }
+
+    pub fn mark_seen(self, room: RoomKey, ids: impl IntoIterator<Item = String>) -> Result<()> {
+        let mut ids = ids.into_iter().peekable();
+        if ids.peek().is_none() {
+            return Ok(());
+        }
+        let mut last = self.number("SELECT max(position) FROM seen WHERE room = ?", [room])?;
+        for id in ids {
+            last += self.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (room, id, last + 1))? as i64;
+        }
+        self.run("DELETE FROM seen WHERE room = ? AND position <= ?", (room, last - MAX_SEEN)).map(drop)
+    }
+
+    /// Remembers what was for the bridge and not for the agent: answers, commands and the marks of requests.
+    pub fn hide(self, room: RoomKey, ids: &[String]) -> Result<()> {
+        self.mark_seen(room, ids.iter().map(|id| hidden(id)))
+    }
+
+    pub fn is_hidden(self, room: RoomKey, id: &str) -> Result<bool> {
+        self.has_seen(room, &hidden(id))
+    }
+}
+
+/// The prefix is a stored format.
+fn hidden(id: &str) -> String {
+    format!("aside:{id}")
+}

@@ -1,0 +1,110 @@
+//! The open journal: private to the OS user, locked against a second host, and worked by a thread of its own so that
+//! no flush holds up a sync.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread::JoinHandle;
+
+use tokio::sync::oneshot;
+
+use super::counter::Counters;
+use super::database::{self, Database, Flush};
+use super::error::{JournalError, Result};
+use super::tables::Tables;
+use crate::private;
+use crate::support::lock;
+
+const FILE: &str = "journal.sqlite";
+
+type Job = Box<dyn FnOnce(&mut Database) + Send>;
+
+/// Work is done in the order of the calls, and is finished even if its caller has gone.
+pub struct Journal {
+    database: Arc<Mutex<Database>>,
+    thread: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
+    _lock: std::fs::File,
+}
+
+impl Journal {
+    /// A damaged or newer journal is refused before anything is written to it.
+    pub fn open(directory: &Path) -> Result<Self> {
+        let mut journal = Self::open_inline(directory)?;
+        let ((jobs, queue), database) = (mpsc::channel::<Job>(), journal.database.clone());
+        let work = move || queue.into_iter().for_each(|job| job(&mut lock(&database)));
+        journal.thread = Some((jobs, std::thread::Builder::new().name("parley-journal".into()).spawn(work)?));
+        Ok(journal)
+    }
+
+    /// With no thread, which a test on a paused clock could not wait for.
+    pub fn open_inline(directory: &Path) -> Result<Self> {
+        private::directory(directory)?;
+        let held = private::try_lock(&directory.join("journal.lock"))?.ok_or(JournalError::Locked)?;
+        // SQLite gives its side files the mode of the main one.
+        private::file(&directory.join(FILE))?;
+        Ok(Self { database: Arc::new(Mutex::new(Database::open(&directory.join(FILE))?)), thread: None, _lock: held })
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(Tables<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run(|database| query(database.tables())).await
+    }
+
+    /// On disk when this returns.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(Tables<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.commit(Flush::Now, change).await
+    }
+
+    /// Whatever `change` does commits together or not at all.
+    pub async fn commit<T: Send + 'static>(
+        &self,
+        flush: Flush,
+        change: impl FnOnce(Tables<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run(move |database| database.commit(flush, change)).await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        let job: Job = Box::new(move |database| {
+            // A panic drops `answer`, and so reaches the caller as an error.
+            let _ = catch_unwind(AssertUnwindSafe(|| answer.send(work(database))));
+        });
+        match &self.thread {
+            Some((jobs, _)) => drop(jobs.send(job)),
+            None => job(&mut lock(&self.database)),
+        }
+        answered.await.unwrap_or(Err(JournalError::Panicked))
+    }
+}
+
+impl Drop for Journal {
+    /// The lock must outlast the last write.
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.thread.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}
+
+/// The version and the counters of the journal in `directory`, if it has one. This takes no lock and changes nothing.
+pub fn inspect(directory: &Path) -> Result<Option<(u32, Counters)>> {
+    if !directory.join(FILE).try_exists()? {
+        return Ok(None);
+    }
+    database::peek(&directory.join(FILE), |tables, version| {
+        Ok((
+            version,
+            if version == 1 { tables.counters_of_version_1()? } else { tables.counters()?.into_values().sum() },
+        ))
+    })
+}

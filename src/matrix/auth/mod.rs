@@ -1,0 +1,4 @@
+//! Signing in.
+
+pub mod login;
+pub mod session;

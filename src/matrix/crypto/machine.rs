@@ -1,0 +1,177 @@
+//! Opens the machine, and gives it what a sync brings.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
+use matrix_sdk_crypto::{DecryptionSettings, EncryptionSyncChanges, OlmMachine, TrustRequirement};
+use matrix_sdk_sqlite::{SqliteCryptoStore, SqliteStoreConfig};
+use ruma::api::client::sync::sync_events::DeviceLists;
+use ruma::events::AnyToDeviceEvent;
+use ruma::serde::Raw;
+use ruma::{OneTimeKeyAlgorithm, UInt};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use super::status::DeviceStatus;
+use crate::matrix::api::Api;
+use crate::matrix::error::MatrixError;
+use crate::private;
+use crate::support::{digest, lock};
+
+/// The machine decrypts whatever it can, and `rooms` judges the sender.
+pub(super) const DECRYPTION: DecryptionSettings =
+    DecryptionSettings { sender_device_trust_requirement: TrustRequirement::Untrusted };
+const STORE_FILE: &str = "matrix-sdk-crypto.sqlite3";
+
+pub struct Crypto {
+    pub(super) machine: OlmMachine,
+    /// The machine wants one exchange with the server at a time.
+    pub(super) exchange: tokio::sync::Mutex<()>,
+    pub(super) status: Mutex<DeviceStatus>,
+    /// What the last sync said of our one-time keys.
+    pub(super) key_counts: Mutex<Option<KeyCounts>>,
+    /// Sessions that the backup was asked for in vain.
+    pub(super) not_in_backup: Mutex<HashSet<String>>,
+    /// There may be room keys to back up, or a device to sign again.
+    pub(super) chores: Notify,
+    /// The identity is to be set up again.
+    pub(super) new_recovery_key: AtomicBool,
+    /// The count of sign-ins when our keys were last seen on the server.
+    pub(super) published: Mutex<Option<u32>>,
+}
+
+/// The part of a sync response that is for the machine.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    to_device: ToDevice,
+    device_lists: DeviceLists,
+    device_one_time_keys_count: BTreeMap<OneTimeKeyAlgorithm, UInt>,
+    device_unused_fallback_key_types: Option<Vec<OneTimeKeyAlgorithm>>,
+}
+
+type KeyCounts = (BTreeMap<OneTimeKeyAlgorithm, UInt>, Option<Vec<OneTimeKeyAlgorithm>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ToDevice {
+    events: Vec<Raw<AnyToDeviceEvent>>,
+}
+
+/// The machine's errors can quote key material, so only their kind goes on.
+pub(super) fn failed<E>(_: E) -> MatrixError {
+    MatrixError::KeyStore(std::any::type_name::<E>())
+}
+
+/// One store for each device. An old device's store is never touched again.
+fn store_directory(directory: &Path, api: &Api) -> PathBuf {
+    directory.join("devices").join(digest(&format!("{} {}", api.session.user_id, api.session.device_id), 24))
+}
+
+/// Whether this device has ever served an encrypted room.
+pub fn has_store(directory: &Path, api: &Api) -> bool {
+    store_directory(directory, api).join(STORE_FILE).exists()
+}
+
+/// The signing key that the server has for this device.
+pub async fn published_key(api: &Api) -> Result<Option<String>, MatrixError> {
+    let (user_id, device_id) = (api.session.user_id.as_str(), api.session.device_id.as_str());
+    let answer: Value = api.post(&["keys", "query"], &json!({"device_keys": {user_id: [device_id]}})).json().await?;
+    // An answer that does not speak of us must not be read as "no keys", or we would overwrite them.
+    let devices = answer["device_keys"].as_object().ok_or(MatrixError::Malformed)?;
+    let device = devices.get(user_id).and_then(|devices| devices.get(device_id));
+    Ok(device.map(|device| device["keys"][format!("ed25519:{device_id}")].as_str().unwrap_or_default().to_owned()))
+}
+
+impl Crypto {
+    /// `None` if the device has keys that are not ours. Uploading ours would destroy the other client's.
+    pub async fn open(directory: &Path, api: &Api) -> Result<Option<Self>, MatrixError> {
+        let published = published_key(api).await?;
+        if api.session.device_id.as_str().is_empty() || (published.is_some() && !has_store(directory, api)) {
+            return Ok(None);
+        }
+        let path = store_directory(directory, api);
+        private::directory(&path).and_then(|()| private::file(&path.join(STORE_FILE))).map_err(failed)?;
+        let store =
+            SqliteCryptoStore::open_with_config(&SqliteStoreConfig::with_low_memory_config(&path).pool_max_size(2))
+                .await
+                .map_err(failed)?;
+        let machine =
+            OlmMachine::with_store(&api.session.user_id, &api.session.device_id, store, None).await.map_err(failed)?;
+        let fingerprint = machine.identity_keys().ed25519.to_base64();
+        let crypto = Self {
+            machine,
+            exchange: Default::default(),
+            status: Mutex::new(DeviceStatus {
+                id: api.session.device_id.to_string(),
+                fingerprint: Some(fingerprint.clone()),
+                ..Default::default()
+            }),
+            key_counts: Mutex::default(),
+            not_in_backup: Mutex::default(),
+            chores: Notify::new(),
+            new_recovery_key: AtomicBool::new(false),
+            published: Mutex::new(published.as_ref().map(|_| api.session.sign_ins())),
+        };
+        Ok(published.is_none_or(|key| key == fingerprint).then_some(crypto))
+    }
+
+    pub fn status(&self) -> DeviceStatus {
+        lock(&self.status).clone()
+    }
+
+    /// Takes a sync's changes, and tells whether they brought room keys or news of devices. They are on disk when this returns, so the
+    /// next sync may acknowledge them. `first` is for a sync that has no `since`.
+    pub async fn receive(&self, api: &Api, changes: Changes, first: bool) -> Result<bool, MatrixError> {
+        let counts = (changes.device_one_time_keys_count, changes.device_unused_fallback_key_types);
+        let signed_in_again = *lock(&self.published) != Some(api.session.sign_ins());
+        let quiet = changes.to_device.events.is_empty() && changes.device_lists.is_empty();
+        // Most syncs bring nothing for the machine, and telling it so would cost a write to its store.
+        if quiet && !first && !signed_in_again && lock(&self.key_counts).as_ref() == Some(&counts) {
+            return Ok(false);
+        }
+        if first {
+            // We were not told whose devices changed while we were away.
+            self.machine.mark_all_tracked_users_as_dirty().await.map_err(failed)?;
+        }
+        let devices_changed = !changes.device_lists.changed.is_empty();
+        let changes = EncryptionSyncChanges {
+            to_device_events: changes.to_device.events,
+            changed_devices: &changes.device_lists,
+            one_time_keys_counts: &counts.0,
+            unused_fallback_keys: counts.1.as_deref(),
+            next_batch_token: None,
+        };
+        let (_, room_keys) = self.machine.receive_sync_changes(changes, &DECRYPTION).await.map_err(failed)?;
+        self.flush(api).await?;
+        if signed_in_again {
+            self.republish(api).await?;
+        }
+        *lock(&self.key_counts) = Some(counts);
+        if signed_in_again || !room_keys.is_empty() {
+            self.chores.notify_one();
+        }
+        Ok(devices_changed || !room_keys.is_empty())
+    }
+
+    /// A device that was signed out loses its keys on the server, and the machine uploads them only once.
+    pub async fn republish(&self, api: &Api) -> Result<(), MatrixError> {
+        let sign_ins = api.session.sign_ins();
+        if published_key(api).await?.is_none() {
+            let device = self
+                .machine
+                .get_device(self.machine.user_id(), self.machine.device_id(), None)
+                .await
+                .map_err(failed)?;
+            let keys =
+                json!({"device_keys": device.ok_or(MatrixError::KeyStore("no device of ours"))?.as_device_keys()});
+            api.post(&["keys", "upload"], &keys).send().await?;
+            lock(&self.status).signed = false;
+        }
+        *lock(&self.published) = Some(sign_ins);
+        Ok(())
+    }
+}

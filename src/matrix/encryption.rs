@@ -1,0 +1,140 @@
+//! Where encryption meets the client. A device has no keys and no key store until it needs them. From then on every
+//! sync goes through the machine, or its room keys would be swallowed.
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::client::Client;
+use super::crypto::machine::{self, Changes, Crypto};
+use super::crypto::rooms::Opened;
+use super::crypto::status::DeviceStatus;
+use super::error::MatrixError;
+use super::events::event::{ENCRYPTED, Event, REACTION, SEND_ID};
+use super::room::state::Room;
+
+impl Client {
+    /// `None` until it is needed, and on a device whose keys are another client's.
+    pub(super) fn crypto(&self) -> Option<&Crypto> {
+        self.crypto.get()?.as_ref()
+    }
+
+    pub fn has_foreign_keys(&self) -> bool {
+        matches!(self.crypto.get(), Some(None))
+    }
+
+    pub fn has_published_keys(&self) -> bool {
+        *self.keys_published.borrow()
+    }
+
+    pub fn device(&self) -> DeviceStatus {
+        self.crypto().map_or_else(
+            || DeviceStatus { id: self.api.session.device_id.to_string(), ..Default::default() },
+            Crypto::status,
+        )
+    }
+
+    async fn start_crypto(&self) -> Result<Option<&Crypto>, MatrixError> {
+        let open = || async {
+            let crypto = Box::pin(Crypto::open(&self.directory, &self.api)).await?;
+            if crypto.is_none() {
+                self.api.session.abandon_device().await?;
+            }
+            Ok::<_, MatrixError>(crypto)
+        };
+        Ok(self.crypto.get_or_try_init(open).await?.as_ref())
+    }
+
+    /// Others can encrypt for this device only once its keys are on the server.
+    pub async fn publish_keys(&self) -> Result<(), MatrixError> {
+        if let Some(crypto) = self.start_crypto().await?.filter(|_| !*self.keys_published.borrow()) {
+            Box::pin(crypto.flush(&self.api)).await?;
+            Box::pin(crypto.republish(&self.api)).await?;
+            self.keys_published.send_replace(true);
+        }
+        Ok(())
+    }
+
+    /// Gets ready to read a room, if it is encrypted.
+    pub async fn prepare_keys(&self, room: &Room) -> Result<(), MatrixError> {
+        if !room.is_encrypted() {
+            return Ok(());
+        }
+        self.publish_keys().await?;
+        if let Some(crypto) = self.crypto().filter(|_| std::mem::take(&mut room.state().untracked)) {
+            Box::pin(crypto.track(&self.api, room)).await.inspect_err(|_| room.state().untracked = true)?;
+        }
+        Ok(())
+    }
+
+    /// Gives a sync's changes to the machine. They are on disk when this returns.
+    pub(super) async fn receive_keys(&self, body: &[u8], first: bool) -> Result<(), MatrixError> {
+        if first && machine::has_store(&self.directory, &self.api) {
+            self.start_crypto().await?;
+        }
+        let Some(crypto) = self.crypto() else { return Ok(()) };
+        let changes: Changes = serde_json::from_slice(body).or(Err(MatrixError::Malformed))?;
+        let brought_keys = Box::pin(crypto.receive(&self.api, changes, first)).await;
+        // If it failed after it had stored keys, the repeated answer will not announce them again.
+        if !matches!(brought_keys, Ok(false)) {
+            self.new_keys.send_replace(());
+        }
+        brought_keys?;
+        self.keys_published.send_if_modified(|published| !std::mem::replace(published, true));
+        Ok(())
+    }
+
+    /// Runs the machine's background work once its keys are on the server.
+    pub(super) async fn maintain_keys(&self) {
+        let _ = self.keys_published.subscribe().wait_for(|published| *published).await;
+        if let Some(crypto) = self.crypto() {
+            Box::pin(crypto.maintain(&self.api, &*self.recovery, &self.new_keys)).await;
+        }
+    }
+
+    pub fn recovery_key_changed(&self) {
+        self.crypto().inspect(|crypto| crypto.recovery_key_changed());
+    }
+
+    /// The event in `raw`, if it can be taken as its sender's words.
+    pub async fn open(&self, room: &Room, raw: &RawValue) -> Result<Option<Event>, MatrixError> {
+        let Some(outer) = Event::read(raw) else { return Ok(None) };
+        Ok(self.decrypt(room, raw, outer, room.is_encrypted()).await?.event())
+    }
+
+    /// Where the room is `encrypted`, anyone between us and the sender could have written a message in the clear.
+    pub async fn decrypt(
+        &self,
+        room: &Room,
+        raw: &RawValue,
+        outer: Event,
+        encrypted: bool,
+    ) -> Result<Opened, MatrixError> {
+        match (outer.kind.as_str(), self.crypto()) {
+            (ENCRYPTED, Some(crypto)) => Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await,
+            (ENCRYPTED, None) if room.is_encrypted() => Ok(Opened::Undecrypted),
+            // No client encrypts these, and none is taken as words.
+            _ if !encrypted || outer.redacts.is_some() || outer.state_key.is_some() || outer.kind == REACTION => {
+                Ok(Opened::Event(outer))
+            }
+            _ => Ok(Opened::Void),
+        }
+    }
+
+    /// The type and content to put on the wire.
+    pub async fn encrypt<'a>(
+        &self,
+        room: &Room,
+        kind: &'a str,
+        content: &Value,
+    ) -> Result<(&'a str, Value), MatrixError> {
+        if !room.is_encrypted() {
+            return Ok((kind, content.clone()));
+        }
+        self.publish_keys().await?;
+        let crypto = self.crypto().ok_or(MatrixError::ForeignKeys)?;
+        let mut encrypted = Box::pin(crypto.encrypt(&self.api, room, kind, content)).await?;
+        // In the clear too, so that a device that has lost its keys can still find the send.
+        encrypted[SEND_ID] = content[SEND_ID].clone();
+        Ok((ENCRYPTED, encrypted))
+    }
+}

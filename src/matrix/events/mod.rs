@@ -1,0 +1,4 @@
+//! Room events, read leniently.
+
+pub mod event;
+pub mod message;

@@ -1,0 +1,4 @@
+//! A room's state.
+
+pub mod roster;
+pub mod state;

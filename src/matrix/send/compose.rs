@@ -1,0 +1,130 @@
+//! The content of the messages that we send.
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, html};
+use ruma::EventId;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::text;
+
+/// A part of this length fits an encrypted event in any script.
+const PART_LENGTH: usize = 7000;
+const MAX_PARTS: usize = 8;
+
+/// A text message. With `markdown` it has HTML beside the unchanged body, unless the two together fail `fits`.
+pub fn text(body: &str, markdown: bool, fits: impl Fn(&Value) -> bool) -> Value {
+    let mut plain = json!({"msgtype": "m.text", "body": body});
+    if !markdown {
+        return plain;
+    }
+    // Without this key, servers notify everyone whose name is in the body, and the whole room for "@room".
+    plain["m.mentions"] = json!({});
+    let mut rich = plain.clone();
+    rich["format"] = "org.matrix.custom.html".into();
+    rich["formatted_body"] = to_html(body).into();
+    if fits(&rich) { rich } else { plain }
+}
+
+fn to_html(markdown: &str) -> String {
+    let mut links = Vec::new();
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter_map(|event| {
+            Some(match event {
+                Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
+                Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+                Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+                Event::SoftBreak => Event::HardBreak,
+                // Matrix shows only its own media inline, so an image becomes a link to it.
+                Event::Start(
+                    Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
+                ) => {
+                    let kept = link_type == LinkType::Email || is_web_link(&dest_url);
+                    links.push(kept);
+                    kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))?
+                }
+                Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link))?,
+                event => event,
+            })
+        });
+    let mut rendered = String::new();
+    html::push_html(&mut rendered, events);
+    rendered.trim_end().to_owned()
+}
+
+/// Clients draw a matrix.to link to a user as a mention, which only the `mentions` argument may make.
+fn is_web_link(target: &str) -> bool {
+    Url::parse(target).is_ok_and(|url| {
+        let names_user =
+            url.fragment().is_some_and(|fragment| fragment.starts_with("/@") || fragment.starts_with("/%40"));
+        matches!(url.scheme(), "http" | "https" | "mailto") && !(url.host_str() == Some("matrix.to") && names_user)
+    })
+}
+
+/// The `m.relates_to` of a reply, inside `thread` if its target is in one.
+pub fn reply(event_id: &EventId, thread: Option<&EventId>) -> Value {
+    let target = json!({"event_id": event_id});
+    match thread {
+        Some(root) => {
+            json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": false, "m.in_reply_to": target})
+        }
+        None => json!({"m.in_reply_to": target}),
+    }
+}
+
+/// The `m.relates_to` of a message in a thread that replies to nothing.
+pub fn in_thread(root: &EventId) -> Value {
+    json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": {"event_id": root}})
+}
+
+pub fn relate(content: &mut Value, relation: Option<Value>) {
+    if let Some(relation) = relation {
+        content["m.relates_to"] = relation;
+    }
+}
+
+/// A long text as several messages, parted at line ends where it can be.
+pub fn parts(mut rest: &str) -> Vec<String> {
+    let mut parts = Vec::new();
+    while !rest.is_empty() && parts.len() < MAX_PARTS {
+        let most = text::prefix(rest, PART_LENGTH);
+        let line_end = most.rfind('\n').filter(|at| most.len() < rest.len() && *at > most.len() / 2);
+        let part;
+        (part, rest) = rest.split_at(line_end.map_or(most.len(), |at| at + 1));
+        parts.push(part.to_owned());
+    }
+    parts.extend((!rest.is_empty()).then(|| "[The rest is in DSH.]".to_owned()));
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown() {
+        for (markdown, expected) in [
+            ("**a**\nb", "<p><strong>a</strong><br />\nb</p>"),
+            ("```rust\na < b\n```", "<pre><code class=\"language-rust\">a &lt; b\n</code></pre>"),
+            ("[a](https://a.test/?x&y)", "<p><a href=\"https://a.test/?x&amp;y\">a</a></p>"),
+            ("![a](https://a.test/a.png)", "<p><a href=\"https://a.test/a.png\">a</a></p>"),
+            ("[a](javascript:x) [b](https://matrix.to/#/@bo:hs.test) [c](matrix:u/bo:hs.test)", "<p>a b c</p>"),
+            ("a <img src=x onerror=y>", "<p>a &lt;img src=x onerror=y&gt;</p>"),
+            ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
+        ] {
+            assert_eq!(to_html(markdown), expected);
+        }
+        assert!(to_html("|a|\n|-|\n|b|").contains("<td>b</td>"));
+    }
+
+    #[test]
+    fn html_gives_way_before_any_text_does() {
+        assert_eq!(text("*a*", true, |_| false), json!({"msgtype": "m.text", "body": "*a*", "m.mentions": {}}));
+    }
+
+    #[test]
+    fn parts_lose_nothing_within_their_bound() {
+        let long = format!("{}\n", "🪶".repeat(99)).repeat(100);
+        assert_eq!((parts(&long).len(), parts(&long).concat()), (3, long.clone()));
+        assert_eq!(parts(&long.repeat(3)).last().unwrap(), "[The rest is in DSH.]");
+    }
+}

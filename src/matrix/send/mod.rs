@@ -1,0 +1,4 @@
+//! What we send, and when it may leave.
+
+pub mod compose;
+pub mod scheduler;

@@ -1,0 +1,6 @@
+//! Following the homeserver.
+
+pub mod filter;
+pub mod first_cursor;
+pub mod polling;
+pub mod response;

@@ -1,0 +1,90 @@
+//! The sync loop. It goes on for as long as a sign-in is possible.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::filter::Scope;
+use crate::backoff::Backoff;
+use crate::matrix::client::{Client, Link};
+use crate::matrix::error::MatrixError;
+
+const POLL: Duration = Duration::from_secs(25);
+/// A poll that is this late is taken for dead.
+const POLL_GRACE: Duration = Duration::from_secs(10);
+const FIRST_SYNC_TIMEOUT: Duration = Duration::from_secs(120);
+/// Keeps a server that answers every poll at once with nothing from spinning us.
+const EMPTY_POLL_FLOOR: Duration = Duration::from_millis(250);
+const MAX_BACKOFF_SECONDS: u64 = 30;
+
+impl Client {
+    pub async fn run(&self) {
+        self.link.send_replace(Link::Starting);
+        tokio::join!(self.keep_syncing(), self.maintain_keys());
+    }
+
+    async fn keep_syncing(&self) {
+        let mut scopes = self.scope.subscribe();
+        let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
+        let mut since = None;
+        let mut scope = scopes.borrow_and_update().clone();
+        loop {
+            let started = Instant::now();
+            let response = tokio::select! {
+                response = self.poll(&scope, since.as_deref()), if scope != Scope::default() => response,
+                _ = scopes.changed() => {
+                    // Only a sync from the start brings the new rooms' state.
+                    (scope, since) = (scopes.borrow_and_update().clone(), None);
+                    continue;
+                }
+            };
+            let applied = match response {
+                Ok(body) => self.apply(&scope, &body, since.is_none()).await,
+                Err(error) => Err(error),
+            };
+            match applied {
+                Ok(next) => {
+                    self.report(Link::Up);
+                    backoff.reset();
+                    if since.replace(next.clone()) == Some(next) {
+                        sleep_until(started + EMPTY_POLL_FLOOR).await;
+                    }
+                }
+                Err(error) => {
+                    self.wait.begin(error.retry_after());
+                    self.report(Link::Down(error.clone()));
+                    if error.is_rejection() {
+                        return;
+                    }
+                    // The server may no longer know our position. The rooms' cursors make a new start lose nothing.
+                    if error.is_refusal() {
+                        since = None;
+                    }
+                    backoff.pause_at_least(error.retry_after()).await;
+                }
+            }
+        }
+    }
+
+    fn report(&self, link: Link) {
+        self.link.send_if_modified(|before| {
+            match (&*before, &link) {
+                (Link::Up, Link::Up) => return false,
+                (Link::Down(before), Link::Down(error))
+                    if std::mem::discriminant(before) == std::mem::discriminant(error) => {}
+                (_, Link::Down(error)) => tracing::warn!("Matrix connection is down: {error}"),
+                (Link::Down(_), Link::Up) => tracing::info!("Matrix connection is up again"),
+                _ => {}
+            }
+            *before = link;
+            true
+        });
+    }
+
+    async fn poll(&self, scope: &Scope, since: Option<&str>) -> Result<Vec<u8>, MatrixError> {
+        let wait = if since.is_some() && self.link().is_up() { POLL } else { Duration::ZERO };
+        let timeout = if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT };
+        let request = self.api.get(&["sync"]).query("filter", &*scope.filter(since.is_none())).query("since", since);
+        request.query("timeout", &*wait.as_millis().to_string()).within(timeout).body().await
+    }
+}
