@@ -64,6 +64,8 @@ export interface Binding {
   section: PromptSection
   /** Whether the bridge wants to hear of its approvals and questions. */
   requests: boolean
+  /** Whether it wants the assistant's text as it comes. */
+  streams?: boolean
 }
 
 export interface BridgeHost {
@@ -127,6 +129,8 @@ export interface ConversationControl {
   listing: (conversation: ListedConversation) => Promise<Listing>
   /** A second call with the same ID gives the same conversation. */
   create: (conversation: NewConversation) => Promise<void>
+  /** What the log holds from a message to the end of its turn; nothing if it lacks the message. */
+  replay: (message: MessageRef) => Promise<SessionEvent[]>
   /** Gives what DSH says of it, and throws if DSH refuses. */
   compact: (sessionId: string) => Promise<string>
   models: (sessionId: string) => Promise<Models>
@@ -208,7 +212,7 @@ export interface FileRequest {
   maxBytes: number
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
 
 export interface HostRequest {
   id: string
@@ -434,6 +438,7 @@ export interface SessionEvent {
   kind: Happening
   id?: string
   text?: string
+  detail?: string
 }
 
 export interface SessionFacts {

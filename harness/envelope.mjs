@@ -23,7 +23,21 @@ function parseRecord([, head, body]) {
   }
 }
 
+function parseBlock([, who, sender, label, eventId, facts, reply, text]) {
+  return { owner: who === 'owner', sender, label, eventId, facts, trigger: !facts.includes('background'), reply, text }
+}
+
+function parseShort(text) {
+  const block =
+    /^\[matrix (owner|untrusted) (\S+) "([^"]*)" ([^,\]]+)(.*?)\]\n(?:\[matrix in reply to (.*?)\]\n)?([^]*?)\n\[\/matrix\]$/gm
+  const records = [...text.matchAll(block)].map(parseBlock)
+  assert.equal(count(text, '[/matrix]'), records.length, `a stray end:\n${text}`)
+  const omitted = Number(text.match(/^\[matrix omitted (\d+) /m)?.[1] ?? 0)
+  return { text, records, trigger: records.findLast(({ trigger }) => trigger)?.eventId, omitted }
+}
+
 export function parseEnvelope(text) {
+  if (text.startsWith('[matrix ')) return parseShort(text)
   assert.ok(text.startsWith(`${OPEN}\n`) && text.trimEnd().endsWith(`\n${CLOSE}`), `not an envelope:\n${text}`)
   assert.deepEqual([count(text, OPEN), count(text, CLOSE)], [1, 1], `a repeated envelope marker:\n${text}`)
   const records = [...text.matchAll(/<record ([^\n]*)>\n(.*?)\n<\/record>/gs)].map(parseRecord)

@@ -26,21 +26,18 @@ export function asChat({ system, messages, tools, ...rest }) {
   }
 }
 
-export function streamMessage(response, text, calls) {
+export async function streamMessage(response, pieces, calls) {
   const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
-  const blocks = calls.map(({ id, name, args }) => [
-    { type: 'tool_use', id, name, input: {} },
-    { type: 'input_json_delta', partial_json: JSON.stringify(args) },
-  ])
-  if (text)
-    blocks.unshift([
-      { type: 'text', text: '' },
-      { type: 'text_delta', text },
-    ])
   send('message_start', { message: { role: 'assistant', usage: { input_tokens: 1, output_tokens: 1 } } })
-  for (const [index, [content_block, delta]] of blocks.entries()) {
-    send('content_block_start', { index, content_block })
-    send('content_block_delta', { index, delta })
+  if (pieces) {
+    send('content_block_start', { index: 0, content_block: { type: 'text', text: '' } })
+    for await (const text of pieces) send('content_block_delta', { index: 0, delta: { type: 'text_delta', text } })
+    send('content_block_stop', { index: 0 })
+  }
+  for (const [at, { id, name, args }] of calls.entries()) {
+    const index = at + (pieces ? 1 : 0)
+    send('content_block_start', { index, content_block: { type: 'tool_use', id, name, input: {} } })
+    send('content_block_delta', { index, delta: { type: 'input_json_delta', partial_json: JSON.stringify(args) } })
     send('content_block_stop', { index })
   }
   send('message_delta', { delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' } })

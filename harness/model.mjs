@@ -28,10 +28,10 @@ function describe(body) {
   }
 }
 
-function streamChat(response, text, calls) {
+async function streamChat(response, pieces, calls) {
   const send = (delta, finish_reason = null) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`)
-  if (text) send({ role: 'assistant', content: text })
+  for await (const content of pieces ?? []) send({ role: 'assistant', content })
   for (const [index, { id, name, args }] of calls.entries()) {
     send({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] })
   }
@@ -40,14 +40,17 @@ function streamChat(response, text, calls) {
 }
 
 function respond(response, reply, stream) {
-  const { text, calls = [], status } = typeof reply === 'string' ? { text: reply } : reply
-  if (status) return response.writeHead(status).end(JSON.stringify({ error: { message: 'scripted failure' } }))
+  const { text, calls = [], status, message = 'scripted failure' } = typeof reply === 'string' ? { text: reply } : reply
+  if (status) return response.writeHead(status).end(JSON.stringify({ error: { message } }))
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   const complete = calls.map(({ id = randomUUID(), name, args = {} }) => ({ id, name, args }))
-  stream(response, text, complete)
+  return stream(response, typeof text === 'string' ? text.match(/[^]{1,4000}/gu) : text, complete)
 }
 
-/** A reply is a string, `{text?, calls: [{name, args}]}`, `{status}` to fail, or a promise of one of them. */
+/**
+ * A reply is a string, `{text?, calls?: [{name, args}]}`, `{status, message?}` to fail, or a promise of one of them.
+ * `text` may be an async iterable, whose pieces are streamed as they come.
+ */
 export async function startModel() {
   let rules = []
 
@@ -64,7 +67,7 @@ export async function startModel() {
       const body = await json(incoming).catch(() => undefined)
       if (!body?.messages) return response.writeHead(400).end()
       const [chat, stream] = incoming.url.endsWith('/messages') ? [asChat(body), streamMessage] : [body, streamChat]
-      respond(response, (await answer(describe(chat))) ?? FINAL_TEXT, stream)
+      await respond(response, (await answer(describe(chat))) ?? FINAL_TEXT, stream)
     }),
   )
 
@@ -77,6 +80,11 @@ export async function startModel() {
     once(matches, reply) {
       rules.push({ matches, reply: typeof reply === 'function' ? reply : () => reply })
     },
+    /** Gives each reply in turn to the requests of the conversation that has been told `word`. */
+    script(word, ...replies) {
+      for (const reply of replies) model.once(({ text }) => text.includes(word), reply)
+    },
+
     /** Leaves the next matching request unanswered until `release(reply?)`. */
     hold(matches = () => true) {
       const { promise, resolve } = Promise.withResolvers()

@@ -11,6 +11,14 @@ export const echo = ({ prompt }) =>
     ?.map((word) => `re ${word}`)
     .at(-1)
 
+/** A reply of the model's that calls one tool, after saying `text`. */
+export const calling = (name, args = {}, text) => ({ text, calls: [{ name, args }] })
+
+export const threadOf = ({ content }) => {
+  const relation = content['m.relates_to']
+  return relation?.rel_type === 'm.thread' ? relation.event_id : undefined
+}
+
 export class Room {
   #taken = new Set()
 
@@ -46,8 +54,8 @@ export class Room {
   }
 
   /** Adds a member who is no owner. */
-  async admit(displayName) {
-    const member = await this.bridge.newUser(displayName)
+  async admit(displayName, username) {
+    const member = await this.bridge.newUser(displayName, username)
     await this.bridge.person.inRoom('POST', this.id, '/invite', { user_id: member.userId })
     await member.join(this.id)
     await this.#meet(member)
@@ -75,6 +83,13 @@ export class Room {
     return word
   }
 
+  /** Mentions the agent, whose model then gives these replies in turn. Returns the trigger's event ID. */
+  async request(replies, extra, by) {
+    const word = unique('task')
+    this.bridge.model.script(word, ...replies)
+    return this.say(word, { ...mentioning(this.bridge.bot), ...extra }, by)
+  }
+
   /** Waits for the answer to a new question, and returns the model's request and the answer's event. */
   async ask(extra, by) {
     const word = await this.pose(extra, by)
@@ -92,8 +107,19 @@ export class Room {
     return (await this.bridge.person.timeline(this.id)).filter(({ sender }) => sender === this.bridge.bot.userId)
   }
 
+  /** Without progress and the marks of waiting, which come or not by how slow the machine is. */
   async bodies() {
-    return (await this.sent()).map(({ content }) => content.body)
+    const isLasting = ({ content }) => content.body && !content['m.new_content'] && !content.body.startsWith('⏳')
+    return (await this.sent()).filter(isLasting).map(({ content }) => content.body)
+  }
+
+  /** What the agent has said and no call of `next` has returned, up to its answer to a new question. */
+  async rest() {
+    const { answer } = await this.ask()
+    const taken = (await this.sent()).filter(({ event_id }) => this.#taken.has(event_id))
+    const rest = await this.bodies()
+    for (const { content } of taken) if (rest.includes(content.body)) rest.splice(rest.indexOf(content.body), 1)
+    return rest.filter((body) => body !== answer.content.body)
   }
 
   /** The agent's oldest event that matches and has not been returned before. */

@@ -17,12 +17,18 @@ export interface Message {
   source: { kind: string; [key: string]: unknown }
 }
 
+export interface Chunk {
+  type: string
+  text?: string
+}
+
 export interface LogEvent {
   type: string
   time: number
   data: Partial<Message> & {
     message?: { content: Block[]; isError?: boolean; source: { callId?: string } }
-    reason?: { kind: string }
+    reason?: { kind: string; error?: { code?: string }; reason?: { kind?: string } }
+    chunk?: Chunk
     callId?: string
     name?: string
     arguments?: string
@@ -202,6 +208,7 @@ export interface Services {
 
 export interface Events {
   'agent/created': (payload: { agent: Agent }) => void
+  'agent/assistant-stream': (payload: { frame: { chunk?: Chunk } }) => void
   'agent/disposed': (payload: { agent: Agent }) => void
   'agent/status': (payload: { agent: Agent; status: Agent['status'] }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void

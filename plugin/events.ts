@@ -2,7 +2,7 @@
 
 import type { SessionEvent, SessionFacts } from '../index.js'
 import type { Block, Context, LogEvent, StoredLog } from './dsh.js'
-import { isFailedResult } from './host.js'
+import { isFailedResult, resultBlocks } from './host.js'
 
 export type Report = Omit<SessionEvent, 'sessionId'>
 
@@ -20,17 +20,44 @@ function textOf(blocks: Block[] = []): string {
   return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
 }
 
+/** Enough of a long text to find a name at either end. */
+const ends = (text: string): string => (text.length > 1000 ? `${text.slice(0, 500)}\n${text.slice(-500)}` : text)
+
+function subjectOf({ source, content }: LogEvent['data']): string | undefined {
+  if (!source || source.kind === 'user') return undefined
+  const named = source.senderSessionId ?? source.goalId
+  return typeof named === 'string' ? named : ends(textOf(content))
+}
+
 export function happening(event: LogEvent): Report | undefined {
   const { type, data } = event
   if (type === 'turn/start') return { kind: 'turn-start' }
-  if (type === 'turn/end') return { kind: 'turn-end', text: data.reason?.kind }
-  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind }
+  if (type === 'turn/end')
+    return { kind: 'turn-end', text: data.reason?.kind, detail: data.reason?.error?.code ?? data.reason?.reason?.kind }
+  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind, detail: subjectOf(data) }
   if (type === 'assistant/message') return { kind: 'assistant', text: textOf(data.message?.content) }
-  if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name }
-  if (type === 'tool/result') return { kind: 'tool-result', id: data.message?.source.callId }
+  if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name, detail: data.arguments }
+  if (type === 'tool/result') {
+    const text = isFailedResult(event) ? 'error' : undefined
+    return { kind: 'tool-result', id: data.message?.source.callId, text, detail: ends(textOf(resultBlocks(event))) }
+  }
   if (type === 'approval/asked') return { kind: 'approval-asked' }
   if (type === 'approval/decided') return { kind: 'approval-decided' }
   return undefined
+}
+
+/** What a log holds from message `id` to the end of its turn. */
+export function turnOf(events: readonly LogEvent[], id: string): Report[] {
+  const start = events.findLastIndex(({ type, data }) => type === 'user/message' && data.id === id)
+  const reports: Report[] = []
+  for (const event of start < 0 ? [] : events.slice(start)) {
+    // Some releases log no end for a turn that was stopped.
+    if (event.type === 'turn/start') return [...reports, { kind: 'turn-end', text: 'aborted' }]
+    const report = happening(event)
+    if (report) reports.push(report)
+    if (event.type === 'turn/end') break
+  }
+  return reports
 }
 
 export function lastBoundary(events: readonly LogEvent[]): LogEvent | undefined {

@@ -8,7 +8,9 @@ import { join, resolve } from 'node:path'
 import type { Source } from '../index.js'
 import type {
   Agent,
+  Block,
   BrowserChannel,
+  Chunk,
   Context,
   Dispose,
   LogEvent,
@@ -214,6 +216,22 @@ export async function resolveAgent(ctx: Context, id: string): Promise<Agent> {
   const { agent, error } = controller ? await controller.resolveAgent(id) : { agent: await lookup?.resolve(id) }
   if (!agent) throw new Error(`DSH cannot wake ${id}: ${error?.code ?? 'it gave no Agent'}`)
   return agent
+}
+
+/** Before 0.2.1 a tool's result is wrapped in one block. */
+export function resultBlocks({ data }: LogEvent): Block[] {
+  const blocks = data.message?.content ?? []
+  return blocks[0]?.type === 'tool-result' ? (blocks[0].content as Block[]) : blocks
+}
+
+/** Up to 0.1.2 the assistant's text comes as log events, and later as a stream of its own. */
+export function* watchText(agent: Agent, more: (text: string) => void): Iterable<Dispose> {
+  const take = guarded((chunk?: Chunk) => void (chunk?.type === 'text-delta' && chunk.text && more(chunk.text)))
+  yield agent.ctx.on(
+    'session/event',
+    ({ id }, { type, data }) => id === agent.id && type === 'assistant/chunk' && take(data.chunk),
+  )
+  yield agent.ctx.on('agent/assistant-stream', ({ frame }) => take(frame.chunk))
 }
 
 /** A call about conversations, as the browser would make it. */

@@ -48,6 +48,8 @@ export class Sessions {
       if (!event) return
       if (DECISIVE.has(event.kind)) this.#entering.get(sessionId)?.()
       observe({ sessionId, ...event })
+      // DSH logs all of a step's messages without a pause.
+      if (event.kind === 'message') queueMicrotask(guarded(() => observe({ sessionId, kind: 'step' })))
     })
     ctx.on('session/event', (session, event) => report(session.id, () => happening(event)))
     ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))

@@ -1,5 +1,7 @@
 // A send that may have left is settled after a restart, and is in the room at most once.
 import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { valueOf } from '../../harness/conversation.mjs'
 import { bound } from '../../harness/fixture.mjs'
@@ -45,8 +47,10 @@ test('on another device, where the transaction ID no longer counts, the send is 
     identifier: { type: 'm.id.user', user: bot.userId },
     password: bot.password,
   }
-  await bridge.save({ token: (await new User(bot.url).request('POST', '/login', login)).access_token })
+  const { access_token } = await new User(bot.url).request('POST', '/login', login)
   await killDuringSend(bridge, { stored: true })
+  const credentials = join(dsh.home, '.credentials.yaml')
+  writeFileSync(credentials, readFileSync(credentials, 'utf8').replace(bot.token, access_token))
   await dsh.start()
   assert.notEqual((await dsh.status({ state: 'bound' })).device.id, bot.deviceId)
   assert.deepEqual(bodies(await bridge.settleSends()), ['in doubt'])

@@ -22,6 +22,7 @@ export const SETTINGS = {
   agentSenders: { group: 'advanced', kind: 'lines', example: '@bot:example.org' },
   maxAgentTurns: { group: 'advanced', kind: 'number' },
   approvers: { group: 'phone', kind: 'lines', example: '@ada:example.org' },
+  reply: { group: 'phone', kind: 'choice', options: ['tools', 'final', 'stream'] },
   markdown: { group: 'phone', kind: 'toggle' },
   typing: { group: 'phone', kind: 'toggle' },
   threads: { group: 'phone', kind: 'toggle' },

@@ -5,7 +5,7 @@ import { type Addon, cancellable } from '../addon.js'
 import { isRoot, shareConversations } from '../conversations.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
-import { booted, dshHome, resolveAgent, service, stopTurn } from '../host.js'
+import { booted, dshHome, resolveAgent, service, stopTurn, watchText } from '../host.js'
 import { guarded, log } from '../log.js'
 import { Sessions } from '../sessions.js'
 import { conversationControl } from './control.js'
@@ -66,6 +66,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     const { tools, section } = binding
     for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
     yield agent.ctx.systemPrompt.section(section)
+    if (binding.streams) yield* watchText(agent, (text) => bridge.observe({ sessionId: agent.id, kind: 'text', text }))
     if (binding.requests) requests.watch(agent, bridge)
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
       const reason = tools.find(({ name }) => name === call.name)?.ask
@@ -85,9 +86,9 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       return service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.slice() ?? null
     },
     bind: async ({ sessionId }) => equip(await resolveAgent(ctx, sessionId)),
-    async unbind(sessionId) {
+    unbind(sessionId) {
       const agent = service(ctx, 'agents').get(sessionId)
-      if (agent) equip(agent)
+      return Promise.resolve(agent && equip(agent))
     },
     control: conversationControl(ctx),
     respond: async (response) => requests.respond(response),

@@ -2,6 +2,7 @@
 
 import type { ConversationControl, Model, ModelChoice, NewConversation } from '../../index.js'
 import type { Agent, Context } from '../dsh.js'
+import { turnOf } from '../events.js'
 import { booted, eventsOf, readLog, resolveAgent, service, sessionCall } from '../host.js'
 
 export function conversationControl(ctx: Context): ConversationControl {
@@ -16,6 +17,10 @@ export function conversationControl(ctx: Context): ConversationControl {
       return workspace.sessionIds.includes(sessionId) ? 'listed' : 'unlisted'
     },
     create: (conversation) => create(ctx, conversation),
+    async replay({ sessionId, id }) {
+      await booted(ctx)
+      return turnOf((await readLog(ctx, sessionId))?.events ?? [], id).map((report) => ({ sessionId, ...report }))
+    },
     compact: async (sessionId) => (await command(ctx, await resolveAgent(ctx, sessionId), '/compact')).text ?? '',
     async models(sessionId) {
       const agent = await resolveAgent(ctx, sessionId)

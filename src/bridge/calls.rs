@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 use super::chat::in_room::InRoom;
 use super::chat::registry::Chat;
 use super::chat::request::{Request, Resolution};
-use super::chat::typing;
+use super::chat::{later, typing};
+use super::config::room::Reply;
 use super::error::Result;
 use super::room::open::OpenRoom;
 use super::status::codes::Detail;
@@ -16,7 +17,7 @@ use super::supervisor::{Bridge, Connection};
 use super::tools::call::{Invocation, ToolError};
 use super::tools::specs;
 use crate::dsh::conversations::Observer;
-use crate::dsh::host::SessionEvent;
+use crate::dsh::host::{Happening, SessionEvent};
 use crate::journal::room::StoredRoom;
 use crate::support::lock;
 
@@ -65,7 +66,11 @@ impl Bridge {
             |chat: &Arc<Chat>| chat.memory().settings.as_ref().is_some_and(|settings| settings.has_approvers());
         let Some(chat) = self.chat_of(request.session_id.as_deref()).filter(has_approvers) else { return };
         if !request.tool_name.as_deref().is_some_and(specs::sends)
-            && let Some(open) = self.context.requests.open(chat.id, request)
+            && let Some(open) = self.context.requests.open(
+                chat.id,
+                self.in_room(chat.clone()).and_then(|chat| chat.running_turn()?.thread),
+                request,
+            )
             && let Some(chat) = self.in_room(chat).filter(|chat| !chat.is_exposed())
         {
             chat.room.spawn(chat.clone().post_request(open));
@@ -107,5 +112,23 @@ impl Bridge {
 impl Observer for Bridge {
     fn observe(&self, event: &SessionEvent, _: bool) {
         self.context.main.observe(event);
+        if !matches!(event.kind, Happening::Step | Happening::ToolResult) {
+            return;
+        }
+        let answers =
+            |chat: &Arc<Chat>| chat.memory().settings.as_ref().is_some_and(|settings| settings.reply != Reply::Tools);
+        let Some(chat) = self.context.chats.of_session(&event.session_id).filter(answers) else { return };
+        let (handoff, in_room) = (self.context.handoff(&event.session_id.as_str().into()), self.in_room(chat.clone()));
+        if event.kind == Happening::ToolResult {
+            if later::note_work(&chat, &handoff) {
+                in_room.inspect(InRoom::store_work);
+            }
+            return;
+        }
+        later::adopt(&chat, &handoff, in_room.as_ref().is_some_and(|chat| chat.room.profile().role.private));
+        if let Some(chat) = in_room {
+            chat.take_up_later_turns();
+            chat.tell_of_reports_elsewhere(&handoff);
+        }
     }
 }

@@ -50,6 +50,8 @@ pub struct Binding {
     pub section: PromptSection,
     /// Whether the bridge wants to hear of its approvals and questions.
     pub requests: bool,
+    /// Whether it wants the assistant's text as it comes.
+    pub streams: Option<bool>,
 }
 
 #[napi(object, object_from_js = false)]

@@ -163,7 +163,13 @@ async fn mail_for_a_conversation_that_cannot_wake_is_held_and_then_delivered() {
     rig.put("one");
     until(|| rig.fates() == ["asleep"]).await;
     assert_eq!(files::json_names(&rig.mailbox.held).count(), 1);
-    rig.dsh.observe(&SessionEvent { session_id: "s".into(), kind: Happening::Idle, id: None, text: None });
+    rig.dsh.observe(&SessionEvent {
+        session_id: "s".into(),
+        kind: Happening::Idle,
+        id: None,
+        text: None,
+        detail: None,
+    });
     assert_eq!(rig.logged(1).await, ["one"]);
 }
 

@@ -2,7 +2,7 @@
 
 use napi_derive::napi;
 
-use super::host::Call;
+use super::host::{Call, MessageRef, SessionEvent};
 
 #[napi(object, object_to_js = false)]
 pub struct ConversationControl {
@@ -14,6 +14,9 @@ pub struct ConversationControl {
     /// A second call with the same ID gives the same conversation.
     #[napi(ts_type = "(conversation: NewConversation) => Promise<void>")]
     pub create: Call<NewConversation, ()>,
+    /// What the log holds from a message to the end of its turn; nothing if it lacks the message.
+    #[napi(ts_type = "(message: MessageRef) => Promise<SessionEvent[]>")]
+    pub replay: Call<MessageRef, Vec<SessionEvent>>,
     /// Gives what DSH says of it, and throws if DSH refuses.
     #[napi(ts_type = "(sessionId: string) => Promise<string>")]
     pub compact: Call<String, String>,

@@ -38,6 +38,9 @@ impl Conversations {
 
     pub fn observe(&self, event: &SessionEvent) {
         let woke = self.track(event);
+        if event.kind == Happening::Text {
+            return;
+        }
         let observers: Vec<_> = lock(&self.observers).iter().filter_map(Weak::upgrade).collect();
         observers.iter().for_each(|observer| observer.observe(event, woke));
     }

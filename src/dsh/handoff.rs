@@ -105,7 +105,13 @@ impl Handoff {
     /// Gives the running turn once it has ended, or nothing if there is none.
     pub fn turn_end(&self) -> oneshot::Receiver<Turn> {
         let (tell, ended) = oneshot::channel();
-        self.note(|tracker| tracker.awaiting_end.extend(tracker.turn.is_some().then_some(tell)));
+        self.note(|tracker| {
+            // We may have been loaded in the middle of it.
+            if tracker.busy {
+                tracker.turn.get_or_insert_default();
+            }
+            tracker.awaiting_end.extend(tracker.turn.is_some().then_some(tell));
+        });
         ended
     }
 

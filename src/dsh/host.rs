@@ -141,15 +141,20 @@ pub enum Happening {
     Running,
     Idle,
     TurnStart,
-    /// `text` is DSH's reason.
+    /// `text` is DSH's reason, and `detail` the error's code or the cause of an abort.
     TurnEnd,
-    /// A message was logged. `id` is its ID and `text` its source kind.
+    /// A message was logged. `id` is its ID and `text` its source kind. Unless a user wrote it, `detail` is the
+    /// subagent or goal that it comes from, or else its opening.
     Message,
+    /// All the messages that a step begins with have been logged.
+    Step,
+    /// `text` is more of what the assistant is saying.
+    Text,
     /// `text` is what the assistant said.
     Assistant,
-    /// `id` is the call ID and `text` the tool's name.
+    /// `id` is the call ID and `text` the tool's name, and `detail` its arguments.
     ToolCall,
-    /// `id` is the call ID.
+    /// `id` is the call ID, `text` is `error` if it failed, and `detail` is the start and end of the result.
     ToolResult,
     /// The message `id` was taken out of DSH's queue, and not by us.
     Discarded,
@@ -168,4 +173,5 @@ pub struct SessionEvent {
     pub kind: Happening,
     pub id: Option<String>,
     pub text: Option<String>,
+    pub detail: Option<String>,
 }

@@ -8,6 +8,7 @@ pub mod host;
 pub mod origin;
 pub mod tool;
 pub mod turn;
+pub mod work;
 
 #[cfg(test)]
 pub mod tests;

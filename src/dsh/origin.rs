@@ -7,7 +7,12 @@ use crate::ids::ChatId;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     Chat(FromChat),
-    Peer { pending: Option<PendingAnswer> },
+    /// `answers` names the work of ours that the mail may report on, the most exact first.
+    Peer {
+        pending: Option<PendingAnswer>,
+        answers: Vec<String>,
+    },
+    Script,
     Browser,
 }
 

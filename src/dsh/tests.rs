@@ -44,7 +44,8 @@ impl Dsh {
     }
 
     fn emit(&self, kind: Happening, id: &str, text: &str) {
-        let event = SessionEvent { session_id: "s".into(), kind, id: Some(id.into()), text: Some(text.into()) };
+        let event =
+            SessionEvent { session_id: "s".into(), kind, id: Some(id.into()), text: Some(text.into()), detail: None };
         self.conversations.observe(&event);
     }
 

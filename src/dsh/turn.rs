@@ -1,9 +1,12 @@
 //! What a conversation is doing: a pure reading of DSH's events.
 
+use std::collections::HashMap;
+
 use tokio::sync::oneshot;
 
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
+use super::work;
 use crate::support::{Millis, now};
 
 const QUESTION_TOOL: &str = "ask_user_question";
@@ -16,13 +19,35 @@ pub struct Turn {
     pub origin: Option<Origin>,
     /// Whether a message of DSH's `user` kind is part of it.
     pub prompted: bool,
-    /// The tool that runs now.
-    pub tool: Option<String>,
-    pub last_words: String,
-    /// Whether it has put something in a room.
+    /// The last message of its first step.
+    pub message_id: Option<String>,
+    /// The work that those messages report on.
+    pub reports_on: Vec<String>,
+    /// The work that any of its messages has reported on, and that nobody has noted yet.
+    pub finished_work: Vec<String>,
+    /// Set once its first step has all its messages.
+    pub has_begun: bool,
+    /// The work that it has started and that nobody has noted yet.
+    pub started_work: Vec<String>,
+    /// The tool that runs now, and its arguments.
+    pub tool: Option<(String, String)>,
+    /// The assistant's latest text, or as much of it as has come.
+    pub narration: String,
+    /// Who works for it, and what they last reported.
+    pub worker: Option<(String, String)>,
+    /// What the assistant said that no tool call followed. DSH goes on after such a text if a report has come meanwhile.
+    pub final_texts: Vec<String>,
+    /// Whether it has put something in a room, and the last text that it sent.
     pub sent: bool,
-    /// DSH's reason, once it has ended.
+    pub last_send: Option<String>,
+    /// DSH's reason, once it has ended, and the error's code or the cause of an abort.
     pub end: String,
+    pub cause: Option<String>,
+    /// The assistant's last message is the last of `final_texts`.
+    ends_in_text: bool,
+    streaming: bool,
+    /// The tools of the calls that have no result yet.
+    calls: HashMap<String, String>,
     approvals: u32,
     /// The call ID of a question that waits for a person.
     question: Option<String>,
@@ -33,23 +58,51 @@ impl Turn {
         self.approvals > 0 || self.question.is_some()
     }
 
-    fn observe(&mut self, event: &SessionEvent) {
+    pub fn observe(&mut self, event: &SessionEvent) {
+        let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
         match event.kind {
-            Happening::Message if event.text.as_deref() == Some("user") => {
-                self.prompted = true;
-                self.origin.get_or_insert(Origin::Browser);
+            Happening::Message => {
+                self.prompted |= text == "user";
+                self.finished_work.extend(event.detail.as_deref().map(work::reported_by));
+                if !self.has_begun {
+                    self.message_id = event.id.clone();
+                    self.reports_on.extend(event.detail.as_deref().map(work::reported_by));
+                    self.origin = self.origin.take().or(self.prompted.then_some(Origin::Browser));
+                }
             }
-            Happening::Assistant => self.last_words = event.text.clone().unwrap_or_default(),
+            Happening::Step => self.has_begun = true,
+            Happening::Text => {
+                if !std::mem::replace(&mut self.streaming, true) {
+                    self.narration.clear();
+                }
+                self.narration.push_str(text);
+            }
+            Happening::Assistant => {
+                (self.streaming, self.ends_in_text) = (false, !text.trim().is_empty());
+                if self.ends_in_text {
+                    self.narration = text.to_owned();
+                    self.final_texts.push(text.to_owned());
+                }
+            }
             Happening::ToolCall => {
-                self.tool = event.text.clone();
-                if self.tool.as_deref() == Some(QUESTION_TOOL) {
+                if std::mem::take(&mut self.ends_in_text) {
+                    self.final_texts.pop();
+                }
+                self.tool = Some((text.to_owned(), detail.to_owned()));
+                self.calls.extend(event.id.clone().map(|id| (id, text.to_owned())));
+                if text == QUESTION_TOOL {
                     self.question = event.id.clone();
                 }
             }
             Happening::ToolResult => {
-                self.tool = None;
+                let tool = event.id.as_ref().and_then(|id| self.calls.remove(id)).unwrap_or_default();
+                self.started_work.extend(work::started_by(&tool, detail));
+                if self.calls.is_empty() {
+                    (self.tool, self.worker) = (None, None);
+                }
                 self.question.take_if(|call| Some(&*call) == event.id.as_ref());
             }
+            Happening::TurnEnd => (self.end, self.cause) = (text.to_owned(), event.detail.clone()),
             Happening::ApprovalAsked => self.approvals += 1,
             Happening::ApprovalDecided => self.approvals = self.approvals.saturating_sub(1),
             _ => {}
@@ -102,6 +155,7 @@ impl Tracker {
             }
             Happening::TurnEnd => {
                 let reason = event.text.as_deref().unwrap_or_default();
+                self.turn.iter_mut().for_each(|turn| turn.observe(event));
                 self.end_turn(reason);
                 self.turns_ended += 1;
                 self.interruptions += u64::from(reason == "aborted");
@@ -149,7 +203,7 @@ mod tests {
 
     fn turn_of(message_id: &str, end: (Happening, &str)) -> Option<Turn> {
         let (ended, mut turn) = oneshot::channel();
-        let expected = Some(Expected { id: "ours".into(), origin: Origin::Peer { pending: None }, ended });
+        let expected = Some(Expected { id: "ours".into(), origin: Origin::Script, ended });
         let mut tracker = Tracker { expected, ..Tracker::default() };
         let events = [
             (Happening::TurnStart, ""),
@@ -164,6 +218,7 @@ mod tests {
                 kind,
                 id: Some(message_id.into()),
                 text: Some(text.into()),
+                detail: None,
             });
         }
         turn.try_recv().ok()
@@ -172,10 +227,7 @@ mod tests {
     #[test]
     fn only_the_turn_of_the_expected_message_is_reported_however_it_ends() {
         let turn = turn_of("ours", (Happening::TurnEnd, "completed")).unwrap();
-        assert_eq!(
-            (turn.origin, &*turn.last_words, &*turn.end),
-            (Some(Origin::Peer { pending: None }), "final", "completed")
-        );
+        assert_eq!((turn.origin, &*turn.narration, &*turn.end), (Some(Origin::Script), "final", "completed"));
         assert_eq!(turn_of("ours", (Happening::Idle, "")).unwrap().end, "aborted");
         assert_eq!(turn_of("ours", (Happening::Disposed, "")).unwrap().end, "interrupted");
         assert!(turn_of("private", (Happening::TurnEnd, "completed")).is_none());

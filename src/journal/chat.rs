@@ -29,6 +29,18 @@ pub struct ChatState {
     pub moved: Option<Moved>,
     /// The provider and model that an owner chose, until a turn has used them. Until then DSH may forget.
     pub model: Option<(String, String)>,
+    /// We made its conversation, so it has had no turn that `work` does not know of.
+    pub made: bool,
+    /// What its conversation's turns have started, oldest first.
+    pub work: Vec<Work>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    /// Empty for whatever a turn's tools may have started without saying so.
+    pub name: String,
+    /// The trigger and the thread of the turn. Absent if the room did not open it.
+    pub from: Option<(OwnedEventId, Option<OwnedEventId>)>,
 }
 
 /// An owner's `!use`. It holds until the setting changes.
@@ -112,6 +124,10 @@ impl Tables<'_> {
         let upsert = "INSERT INTO conversation VALUES (?1, ?2, ?3, ?4, ?5)
             ON CONFLICT DO UPDATE SET chat = ?2, workspace_id = ?3, private = private OR ?4, used = ?5";
         self.run(upsert, (session_id, chat, workspace_id, private, now())).map(drop)
+    }
+
+    pub fn is_private(self, session_id: &SessionId) -> Result<bool> {
+        Ok(self.number("SELECT private FROM conversation WHERE session_id = ?", [session_id])? == 1)
     }
 
     pub fn owner_of(self, session_id: &str) -> Result<Option<ChatId>> {

@@ -87,6 +87,10 @@ impl Tables<'_> {
         Ok(self.number("SELECT count(*) FROM inbox WHERE room = ? AND kind > 0", [room])? as usize)
     }
 
+    pub fn is_waiting(self, room: RoomKey, event_id: &EventId) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM inbox WHERE room = ? AND event_id = ?", (room, event_id.as_str()))? == 1)
+    }
+
     pub fn waiting_in(self, room: RoomKey, chat: ChatId) -> Result<usize> {
         Ok(self.number("SELECT count(*) FROM inbox WHERE room = ? AND chat = ? AND kind > 0", (room, chat))? as usize)
     }
@@ -94,8 +98,7 @@ impl Tables<'_> {
     /// The chats of a room that have something to do.
     pub fn busy_chats(self, room: RoomKey) -> Result<Vec<ChatId>> {
         let busy = "SELECT chat FROM inbox WHERE room = ?1 AND kind > 0
-            UNION SELECT chat FROM in_flight JOIN chat ON chat.id = chat WHERE room = ?1
-            UNION SELECT chat FROM reply_due JOIN chat ON chat.id = chat WHERE room = ?1";
+            UNION SELECT chat FROM in_flight JOIN chat ON chat.id = chat WHERE room = ?1";
         self.rows(busy, [room], |row| Ok(row.get(0)?))
     }
 

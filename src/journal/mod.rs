@@ -12,6 +12,7 @@ pub mod migrations;
 pub mod outbox;
 pub mod record;
 pub mod relayed;
+pub mod reply_due;
 pub mod room;
 pub mod seen;
 pub mod set_aside;

@@ -16,6 +16,9 @@ pub struct Record {
     pub quote: Option<Quote>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
+    /// An owner wrote it, with proof.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub owner: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<OwnedEventId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +56,7 @@ impl Record {
             text: none(),
             quote: None,
             late: false,
+            owner: false,
             thread: None,
             attachment: None,
         }

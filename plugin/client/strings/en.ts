@@ -53,6 +53,11 @@ const fields: FieldTexts = {
     label: 'Approvers',
     hint: 'Who may answer approvals and questions from the room, and use !stop, !steer and !status. One user ID on each line.',
   },
+  reply: {
+    label: 'Answers',
+    hint: 'What the main room sees of a turn.',
+    options: { tools: 'Only what the agent sends', final: 'Its final text', stream: 'Its progress and its final text' },
+  },
   markdown: { label: 'Markdown', hint: 'Shows code, tables and links formatted.' },
   typing: {
     label: 'Typing and read receipts',
@@ -184,7 +189,7 @@ export const en = {
   remote: (machine: string, others: string) => `This machine is “${machine}”. Other machines: ${others || 'none yet'}.`,
   doubted: { title: 'Not trusted', doubts, accept: 'Accept identity' },
   phone: {
-    hint: 'Switches on formatting, typing, threads, reactions and attachments. In a direct chat every message gets an answer.',
+    hint: 'Switches on answers with live progress, formatting, typing, threads, reactions and attachments. In a direct chat every message gets an answer.',
     recommended: 'Recommended',
     public: 'Approvals and questions are posted with their arguments, and every member of the room can read them.',
     noImages: 'This conversation’s model does not take images. It can save them, but cannot see them.',

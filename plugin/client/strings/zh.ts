@@ -43,6 +43,11 @@ export const zh: Strings = {
       label: '审批人',
       hint: '可以在房间中回应审批和提问，并使用 !stop、!steer、!status 的人。每行一个用户 ID。',
     },
+    reply: {
+      label: '回答方式',
+      hint: '主房间能看到一轮对话的哪些内容。',
+      options: { tools: '仅智能体主动发送的内容', final: '最终回答', stream: '实时进度和最终回答' },
+    },
     markdown: { label: 'Markdown', hint: '以格式化方式显示代码、表格和链接。' },
     typing: { label: '输入状态与已读回执', hint: '显示 agent 正在处理消息，并在该轮失败时告知。' },
     threads: { label: '消息列', hint: '读取消息列中的消息，并在其中回复。' },

@@ -3,7 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Bridge } from '../../../harness/bridge.mjs'
 import { Dsh } from '../../../harness/dsh.mjs'
 import { startModel } from '../../../harness/model.mjs'
+import { Room } from '../../../harness/rooms.mjs'
 import { startSynapse } from '../../../harness/synapse.mjs'
+import { until } from '../../../harness/until.mjs'
 import { showCrosstalk } from './crosstalk.mjs'
 import { scriptedAgent } from './scripted-agent.mjs'
 import { follow } from './transcript.mjs'
@@ -20,14 +22,16 @@ async function startDsh() {
   return (await Dsh.create({ model })).start()
 }
 
-async function chat(bridge, news) {
-  console.log('You are Ada. A line with "Wren" in it wakes the agent; other lines are context. Ctrl-D quits.\n')
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: 'Ada> ' })
-  let open = true
-  let sending = Promise.resolve()
+async function chat(rooms, news) {
+  console.log('You are Ada, the owner of the agent Wren. Try "run the slow check", or !help. Ctrl-D quits.')
+  console.log('/team moves you to the room that you share with Bo, where Wren answers to its name. /direct returns.\n')
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: 'direct> ' })
+  let [open, current, sending] = [true, 'direct', Promise.resolve()]
   terminal.on('close', () => (open = false))
   terminal.on('line', (line) => {
-    if (line.trim()) sending = sending.then(() => bridge.say(line)).catch((error) => console.error(error.message))
+    const [named, room] = [line.trim().match(/^\/(direct|team)$/)?.[1], rooms[current]]
+    if (named) terminal.setPrompt(`${(current = named)}> `)
+    else if (line.trim()) sending = sending.then(() => room.say(line)).catch((error) => console.error(error.message))
     terminal.prompt()
   })
   terminal.prompt()
@@ -43,39 +47,50 @@ async function chat(bridge, news) {
   }
 }
 
-async function play(bridge, news) {
+async function play({ direct, team }, bo, news) {
   console.log('There is no terminal, so here is a short exchange.\n')
-  await bridge.say('The picnic is on Saturday.')
-  try {
-    await bridge.delivered(await bridge.say('Wren, please tell the room which day the picnic is.'))
-  } finally {
-    console.log((await news()).join('\n'))
+  const showUntil = async (room, pattern) => {
+    const shown = async () => {
+      const done = (await room.sent()).some(({ content }) => content.msgtype === 'm.text' && pattern.test(content.body))
+      for (const entry of await news()) console.log(entry)
+      return done
+    }
+    await until(shown, `Wren to say ${pattern}`, 120_000)
   }
-  const answered = (await bridge.sent()).some(({ content }) => /saturday/i.test(content.body))
-  if (!answered) throw new Error('Wren did not name the day in the room.')
-  console.log('Wren answered in the room, from the context that it was given.')
+  await direct.say('Please run the slow check, which is `sleep 14`, and tell me when it has finished.')
+  await showUntil(direct, /finished/i)
+  await team.say('The picnic is on Saturday.', {}, bo)
+  await team.say('Wren, which day is the picnic?')
+  await showUntil(team, /saturday/i)
+  console.log('Wren answered in both rooms, each from a conversation of its own.')
 }
 
 async function main() {
   console.log('Starting Synapse and DSH. Both are deleted when the demo ends.')
   const [synapse, dsh] = await Promise.all([startSynapse(), startDsh()])
-  const room = { name: 'Parley demo', room_alias_name: 'demo' }
   const bridge = await Bridge.prepare({
     dsh,
     synapse,
-    room,
+    conversation: { blank: true },
     encrypted: process.argv.includes('--encrypted'),
     usernames: { bot: 'wren', person: 'ada' },
   })
-  const { encrypted, device } = await bridge.connect()
-  if (encrypted) console.log(`The room is encrypted. Wren signed in with a password, as device ${device.id}.`)
+  await bridge.person.crossSign?.()
+  // DSH's sandbox does not run everywhere, and the script runs nothing but `sleep`.
+  const permissions = dsh.model ? 'danger-full-access' : ''
+  bridge.deviceId = (await bridge.connect({ roomId: '', owners: [bridge.person.userId], permissions })).device.id
+  if (bridge.encrypted) console.log(`The rooms are encrypted. Wren signed in as device ${bridge.deviceId}.`)
+  const rooms = { direct: new Room(bridge, bridge.roomId), team: await Room.served(bridge, { name: 'Team' }) }
+  const bo = await rooms.team.admit('Bo', 'bo')
+  await rooms.team.status({ private: false })
   await showCrosstalk(dsh)
   console.log(`
 DSH:    ${dsh.signInUrl}
 Matrix: in a client on this machine, choose the homeserver ${synapse.url},
-        sign in as ada with the password ${bridge.person.password}, and open #demo:hs.test.
+        and sign in as ada with the password ${bridge.person.password}.
 `)
-  await (process.stdin.isTTY && process.stdout.isTTY ? chat : play)(bridge, await follow(bridge))
+  const news = follow(rooms)
+  await (process.stdin.isTTY && process.stdout.isTTY ? chat(rooms, news) : play(rooms, bo, news))
 }
 
 // Exiting is the clean-up: the reaper ends both servers and removes their folders.

@@ -1,4 +1,5 @@
-// Stands in for DeepSeek: it answers each trigger through the real send tool.
+// Stands in for DeepSeek: it streams slowly, narrates, runs one real command, and answers in its final text.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { parseEnvelope } from '../../../harness/envelope.mjs'
 
 function crosstalk(prompt) {
@@ -9,11 +10,20 @@ function crosstalk(prompt) {
   return peer && send(peer, question)
 }
 
-export function scriptedAgent({ prompt }) {
-  const envelope = prompt.match(/\[dsh-matrix room context\].*\[\/dsh-matrix room context\]/s)?.[0]
-  if (!envelope) return crosstalk(prompt) ?? 'Done. (I am a scripted model.)'
+async function* slowly(text, pause) {
+  for (const word of text.split(/(?<= )/)) yield sleep(pause, word)
+}
 
-  const { records, trigger } = parseEnvelope(envelope)
-  const heard = records.map(({ text }) => `"${text.slice(0, 200)}"`).join(', then ')
-  return { calls: [{ name: 'matrix_send_message', args: { body: `I heard ${heard}.`, replyToEventId: trigger } }] }
+export function scriptedAgent({ prompt, results }) {
+  if (results.some(({ tool_call_id }) => tool_call_id.startsWith('slow-'))) {
+    return { text: slowly('The slow check has **finished**, and found nothing wrong.', 400) }
+  }
+  const envelope = prompt.match(/\[matrix (owner|untrusted) .*\[\/matrix\]/s)?.[0]
+  if (!envelope) return crosstalk(prompt) ?? 'Done. (I am a scripted model.)'
+  const { records } = parseEnvelope(envelope)
+  if (records.at(-1).text.includes('slow')) {
+    const args = { command: 'sleep 14', description: 'Run the slow check' }
+    return { text: slowly('I will run the check now.', 100), calls: [{ id: `slow-${Date.now()}`, name: 'bash', args }] }
+  }
+  return { text: slowly(`I heard ${records.map(({ text }) => `"${text.slice(0, 200)}"`).join(', then ')}.`, 20) }
 }

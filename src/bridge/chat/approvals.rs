@@ -9,9 +9,10 @@ use crate::bridge::host::Response;
 use crate::bridge::outbox::queue::PATIENCE;
 use crate::bridge::outbox::retry::Sent;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
+use crate::matrix::send::compose;
 
 impl InRoom {
-    pub async fn post_request(self, Open { request, code, closed, .. }: Open) {
+    pub async fn post_request(self, Open { request, code, closed, thread, .. }: Open) {
         let room = &self.room;
         // Until then we do not know whether the room is encrypted.
         room.open.until_ready().await;
@@ -26,7 +27,11 @@ impl InRoom {
             approvers.take(20).map(str::to_owned).collect()
         };
         let content = json!({"msgtype": "m.text", "body": body, "m.mentions": {"user_ids": approvers}, OWN_POST: mark});
-        match room.outbox.send(self.draft(MESSAGE, content, None), PATIENCE, &closed).await {
+        match room
+            .outbox
+            .send(self.draft(MESSAGE, content, thread.as_deref().map(compose::in_thread)), PATIENCE, &closed)
+            .await
+        {
             Ok(Sent::Done { event_id }) => room.context.requests.posted(&mark, &event_id),
             Err(error) if !closed.is_cancelled() => tracing::warn!("a request was not posted to the room: {error}"),
             _ => {}
@@ -56,6 +61,6 @@ impl InRoom {
             Resolution::Answered => format!("Answered {who}."),
             Resolution::Withdrawn => "The request was withdrawn.".to_owned(),
         };
-        self.tell(&outcome, open.event_id.as_deref(), None).await;
+        self.tell(&outcome, open.event_id.as_deref(), open.thread.as_deref()).await;
     }
 }

@@ -22,6 +22,7 @@ fn binding(session_id: &str, settings: &RoomSettings) -> Binding {
         tools: specs::specs(settings),
         section: prompt::section(settings),
         requests: settings.has_approvers(),
+        streams: Some(settings.streams()),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::command::{HELP, Immediate};
 use super::envelope;
 use super::in_room::InRoom;
+use crate::bridge::config::room::Reply;
 use crate::dsh::handoff::{self, Handoff, Parcel};
 use crate::dsh::host::{Entry, Source};
 use crate::journal::record::{Kind, Record, Waiting};
@@ -20,7 +21,12 @@ impl InRoom {
             }
             (Immediate::Stop | Immediate::Steer(_), None) => "No turn is running.".to_owned(),
             (Immediate::Stop, Some(handoff)) => {
+                let has_outcome = self.running_turn().is_some() && self.room.settings().reply != Reply::Tools;
                 let stopped = self.room.context.host.stop_turn.call(handoff.session_id().to_string()).await;
+                // The turn's own outcome says so.
+                if stopped.is_ok() && has_outcome {
+                    return;
+                }
                 if stopped.is_ok() { "Stopped." } else { "DSH did not stop the turn." }.to_owned()
             }
             (Immediate::Steer(words), Some(handoff)) => {
@@ -28,7 +34,7 @@ impl InRoom {
                     Waiting { position: 0, kind: Kind::Trigger, record: Record { text: words, ..record.clone() } };
                 let parcel = Parcel {
                     id: handoff::new_id(),
-                    text: envelope::compose(None, &[trigger], &[], 0),
+                    text: envelope::compose((&*self.room.settings()).into(), None, &[trigger], &[], 0),
                     source: Source::User,
                 };
                 let taken = handoff.slip_in(&parcel, Entry::Steer).await;
@@ -51,7 +57,7 @@ impl InRoom {
             }
             _ if !handoff.as_ref().is_some_and(Handoff::is_busy) => "The agent is idle.".to_owned(),
             _ if turn.awaits_person() => "The agent is waiting for an approval or an answer.".to_owned(),
-            (_, Some(tool)) => format!("The agent is running the tool {}.", text::line(tool, 100)),
+            (_, Some((tool, _))) => format!("The agent is running the tool {}.", text::line(tool, 100)),
             (_, None) => "The agent is thinking.".to_owned(),
         };
         let since = turn.started.map(|started| format!(" The turn began {} s ago.", (now() - started) / 1000));

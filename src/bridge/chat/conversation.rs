@@ -33,7 +33,7 @@ impl Switch {
         let new = self.existing.is_none();
         let session_id = self.existing.unwrap_or_else(new_session_id);
         tables.set_session(self.chat, Some(&session_id))?;
-        tables.change_chat(self.chat, |state| (state.new, state.pinned) = (new, true))?;
+        tables.change_chat(self.chat, |state| (state.new, state.made, state.pinned) = (new, new, true))?;
         tables.own(self.chat, &session_id, &self.workspace_id, self.private).map(|()| true)
     }
 }

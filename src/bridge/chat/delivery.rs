@@ -1,9 +1,10 @@
 //! Carries a chat's inbox into its conversation, one envelope at a time.
 
 use super::conversation::DELETED;
-use super::envelope::{self, MAX_RECORDS};
+use super::envelope::{self, MAX_RECORDS, Style};
 use super::in_room::InRoom;
 use super::main_choice;
+use crate::bridge::config::room::Reply;
 use crate::bridge::error::Result;
 use crate::bridge::status::codes::Detail;
 use crate::dsh::handoff::{self, Delivery, Handoff, Outcome, Parcel};
@@ -13,6 +14,7 @@ use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::database::Flush;
 use crate::journal::in_flight::InFlight;
 use crate::journal::record::{Kind, Record};
+use crate::journal::reply_due::Due;
 use crate::journal::tables::Tables;
 use crate::support::{Millis, rfc3339};
 
@@ -20,43 +22,63 @@ impl InRoom {
     /// Hands over the next envelope and follows its turn. Tells whether a turn has just ended.
     pub async fn deliver(&self, handoff: Handoff) -> Result<bool> {
         let (key, id, session_id) = (self.room.open.key, self.chat.id, handoff.session_id().clone());
-        let root = self.thread_root().await?;
-        let launch = self.room.open.journal().write(move |tables| launch(tables, key, id, session_id, root));
+        let (root, style) = (self.thread_root().await?, Style::from(&*self.room.settings()));
+        let launch = self.room.open.journal().write(move |tables| launch(tables, (key, id), session_id, root, style));
         let Some(flight) = launch.await? else { return Ok(false) };
         let from = FromChat { chat: id, event_id: flight.event_id.clone(), thread: flight.thread.clone() };
         let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
         self.chat.memory().offering = Some(handoff.clone());
-        let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(from.clone())).await;
-        self.conclude(flight, outcome).await;
-        match outcome {
-            Outcome::Entered => self.follow(&handoff, &from, ended).await?,
-            Outcome::Gone => self.lose_conversation().await?,
+        let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(from)).await;
+        match (self.conclude(flight, outcome).await, outcome) {
+            (Some(due), _) => self.reply(due, Some(ended)).await,
+            (None, Outcome::Entered) => drop(ended.await),
+            (None, Outcome::Gone) => self.lose_conversation().await?,
             _ => {}
         }
         Ok(outcome == Outcome::Entered)
     }
 
     /// Settles an envelope that an earlier task left in flight, against the conversation that it was meant for.
-    pub async fn recover(&self, flight: InFlight) -> Result<()> {
+    pub async fn recover(&self, flight: InFlight) {
         let handoff = self.room.context.handoff(&flight.session_id);
         self.chat.memory().offering = Some(handoff.clone());
         let entered = handoff.recall(&flight.id).await;
-        self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await;
-        Ok(())
+        if let Some(due) = self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await {
+            self.reply(due, None).await;
+        }
     }
 
-    /// Waits out a full or failing disk. Going on without the write could repeat or lose a message.
-    async fn conclude(&self, flight: InFlight, outcome: Outcome) {
-        let (key, id) = (self.room.open.key, self.chat.id);
+    /// Waits out a full or failing disk. Going on without the write could repeat or lose a message. The commit that
+    /// forgets the triggers also stores the reply that they are owed, and this gives that.
+    async fn conclude(&self, flight: InFlight, outcome: Outcome) -> Option<Due> {
+        let (key, id, settings) = (self.room.open.key, self.chat.id, self.room.settings());
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
-        let commit = || {
-            let flight = flight.clone();
-            self.room.context.change_chat(&self.chat, flush, move |tables| conclude(tables, key, id, &flight, outcome))
+        let notice = match outcome {
+            Outcome::Removed => Some("That message was removed from the queue in DSH, and gets no answer."),
+            Outcome::Refused => Some("DSH would not take that message. Its terminal shows why; then send it again."),
+            _ => None,
         };
-        let waiting = self.chat.fault.retry(&self.room.open.room.id, commit).await;
-        self.room.waiting.send_replace(waiting.unwrap_or_default());
+        let notice = notice.filter(|_| settings.reply != Reply::Tools);
+        let owed = notice
+            .map(|text| self.room.outbox.owe(self.notice(text, Some(&flight.event_id), flight.thread.as_deref())));
+        let follows = outcome == Outcome::Entered && settings.follows_turns();
+        let commit = || {
+            let (flight, owed) = (flight.clone(), owed.clone());
+            self.room.context.change_chat(&self.chat, flush, move |tables| {
+                owed.iter().try_for_each(|send| tables.store_send(key, send))?;
+                let waiting = conclude(tables, key, id, &flight, outcome)?;
+                let InFlight { id: message_id, session_id, event_id, thread, .. } = flight;
+                let private = follows && tables.is_private(&session_id)?;
+                let due = follows.then_some(Due { message_id, session_id, event_id, thread, private, progress: None });
+                due.iter().try_for_each(|due| tables.owe_reply(id, due)).map(|()| (waiting, due))
+            })
+        };
+        let (waiting, due) = self.chat.fault.retry(&self.room.open.room.id, commit).await?;
+        self.room.outbox.settle_later(Vec::from_iter(owed), false);
+        self.room.waiting.send_replace(waiting);
         self.chat.memory().offering = None;
+        due
     }
 
     async fn lose_conversation(&self) -> Result<()> {
@@ -81,7 +103,11 @@ impl InRoom {
         let event = open.client().open(&open.room, &raw).await?.filter(|event| self.room.shows(&event.sender));
         let Some(event) = event else { return Ok(None) };
         let hidden = open.hides(&event).await;
-        Ok(settings.message(&event).filter(|_| !hidden).map(|message| self.room.record_of(&event, Some(&message))))
+        let owner = settings.owners.contains(&event.sender) && open.client().doubt(&open.room, &event).await?.is_none();
+        Ok(settings
+            .message(&event)
+            .filter(|_| !hidden)
+            .map(|message| Record { owner, ..self.room.record_of(&event, Some(&message)) }))
     }
 
     /// Tells the conversation, without waking it, of a send that was given up after it had been called pending.
@@ -102,10 +128,10 @@ impl InRoom {
 /// conversation.
 pub fn launch(
     tables: Tables<'_>,
-    room: RoomKey,
-    chat: ChatId,
+    (room, chat): (RoomKey, ChatId),
     session_id: SessionId,
     root: Option<Record>,
+    style: Style,
 ) -> crate::journal::error::Result<Option<InFlight>> {
     let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
     let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger) else { return Ok(None) };
@@ -116,7 +142,7 @@ pub fn launch(
     let flight = InFlight {
         id: handoff::new_id(),
         session_id,
-        text: envelope::compose(root.as_ref(), &triggers, &context, older),
+        text: envelope::compose(style, root.as_ref(), &triggers, &context, older),
         through: last.position,
         event_id: last.record.event_id.clone(),
         thread: last.record.thread.clone(),

@@ -11,6 +11,7 @@ use crate::bridge::error::Result;
 use crate::bridge::outbox::queue::{Draft, PATIENCE};
 use crate::bridge::room::served::ServedRoom;
 use crate::dsh::handoff::Handoff;
+use crate::dsh::origin::{FromChat, Origin};
 use crate::journal::database::Flush;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
@@ -30,6 +31,19 @@ impl InRoom {
 
     pub fn handoff(&self) -> Option<Handoff> {
         self.chat.session_id().map(|session_id| self.room.context.handoff(&session_id))
+    }
+
+    /// The trigger of the running turn, if that is this chat's.
+    pub fn running_turn(&self) -> Option<FromChat> {
+        match self.handoff()?.turn(|turn| turn.origin.clone())? {
+            Some(Origin::Chat(from)) if from.chat == self.chat.id => Some(from),
+            _ => None,
+        }
+    }
+
+    /// Where what the running turn sends or asks goes, unless it replies to something.
+    pub fn turn_relation(&self) -> Option<Value> {
+        self.running_turn()?.thread.as_deref().map(compose::in_thread)
     }
 
     /// Whether its conversation holds what was said in private, and the room is private no longer.

@@ -21,6 +21,7 @@ const REQUEST_MARK: &str = "request:";
 pub struct Open {
     pub request: Request,
     pub chat: ChatId,
+    pub thread: Option<OwnedEventId>,
     pub code: String,
     /// The post, once the room has it.
     pub event_id: Option<OwnedEventId>,
@@ -54,11 +55,12 @@ fn new_code() -> String {
 
 impl OpenRequests {
     /// `None` past the bound. The browser still has the request.
-    pub fn open(&self, chat: ChatId, request: Request) -> Option<Open> {
+    pub fn open(&self, chat: ChatId, thread: Option<OwnedEventId>, request: Request) -> Option<Open> {
         let mut all = lock(&self.open);
         let open = Open {
             request,
             chat,
+            thread,
             code: new_code(),
             event_id: None,
             answered_by: None,

@@ -4,13 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ruma::{OwnedEventId, OwnedRoomId, RoomId};
+use tokio::sync::oneshot;
 
 use crate::bridge::config::room::RoomSettings;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::fault::Fault;
 use crate::dsh::handoff::Handoff;
+use crate::dsh::turn::Turn;
 use crate::ids::{ChatId, RoomKey, SessionId};
-use crate::journal::chat::StoredChat;
+use crate::journal::chat::{StoredChat, Work};
+use crate::journal::reply_due::Due;
 use crate::support::lock;
 
 pub const MAX_CHATS: usize = 10_000;
@@ -37,6 +40,12 @@ pub struct Memory {
     pub offering: Option<Handoff>,
     /// What `!sessions` last showed.
     pub listed: Vec<SessionId>,
+    /// Runs ahead of the stored list, since a later turn may begin at once.
+    pub work: Vec<Work>,
+    /// Later turns that no task has taken up yet, each with what tells of its end.
+    pub later: Vec<(Due, oneshot::Receiver<Turn>)>,
+    /// How many of its messages are shown as waiting.
+    pub shown_waiting: usize,
     /// The last reason for a wait that the room was told.
     pub told: Option<Detail>,
 }
@@ -89,6 +98,9 @@ impl Registry {
                 offering: None,
                 listed: Vec::new(),
                 told: None,
+                work: stored.state.work.clone(),
+                later: Vec::new(),
+                shown_waiting: 0,
             };
             Arc::new(Chat {
                 id: stored.id,
@@ -102,6 +114,9 @@ impl Registry {
         let before = {
             let mut memory = chat.memory();
             memory.room_id = room_id.to_owned();
+            if memory.stored.session_id != session_id {
+                memory.work = stored.state.work.clone();
+            }
             std::mem::replace(&mut memory.stored, stored).session_id
         };
         let lost = self.release(&chat, before.filter(|before| Some(before) != session_id.as_ref()));

@@ -1,61 +1,133 @@
-//! What the room is shown of a turn that it opened, beyond what the agent sends.
+//! Follows a turn that the room is owed a reply to, and posts its outcome. The post is stored in the commit that
+//! ends the duty to reply, so it is made once however DSH ends.
 
-use serde_json::json;
+use std::time::Duration;
+
+use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::in_room::InRoom;
+use super::outcome::{self, Outcome};
 use super::typing::Typing;
-use crate::bridge::error::Result;
+use crate::bridge::config::room::Reply;
+use crate::bridge::error::{Result, dsh};
 use crate::bridge::outbox::queue::Draft;
+use crate::bridge::status::codes::Detail;
 use crate::dsh::handoff::Handoff;
+use crate::dsh::host::MessageRef;
 use crate::dsh::origin::{FromChat, Origin};
 use crate::dsh::turn::Turn;
+use crate::journal::reply_due::Due;
 use crate::matrix::events::event::MESSAGE;
-use crate::matrix::send::compose;
+use crate::matrix::send::{compose, split};
+
+const MAX_PARTS: usize = 3;
+/// How much of an answer that goes as a file is shown beside it.
+const OPENING_BYTES: usize = 3000;
+/// A shutdown looks like a stop on some DSH releases, until it has ended this task too.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
+const EXPOSED: &str = "The agent's answer is not posted, because this room is no longer private. It is in DSH.";
 
 impl InRoom {
-    /// Takes up a turn that an earlier task handed over, and tells whether there was one.
-    pub async fn follow_running_turn(&self) -> Result<bool> {
-        let Some(handoff) = self.handoff() else { return Ok(false) };
-        match handoff.turn(|turn| turn.origin.clone()).flatten() {
-            Some(Origin::Chat(from)) if from.chat == self.chat.id => {
-                self.follow(&handoff, &from, handoff.turn_end()).await.map(|()| true)
-            }
-            _ => Ok(false),
+    /// `ended` gives the turn if we saw it begin. Otherwise DSH's log does.
+    pub async fn reply(&self, due: Due, ended: Option<oneshot::Receiver<Turn>>) {
+        let (handoff, subject) = (self.room.context.handoff(&due.session_id), &self.room.open.room.id);
+        let mut progress = self.show_progress(&due, &handoff);
+        let mut turn = match ended {
+            Some(ended) => self.until_ended(&due, ended).await,
+            None => None,
+        };
+        if turn.is_none() {
+            turn = self.chat.fault.retry(subject, || self.find_turn(&due, &handoff)).await.flatten();
         }
+        if turn.as_ref().is_some_and(|turn| turn.end == "aborted" && turn.cause.is_none()) {
+            tokio::time::sleep(SHUTDOWN_GRACE).await;
+        }
+        // Only then do we know who is in the room.
+        self.room.open.until_ready().await;
+        let outcome = turn.map_or(Outcome::Silence, |turn| outcome::of(&turn, &self.room.settings()));
+        progress.end(!matches!(outcome, Outcome::Notice(_)));
+        self.chat.fault.retry(subject, || self.post(&due, &outcome)).await;
     }
 
-    pub async fn follow(&self, handoff: &Handoff, from: &FromChat, ended: oneshot::Receiver<Turn>) -> Result<()> {
-        let typing = Typing::begin(&self.room, &from.event_id);
-        let ended = ended.await;
-        drop(typing);
-        // A conversation that the chat has lost meanwhile may hold what the room must not see.
-        let still_ours = self.chat.session_id().as_ref() == Some(handoff.session_id()) && !self.is_exposed();
-        let drafts = ended.ok().filter(|_| still_ours).map(|turn| self.after(&turn, from)).unwrap_or_default();
-        if drafts.is_empty() { Ok(()) } else { self.commit_and_post(drafts, |_| Ok(true)).await }
+    async fn until_ended(&self, due: &Due, ended: oneshot::Receiver<Turn>) -> Option<Turn> {
+        let _typing = Typing::begin(&self.room, &due.event_id);
+        ended.await.ok()
     }
 
-    fn after(&self, turn: &Turn, from: &FromChat) -> Vec<Draft> {
-        let settings = self.room.settings();
-        let in_thread = from.thread.as_ref().map(|_| &*from.event_id);
-        match turn.end.as_str() {
-            "completed" | "max-tokens" if settings.falls_back() && !turn.sent && !turn.last_words.trim().is_empty() => {
-                let draft = |part: String| {
-                    let mut content =
-                        compose::text(&part, settings.markdown, |content| self.room.outbox.check_size(content).is_ok());
-                    content["m.mentions"] = json!({});
-                    self.draft(
-                        MESSAGE,
-                        content,
-                        in_thread.map(|event_id| compose::reply(event_id, from.thread.as_deref())),
-                    )
-                };
-                compose::parts(&turn.last_words).into_iter().map(draft).collect()
-            }
-            "error" | "blocked" if settings.follows_turns() => {
-                vec![self.notice("The agent's turn failed. DSH shows why.", in_thread, from.thread.as_deref())]
-            }
-            _ => Vec::new(),
+    /// `None` where the first release would have posted nothing for a turn that ended unseen.
+    async fn find_turn(&self, due: &Due, handoff: &Handoff) -> Result<Option<Turn>> {
+        let from =
+            Origin::Chat(FromChat { chat: self.chat.id, event_id: due.event_id.clone(), thread: due.thread.clone() });
+        if self.room.settings().reply == Reply::Tools
+            && handoff.turn(|turn| turn.origin.as_ref() == Some(&from)) == Some(true)
+        {
+            return Ok(self.until_ended(due, handoff.turn_end()).await);
         }
+        while self.room.settings().reply != Reply::Tools {
+            let (busy, ended) = (handoff.is_busy(), handoff.turn_end());
+            let message = MessageRef { session_id: due.session_id.to_string(), id: due.message_id.clone() };
+            let turn = outcome::replay(
+                &self
+                    .room
+                    .context
+                    .control()?
+                    .replay
+                    .call(message)
+                    .await
+                    .map_err(dsh(Detail::SessionInspectionFailed))?,
+            );
+            if !turn.end.is_empty() || !busy {
+                return Ok(Some(turn));
+            }
+            handoff.change_turn(|running| running.origin = running.origin.take().or(Some(from.clone())));
+            self.until_ended(due, ended).await;
+        }
+        Ok(None)
+    }
+
+    async fn post(&self, due: &Due, outcome: &Outcome) -> Result<()> {
+        let role = self.room.profile().role;
+        // Where nobody else speaks, a quote of the question is only in the way.
+        let reply_to =
+            Some(&*due.event_id).filter(|_| due.thread.is_some() || (!role.direct && self.room.settings().answers()));
+        let relation = reply_to.map(|event_id| compose::reply(event_id, due.thread.as_deref()));
+        let drafts = match outcome {
+            Outcome::Silence => Vec::new(),
+            Outcome::Notice(text) => vec![self.notice(text, reply_to, due.thread.as_deref())],
+            Outcome::Answer(_) if due.private && !role.private && !role.main => {
+                vec![self.notice(EXPOSED, reply_to, due.thread.as_deref())]
+            }
+            Outcome::Answer(text) => self.answer(text, relation).await?,
+        };
+        let (id, message_id) = (self.chat.id, due.message_id.clone());
+        self.commit_and_post(drafts, move |tables| tables.pay_reply(id, &message_id)).await
+    }
+
+    /// Up to three messages, or else the opening and the whole as a file.
+    async fn answer(&self, text: &str, relation: Option<Value>) -> Result<Vec<Draft>> {
+        let (markdown, open) = (self.room.settings().markdown, &self.room.open);
+        let fits_event = |content: &Value| self.room.outbox.check_size(&json!([content, relation])).is_ok();
+        let draft = |part: &String| {
+            let mut content = compose::text(part, markdown, fits_event);
+            content["m.mentions"] = json!({});
+            self.draft(MESSAGE, content, relation.clone())
+        };
+        let fits = |part: &str| fits_event(&compose::text(part, markdown, |_| true));
+        let drafts = |parts: Vec<String>| parts.iter().map(draft).collect::<Vec<_>>();
+        if let Some(parts) = split::parts(text, MAX_PARTS, fits) {
+            return Ok(drafts(parts));
+        }
+        let opening = split::opening(text, OPENING_BYTES);
+        let (key, source) = match open.client().upload(&open.room, "text/markdown", text.as_bytes().to_vec()).await {
+            // A server that takes no file still gets every word.
+            Err(error) if error.is_refusal() => {
+                return Ok(drafts(split::parts(text, usize::MAX, fits).unwrap_or_else(|| split::pieces(text))));
+            }
+            uploaded => uploaded?,
+        };
+        let info = json!({"mimetype": "text/markdown", "size": text.len()});
+        let file = json!({"msgtype": "m.file", "body": "The whole answer", "filename": "answer.md", "info": info, "m.mentions": {}, key: source});
+        Ok(drafts(vec![opening]).into_iter().chain([self.draft(MESSAGE, file, relation.clone())]).collect())
     }
 }

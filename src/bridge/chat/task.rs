@@ -57,7 +57,9 @@ impl InRoom {
     /// Tells whether there was something to do. `at_boundary` is set while a turn has only just ended.
     async fn step(&self, at_boundary: &mut bool) -> Result<bool> {
         let was_at_boundary = std::mem::take(at_boundary);
-        if self.follow_running_turn().await? {
+        // Nothing may take the conversation from under a turn that the room is waiting for.
+        if let Some(handoff) = self.handoff().filter(|_| self.running_turn().is_some()) {
+            let _ = handoff.turn_end().await;
             *at_boundary = true;
             return Ok(true);
         }
@@ -69,7 +71,10 @@ impl InRoom {
             .journal()
             .read(move |tables| Ok((tables.in_flight(id)?, tables.next_waiting(key, id, 1)?.pop())));
         let next = match read.await? {
-            (Some(flight), _) => return self.recover(flight).await.map(|()| true),
+            (Some(flight), _) => {
+                self.recover(flight).await;
+                return Ok(true);
+            }
             (None, Some(next)) => next,
             (None, None) => return chosen.map(|()| self.recovered()).map(|()| false),
         };

@@ -39,7 +39,7 @@ pub fn defaults() -> Value {
 pub fn recommended(direct: bool) -> Value {
     let mut settings = json!({
         "markdown": true, "typing": true, "threads": true, "reactions": true, "attachments": true,
-        "keepConversation": true, "nameMatch": "word",
+        "keepConversation": true, "reply": "stream", "nameMatch": "word",
     });
     // A direct message must never be met with silence.
     if direct {
@@ -164,6 +164,15 @@ impl RoomSettings {
         (self.catch_up > 0).then(|| now - self.catch_up)
     }
 
+    /// Whether every turn's final text is posted. DSH cannot ask for an approval outside a turn, so not with `approveSends`.
+    pub fn answers(&self) -> bool {
+        self.reply != Reply::Tools && !self.approve_sends
+    }
+
+    pub fn streams(&self) -> bool {
+        self.reply == Reply::Stream && self.answers()
+    }
+
     /// A fallback reply would bypass the approval of each send.
     pub fn falls_back(&self) -> bool {
         (self.fallback_reply || self.reply != Reply::Tools) && !self.approve_sends
@@ -171,7 +180,7 @@ impl RoomSettings {
 
     /// Whether the room is shown anything of a turn beyond what the agent sends.
     pub fn follows_turns(&self) -> bool {
-        self.typing || self.falls_back() || self.explains()
+        self.typing || self.falls_back() || self.reply != Reply::Tools
     }
 
     /// Whether the bridge says why a message gets no turn. With the first release's settings it stays silent.

@@ -15,7 +15,7 @@ use crate::bridge::chat::envelope;
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::chat::open_requests;
 use crate::bridge::chat::registry::Chat;
-use crate::bridge::config::room::RoomSettings;
+use crate::bridge::config::room::{Reply, RoomSettings};
 use crate::bridge::error::Result;
 use crate::journal::database::Flush;
 use crate::journal::inbox::Arrival;
@@ -58,7 +58,7 @@ impl Reader for Intake {
         self.prepare(&events, &settings).await?;
         let (guard_before, mut arrivals, mut hidden, mut jobs, mut refused) =
             (*lock(&self.guard), Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut guard, mut woken) = (guard_before, HashMap::new());
+        let (mut guard, mut woken, mut behind) = (guard_before, HashMap::new(), Vec::new());
         for event in &events {
             hidden.extend(self.note_own_request(event));
             let target = self.target(event, &settings).await;
@@ -66,7 +66,7 @@ impl Reader for Intake {
                 .thread()
                 .or_else(|| event.reaction().and(target.as_ref()?.thread.clone()))
                 .filter(|_| settings.thread_conversations);
-            let decision = self.decide(event, &settings, arrived, target.as_ref(), thread.as_ref()).await?;
+            let (decision, proven) = self.decide(event, &settings, arrived, target.as_ref(), thread.as_ref()).await?;
             let for_agent = matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_));
             room.quotes.remember(&settings, event, !for_agent);
             event.redacts.iter().for_each(|redacted| room.quotes.forget(redacted));
@@ -74,7 +74,8 @@ impl Reader for Intake {
             if matches!(decision, Decision::Ignored | Decision::Hidden) {
                 continue;
             }
-            let mut record = room.record_of(event, Message::of(event).as_ref());
+            let owner = proven && settings.owners.contains(&event.sender);
+            let mut record = Record { owner, ..room.record_of(event, Message::of(event).as_ref()) };
             let Some(chat) = self.chat(thread).await? else {
                 refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
                 continue;
@@ -93,11 +94,11 @@ impl Reader for Intake {
                     continue;
                 }
             };
-            if kind == Kind::Command
-                && chat.handoff().is_some_and(|handoff| {
-                    handoff.turn(|turn| matches!(turn.origin, Some(crate::dsh::origin::Origin::Chat(_)))) == Some(true)
-                })
-            {
+            let is_behind = chat.handoff().is_some_and(|handoff| handoff.is_busy());
+            if kind == Kind::Trigger && is_behind && settings.reply != Reply::Tools {
+                behind.push((chat.clone(), event.id.clone()));
+            }
+            if kind == Kind::Command && chat.running_turn().is_some() {
                 jobs.push((chat.clone(), record.clone(), Decision::Hint { text: QUEUED.into(), instead: None }));
             }
             arrivals.push(Arrival { chat: chat.chat.id, kind, length: envelope::length(&record), record });
@@ -141,6 +142,7 @@ impl Reader for Intake {
                 .inspect(|handoff| handoff.retract(&id));
         }
         jobs.into_iter().for_each(|(chat, record, decision)| self.act(chat, record, decision));
+        behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
         woken.values().for_each(InRoom::wake);
         Ok(())
     }
@@ -188,6 +190,7 @@ impl Intake {
         self.room.quotes.find(&self.room.open, settings, &event_id).await
     }
 
+    /// Also tells whether the sender is a proven approver.
     async fn decide(
         &self,
         event: &Event,
@@ -195,7 +198,7 @@ impl Intake {
         arrived: Arrived,
         target: Option<&Target>,
         thread: Option<&OwnedEventId>,
-    ) -> Result<Decision> {
+    ) -> Result<(Decision, bool)> {
         let (room, open) = (&self.room, &self.room.open);
         let needs_proof = settings.is_approver(&event.sender) && event.sender != room.me() && event.state_key.is_none();
         let doubt = if needs_proof { open.client().doubt(&open.room, event).await? } else { None };
@@ -227,7 +230,7 @@ impl Intake {
         if decision == Decision::Unproven || facts.proven {
             open.client().note_doubt(&event.sender, doubt);
         }
-        Ok(decision)
+        Ok((decision, facts.proven))
     }
 
     fn existing_chat(&self, thread: Option<&OwnedEventId>) -> Option<Arc<Chat>> {

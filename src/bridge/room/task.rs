@@ -48,9 +48,17 @@ pub async fn start(
             tables.demote_before(stored.key, time)?;
         }
         let (own, key) = (tables.open_chat(stored.key, None)?, stored.key);
-        Ok((stored, own, tables.chats(key)?, tables.busy_chats(key)?, tables.waiting(key)?, tables.stored_sends(key)?))
+        Ok((
+            stored,
+            own,
+            tables.chats(key)?,
+            tables.busy_chats(key)?,
+            tables.waiting(key)?,
+            tables.stored_sends(key)?,
+            tables.replies_due(key)?,
+        ))
     });
-    let (stored, own, chats, busy, waiting, sends) = load.await?;
+    let (stored, own, chats, busy, waiting, sends, replies) = load.await?;
     let load = |chat| {
         let (chat, lost) = context.chats.load(&stored.id, chat);
         context.unbind(lost);
@@ -62,7 +70,12 @@ pub async fn start(
     room.waiting.send_replace(waiting);
     let mut given_up = room.outbox.given_up.subscribe();
     room.outbox.settle_later(sends, true);
+    for (chat, due) in replies.into_iter().filter_map(|(chat, due)| Some((context.chats.get(chat)?, due))) {
+        let chat = InRoom { room: room.clone(), chat };
+        room.open.tasks.spawn(async move { chat.reply(due, None).await });
+    }
     for chat in room.chats().into_iter().map(|chat| InRoom { room: room.clone(), chat }) {
+        chat.take_up_later_turns();
         if busy.contains(&chat.chat.id) || chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
             chat.wake();
         }
@@ -161,6 +174,7 @@ pub fn retire(tables: Tables<'_>, room: &StoredRoom) -> crate::journal::error::R
     for trigger in tables.drain(room.key)? {
         tables.set_aside(room.key, "the room is no longer served", &serde_json::to_string(&trigger.record)?)?;
     }
+    tables.abandon_replies(room.key)?;
     tables.abandon_sends(room.key)?;
     tables.abandon_undecrypted(room.key)?;
     tables.release_counters(room.key)?;

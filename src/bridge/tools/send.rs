@@ -44,7 +44,7 @@ impl Invocation<'_> {
         let before = mentioned()?;
         let relation = self.unless_cancelled(self.relation(reply_to_event_id.as_deref())).await?;
         let mut content = match voice {
-            Some(true) => self.unless_cancelled(self.voice(body)).await?,
+            Some(true) => self.unless_cancelled(self.voice(body.clone())).await?,
             _ => compose::text(&body, self.chat.room.settings().markdown, |content| {
                 // The mentions and the relation are still to come.
                 self.chat.room.outbox.check_size(&json!([content, before, relation])).is_ok()
@@ -57,7 +57,9 @@ impl Invocation<'_> {
         if !before.is_empty() {
             content["m.mentions"] = json!({"user_ids": before});
         }
-        self.post(MESSAGE, content, relation).await
+        let sent = self.post(MESSAGE, content, relation).await?;
+        self.chat.room.context.handoff(self.session_id).change_turn(|turn| turn.last_send = Some(body));
+        Ok(sent)
     }
 
     pub(super) async fn react(&self, Reaction { event_id, key }: Reaction) -> Result<Value, ToolError> {
@@ -95,6 +97,7 @@ impl Invocation<'_> {
         relation: Option<Value>,
     ) -> Result<Value, ToolError> {
         self.check_ready()?;
+        let relation = relation.or_else(|| self.chat.turn_relation());
         let sent =
             self.chat.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;
         self.chat.room.context.handoff(self.session_id).change_turn(|turn| turn.sent = true);

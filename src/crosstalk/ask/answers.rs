@@ -13,6 +13,12 @@ pub fn hand_to_call(registration: &Registration<'_>, name: &str, message: &Messa
     let listeners = &registration.conversation.listeners;
     let call_id = listeners.call_awaiting(message)?;
     registration.mailbox.rewrite(name, &Message { taken_by: Some(call_id.clone()), ..message.clone() }).ok()?;
+    if !message.is_final() {
+        registration
+            .conversation
+            .handoff
+            .change_turn(|turn| turn.worker = Some((message.from.name.clone(), message.text.clone())));
+    }
     listeners.tell(message.reply_to.as_ref()?, Word::Reply(Box::new(message.clone())));
     Some(call_id)
 }

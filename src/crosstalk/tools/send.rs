@@ -116,6 +116,9 @@ impl Crosstalk {
             wait.map(|_| if answers.is_some() { Vec::new() } else { pending::waiting(&conversation.handoff) });
         let awaited = wait.map(|_| Wait { peer: recipient.reference.clone(), call_id: call.call_id.to_owned() });
         let words = conversation.listeners.listen(&message.id, awaited);
+        if answers.is_none() {
+            pending::note_sent(&conversation.handoff, &message.id, &recipient.reference);
+        }
         let report = post::send(&self.root, &recipient, &message, words, wait, call.cancel).await?;
         answers
             .iter()

@@ -5,12 +5,6 @@ use ruma::EventId;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::text;
-
-/// A part of this length fits an encrypted event in any script.
-const PART_LENGTH: usize = 7000;
-const MAX_PARTS: usize = 8;
-
 /// A text message. With `markdown` it has HTML beside the unchanged body, unless the two together fail `fits`.
 pub fn text(body: &str, markdown: bool, fits: impl Fn(&Value) -> bool) -> Value {
     let mut plain = json!({"msgtype": "m.text", "body": body});
@@ -25,27 +19,33 @@ pub fn text(body: &str, markdown: bool, fits: impl Fn(&Value) -> bool) -> Value 
     if fits(&rich) { rich } else { plain }
 }
 
-fn to_html(markdown: &str) -> String {
+pub fn parser(markdown: &str) -> Parser<'_> {
+    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
+}
+
+pub fn to_html(markdown: &str) -> String {
     let mut links = Vec::new();
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter_map(|event| {
-            Some(match event {
-                Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
-                Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
-                Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
-                Event::SoftBreak => Event::HardBreak,
-                // Matrix shows only its own media inline, so an image becomes a link to it.
-                Event::Start(
-                    Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
-                ) => {
-                    let kept = link_type == LinkType::Email || is_web_link(&dest_url);
-                    links.push(kept);
-                    kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))?
-                }
-                Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link))?,
-                event => event,
-            })
-        });
+    let events = parser(markdown).filter_map(|event| {
+        Some(match event {
+            Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
+            Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+            Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+            // Shown as written. Typesetting would garble `$HOME/$USER`, and few clients do it.
+            Event::InlineMath(tex) => Event::Text(format!("${tex}$").into()),
+            Event::DisplayMath(tex) => Event::Text(format!("$${tex}$$").into()),
+            Event::SoftBreak => Event::HardBreak,
+            // Matrix shows only its own media inline, so an image becomes a link to it.
+            Event::Start(
+                Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
+            ) => {
+                let kept = link_type == LinkType::Email || is_web_link(&dest_url);
+                links.push(kept);
+                kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))?
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link))?,
+            event => event,
+        })
+    });
     let mut rendered = String::new();
     html::push_html(&mut rendered, events);
     rendered.trim_end().to_owned()
@@ -76,24 +76,17 @@ pub fn in_thread(root: &EventId) -> Value {
     json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": {"event_id": root}})
 }
 
+/// The content that replaces a message's.
+pub fn edit(event_id: &EventId, new: Value) -> Value {
+    let mut content = new.clone();
+    (content["m.new_content"], content["m.relates_to"]) = (new, json!({"rel_type": "m.replace", "event_id": event_id}));
+    content
+}
+
 pub fn relate(content: &mut Value, relation: Option<Value>) {
     if let Some(relation) = relation {
         content["m.relates_to"] = relation;
     }
-}
-
-/// A long text as several messages, parted at line ends where it can be.
-pub fn parts(mut rest: &str) -> Vec<String> {
-    let mut parts = Vec::new();
-    while !rest.is_empty() && parts.len() < MAX_PARTS {
-        let most = text::prefix(rest, PART_LENGTH);
-        let line_end = most.rfind('\n').filter(|at| most.len() < rest.len() && *at > most.len() / 2);
-        let part;
-        (part, rest) = rest.split_at(line_end.map_or(most.len(), |at| at + 1));
-        parts.push(part.to_owned());
-    }
-    parts.extend((!rest.is_empty()).then(|| "[The rest is in DSH.]".to_owned()));
-    parts
 }
 
 #[cfg(test)]
@@ -109,6 +102,7 @@ mod tests {
             ("![a](https://a.test/a.png)", "<p><a href=\"https://a.test/a.png\">a</a></p>"),
             ("[a](javascript:x) [b](https://matrix.to/#/@bo:hs.test) [c](matrix:u/bo:hs.test)", "<p>a b c</p>"),
             ("a <img src=x onerror=y>", "<p>a &lt;img src=x onerror=y&gt;</p>"),
+            ("$a*b*c$ costs $5-$10", "<p>$a*b*c$ costs $5-$10</p>"),
             ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
         ] {
             assert_eq!(to_html(markdown), expected);
@@ -119,12 +113,5 @@ mod tests {
     #[test]
     fn html_gives_way_before_any_text_does() {
         assert_eq!(text("*a*", true, |_| false), json!({"msgtype": "m.text", "body": "*a*", "m.mentions": {}}));
-    }
-
-    #[test]
-    fn parts_lose_nothing_within_their_bound() {
-        let long = format!("{}\n", "🪶".repeat(99)).repeat(100);
-        assert_eq!((parts(&long).len(), parts(&long).concat()), (3, long.clone()));
-        assert_eq!(parts(&long.repeat(3)).last().unwrap(), "[The rest is in DSH.]");
     }
 }

@@ -2,3 +2,5 @@
 
 pub mod compose;
 pub mod scheduler;
+pub mod spare;
+pub mod split;

@@ -16,6 +16,12 @@ use crate::support::lock;
 /// Lets one request reach the server before the next competes with it for the same allowance.
 const SPACING: Duration = Duration::from_millis(250);
 
+/// No server says what is left, so we reckon with Synapse's defaults: ten events, and then one every five seconds.
+const STEP: Duration = Duration::from_secs(5);
+const BURST: u32 = 10;
+/// Progress leaves this many for approvals and answers.
+const RESERVED: u32 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     Approval,
@@ -31,6 +37,15 @@ struct State {
     waiting: BTreeSet<Ticket>,
     last_send: HashMap<OwnedRoomId, u64>,
     count: u64,
+    /// When a server with Synapse's default limits would have given back all that we have spent.
+    refilled_at: Option<Instant>,
+}
+
+impl State {
+    fn spend(&mut self) {
+        let now = Instant::now();
+        self.refilled_at = Some((self.refilled_at.unwrap_or(now).max(now) + STEP).min(now + STEP * BURST));
+    }
 }
 
 #[derive(Default)]
@@ -76,6 +91,23 @@ impl Scheduler {
         }
     }
 
+    /// Takes one event's allowance, if nothing that matters more could need it.
+    pub fn take_spare(&self) -> bool {
+        let mut state = lock(&self.state);
+        let spare = state.waiting.is_empty()
+            && state.refilled_at.is_none_or(|at| at <= Instant::now() + STEP * (BURST - RESERVED - 1));
+        if spare {
+            state.spend();
+        }
+        spare
+    }
+
+    pub async fn until_spare(&self) {
+        while !self.take_spare() {
+            tokio::time::sleep(STEP / 5).await;
+        }
+    }
+
     /// The error that a send would get now, while a pause lasts.
     pub fn limit(&self) -> Option<MatrixError> {
         let left = lock(&self.state).paused_until?.duration_since(Instant::now());
@@ -85,12 +117,14 @@ impl Scheduler {
     pub fn sent(&self, room: &RoomId) {
         let mut state = lock(&self.state);
         state.count += 1;
+        state.spend();
         let count = state.count;
         state.last_send.insert(room.to_owned(), count);
     }
 
     pub fn pause(&self, asked: Duration) {
         let mut state = lock(&self.state);
+        state.refilled_at = Some(Instant::now() + asked.max(STEP) + STEP * (BURST - 1));
         state.paused_until = state.paused_until.max(Some(Instant::now() + asked.max(SPACING)));
     }
 }
@@ -113,4 +147,23 @@ fn after_a_pause_approvals_go_first_and_rooms_take_turns() {
         tokio::join!(send(Answer, "!a", 3), send(Answer, "!b", 2), send(Approval, "!c", 1));
     });
     assert_eq!(*lock(&order), ["!c", "!a", "!b", "!a", "!b", "!a"]);
+}
+
+#[cfg(test)]
+#[test]
+fn five_minutes_of_progress_in_many_rooms_never_use_up_what_an_approval_needs() {
+    crate::testing::on_paused_clock(async {
+        let (scheduler, mut allowance, mut edits) = (Scheduler::default(), 10.0, 0);
+        for _second in 0..300 {
+            for _room in 0..20 {
+                if scheduler.take_spare() {
+                    (allowance, edits) = (allowance - 1.0, edits + 1);
+                }
+            }
+            assert!(allowance > 3.9, "{allowance}");
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            allowance = f64::min(allowance + 0.2, 10.0);
+        }
+        assert!(edits >= 60);
+    });
 }

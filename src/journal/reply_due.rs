@@ -1,0 +1,52 @@
+//! Turns whose outcome a room is still owed.
+
+use ruma::OwnedEventId;
+use serde::{Deserialize, Serialize};
+
+use super::error::Result;
+use super::tables::Tables;
+use crate::ids::{ChatId, RoomKey, SessionId};
+
+/// Its JSON is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Due {
+    /// A message of the turn's first step, by which DSH's log gives the turn.
+    pub message_id: String,
+    pub session_id: SessionId,
+    /// The trigger that asked for it, and its thread.
+    pub event_id: OwnedEventId,
+    pub thread: Option<OwnedEventId>,
+    /// Its conversation has served a private room.
+    pub private: bool,
+    /// The notice that shows its progress.
+    pub progress: Option<OwnedEventId>,
+}
+
+impl Tables<'_> {
+    pub fn owe_reply(self, chat: ChatId, due: &Due) -> Result<()> {
+        self.pay_reply(chat, &due.message_id)?;
+        self.run("INSERT INTO reply_due (chat, due) VALUES (?, ?)", (chat, serde_json::to_string(due)?)).map(drop)
+    }
+
+    pub fn note_progress(self, chat: ChatId, message_id: &str, notice: &OwnedEventId) -> Result<()> {
+        let update =
+            "UPDATE reply_due SET due = json_set(due, '$.progress', ?) WHERE chat = ? AND due ->> 'message_id' = ?";
+        self.run(update, (notice.as_str(), chat, message_id)).map(drop)
+    }
+
+    /// Tells whether it was still owed.
+    pub fn pay_reply(self, chat: ChatId, message_id: &str) -> Result<bool> {
+        Ok(self.run("DELETE FROM reply_due WHERE chat = ? AND due ->> 'message_id' = ?", (chat, message_id))? > 0)
+    }
+
+    /// Oldest first.
+    pub fn replies_due(self, room: RoomKey) -> Result<Vec<(ChatId, Due)>> {
+        let all = "SELECT chat, due FROM reply_due JOIN chat ON chat.id = chat WHERE room = ? ORDER BY position";
+        self.rows(all, [room], |row| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?)?)))
+    }
+
+    pub fn abandon_replies(self, room: RoomKey) -> Result<()> {
+        let dropped = self.run("DELETE FROM reply_due WHERE chat IN (SELECT id FROM chat WHERE room = ?)", [room])?;
+        self.tally(room, super::counter::SENDS_UNKNOWN, dropped)
+    }
+}

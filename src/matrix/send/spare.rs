@@ -1,0 +1,28 @@
+//! Sends that may be lost: progress and marks. Each is tried once.
+
+use ruma::OwnedEventId;
+use serde_json::Value;
+
+use crate::matrix::client::Client;
+use crate::matrix::error::MatrixError;
+use crate::matrix::events::event::{SEND_ID, event_id};
+use crate::matrix::room::state::Room;
+use crate::support::random_hex;
+
+impl Client {
+    /// The caller has taken spare allowance for it.
+    pub async fn send_once(&self, room: &Room, kind: &str, mut content: Value) -> Option<OwnedEventId> {
+        // While we cannot sync, the room may have turned encrypted without our knowing.
+        if !self.link().is_up() {
+            return None;
+        }
+        let id = random_hex(32);
+        content[SEND_ID] = id.clone().into();
+        let (kind, content) = self.encrypt(room, kind, &content).await.ok()?;
+        let answer = self.api.put(&["rooms", room.id.as_str(), "send", kind, &id], &content).json().await;
+        if let Err(MatrixError::RateLimited(asked)) = answer {
+            self.scheduler.pause(asked);
+        }
+        event_id(&answer.ok()?)
+    }
+}
