@@ -103,6 +103,8 @@ export interface Workspace {
   title: string
   path: string
   sessionIds: readonly string[]
+  attachSession(id: string): Promise<void>
+  detachSession(id: string): Promise<void>
 }
 
 export type RpcResult =

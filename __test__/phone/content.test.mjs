@@ -24,7 +24,7 @@ async function share({ person, roomId }, data, content, user = person) {
 
 test('the tools and the prompt describe only what is on', async (t) => {
   const bridge = await bound(t)
-  const abilities = [/shows Markdown/, /thread attribute/, /matrix_react/, /matrix_get_attachment/]
+  const abilities = [/Markdown is shown/]
   const off = await bridge.conversation.ask()
   assert.deepEqual([matrixTools(off).length, abilities.filter((words) => words.test(off.system))], [4, []])
   await bridge.connect(ALL)

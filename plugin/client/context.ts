@@ -2,7 +2,7 @@
 
 import { createContext, useContext } from 'react'
 import type { Api, Overview } from './api.js'
-import type { Strings } from './strings/types.js'
+import type { Strings } from './strings/en.js'
 import type { Draft } from './use-draft.js'
 
 export interface CardState {

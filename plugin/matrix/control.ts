@@ -41,9 +41,14 @@ async function create(
   ctx: Context,
   { workspaceId, sessionId, title, preset, permissions }: NewConversation,
 ): Promise<void> {
-  const isListed = service(ctx, 'workspaceRegistry').get(workspaceId)?.sessionIds.includes(sessionId)
-  if (!isListed || !(await readLog(ctx, sessionId))) {
+  const workspace = service(ctx, 'workspaceRegistry').get(workspaceId)
+  if (!workspace?.sessionIds.includes(sessionId) || !(await readLog(ctx, sessionId))) {
     await sessionCall(ctx, 'create', { workspaceId, sessionId, ...(preset && { agentPreset: preset }) })
+  }
+  // If a crash came before its log was written, the workspace still has its ID, and hides it until the next boot.
+  if (workspace && !workspace.sessionIds.includes(sessionId)) {
+    await workspace.detachSession(sessionId)
+    await workspace.attachSession(sessionId)
   }
   const agent = await resolveAgent(ctx, sessionId)
   if (!eventsOf(agent.session).some(({ type }) => type === 'session/title'))

@@ -23,7 +23,9 @@ pub struct Vault {
 impl Vault {
     pub async fn credentials(&self) -> Result<Credentials, Detail> {
         let password = self.pasted(PASSWORD).await?;
-        Ok(Credentials { password, token: self.pasted(ACCESS_TOKEN).await?.map(|token| without_scheme(&token)) })
+        // A password wins, so a change of token beside it is no reason to reconnect.
+let token = self.pasted(ACCESS_TOKEN).await?.filter(|_| password.is_none());
+Ok(Credentials { password, token: token.map(|token| without_scheme(&token)) })
     }
 
     async fn pasted(&self, name: &str) -> Result<Option<String>, Detail> {

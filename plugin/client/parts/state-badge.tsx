@@ -1,5 +1,5 @@
 import type { State } from '../../../index.js'
-import type { Strings } from '../strings/types.js'
+import type { Strings } from '../strings/en.js'
 import type { Tone } from './notice.js'
 
 export const STATE_TONES: Record<State, Tone | undefined> = {

@@ -281,3 +281,6 @@ export const en = {
     copyFailed: 'Could not copy',
   },
 }
+
+/** English sets the shape of a dictionary. */
+export type Strings = typeof en

@@ -1,7 +1,6 @@
-// English sets the shape of a dictionary, and the tables set what English must cover.
+// The tables of fields set what English must cover.
 
 import type { SETTINGS, FieldKey } from '../fields.js'
-import type { en } from './en.js'
 
 export interface FieldText {
   label: string
@@ -16,5 +15,3 @@ type OptionTexts<Key> = Key extends keyof typeof SETTINGS
   : unknown
 
 export type FieldTexts = { [Key in FieldKey]: FieldText & OptionTexts<Key> }
-
-export type Strings = typeof en

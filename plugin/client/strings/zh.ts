@@ -1,4 +1,4 @@
-import type { Strings } from './types.js'
+import type { Strings } from './en.js'
 
 export const zh: Strings = {
   title: 'Parley',
