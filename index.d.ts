@@ -11,6 +11,13 @@ export declare class Cancellation {
 export declare class Conversations {
   constructor()
   observe(event: SessionEvent): void
+  /** Null if the call may run as DSH sees fit. */
+  restriction(call: GatedCall): Restriction | null
+  /** A subagent has been started, or its parent has given it more to do. */
+  delegate(sessionId: string, parentId: string): void
+  endSubagent(sessionId: string): void
+  /** The conversations and subagents that must not go on without `restriction` being asked. */
+  restricted(): Array<string>
 }
 
 /** A running crosstalk row. It starts when it is made, and throws on bad config, naming the key. */
@@ -32,6 +39,8 @@ export declare class MatrixBridge {
   binding(sessionId: string): Binding | null
   /** Has this machine serve the owners' rooms, instead of another on the same account. */
   takeOver(): Promise<void>
+  /** Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now. */
+  takesRequests(sessionId: string): boolean
   /** A conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void
@@ -87,6 +96,8 @@ export interface BridgeHost {
   speak: (request: SpeechRequest) => Promise<Speech | null>
   /** Takes the tools and the prompt section from a conversation that no longer has a room. */
   unbind?: (sessionId: string) => Promise<void>
+  /** Ends those of a conversation's background jobs that have one of these names. */
+  killJobs?: (jobs: Jobs) => Promise<void>
   /** Without it, only the main room can have a conversation. */
   control?: ConversationControl
 }
@@ -168,6 +179,7 @@ export interface CrosstalkHost {
   listSessions: () => Promise<string[]>
   /** Gives the conversation a live Agent, with its own preset and model. */
   wake: (sessionId: string) => Promise<void>
+  stopTurn?: (sessionId: string) => Promise<void>
 }
 
 export interface CrosstalkOptions {
@@ -212,6 +224,13 @@ export interface FileRequest {
   maxBytes: number
 }
 
+export interface GatedCall {
+  sessionId: string
+  tool: string
+  /** The argument of that name, if it is text. */
+  to?: string
+}
+
 export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
 
 export interface HostRequest {
@@ -239,6 +258,11 @@ export interface Invitation {
   roomId: string
   name?: string
   inviter?: string
+}
+
+export interface Jobs {
+  sessionId: string
+  names: Array<string>
 }
 
 export interface JoinedRoom {
@@ -400,6 +424,13 @@ export declare function renderMatrixResult(value: unknown): string
 export declare function renderShadowResult(call: ShadowCall, value: unknown): Rendering
 
 export type Resolution = 'approved' | 'rejected' | 'answered' | 'withdrawn'
+
+export interface Restriction {
+  /** If set, DSH is to ask for an approval with this reason. */
+  ask?: string
+  /** What the model is told if there is no asking. */
+  refusal: string
+}
 
 export type RoomAnswer =
   | { kind: 'approve' }

@@ -1,6 +1,8 @@
 // A Matrix user on matrix-js-sdk with its Rust crypto, which is Element's own engine.
 import assert from 'node:assert/strict'
 import { createCipheriv, createHash, randomBytes } from 'node:crypto'
+import { createRequire } from 'node:module'
+import { pathToFileURL } from 'node:url'
 import { createClient, MatrixEvent } from 'matrix-js-sdk'
 import { logger as globalLogger } from 'matrix-js-sdk/lib/logger.js'
 import { User } from './matrix.mjs'
@@ -178,3 +180,13 @@ export class Element extends User {
     return aes(Buffer.from(file.key.k, 'base64url'), Buffer.from(file.iv, 'base64'), sealed)
   }
 }
+
+/** The classes that the engine's own machine takes, for events that no client call would make. */
+export const cryptoTypes = () =>
+  import(
+    pathToFileURL(
+      createRequire(import.meta.resolve('matrix-js-sdk'))
+        .resolve('@matrix-org/matrix-sdk-crypto-wasm')
+        .replace(/\.cjs$/, '.mjs'),
+    )
+  )

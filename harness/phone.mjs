@@ -20,7 +20,7 @@ export async function withApprover(t, { settings, crossSigned = true, ...options
     const fresh = ({ event_id, content }) => !taken.has(event_id) && pattern.test(content.body)
     const { event_id: id, content } = await until(async () => (await bridge.sent()).find(fresh), `a post ${pattern}`)
     taken.add(id)
-    return { id, content, code: content.body.match(/To answer, send "?(\w{6}) /)?.[1] }
+    return { id, content, code: content.body.match(/To answer, send "?(\w{4}) /)?.[1] }
   }
   return bridge
 }

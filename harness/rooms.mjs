@@ -1,7 +1,7 @@
 // An agent with an owner and no main room, and the rooms that it is invited to.
 import { Conversation } from './conversation.mjs'
 import { prepared } from './fixture.mjs'
-import { mentioning, unique } from './matrix.mjs'
+import { mentioning, replyingTo, unique } from './matrix.mjs'
 import { until } from './until.mjs'
 
 /** Answers each `ask-…` in its prompt with `re ask-…`, as its final text. */
@@ -13,6 +13,9 @@ export const echo = ({ prompt }) =>
 
 /** A reply of the model's that calls one tool, after saying `text`. */
 export const calling = (name, args = {}, text) => ({ text, calls: [{ name, args }] })
+
+/** A reply that says how the last tool call went. */
+export const reporting = ({ results }) => `result: ${results.at(-1).text}`
 
 export const threadOf = ({ content }) => {
   const relation = content['m.relates_to']
@@ -50,6 +53,9 @@ export class Room {
   async #meet(user) {
     if (!user.crypto) return
     await until(() => user.crypto.isEncryptionEnabledInRoom(this.id))
+    await until(() =>
+      ['invite', 'join'].includes(user.client.getRoom(this.id).getMember(this.bridge.bot.userId)?.membership),
+    )
     await user.learnDevice(this.bridge.bot.userId, this.bridge.deviceId)
   }
 
@@ -95,6 +101,15 @@ export class Room {
     const word = await this.pose(extra, by)
     const answer = await this.next(new RegExp(`^re ${word}$`))
     return { word, answer, request: this.bridge.model.requests.find(({ prompt }) => prompt.includes(word)) }
+  }
+
+  /** The next approval or question that matches, with `answer(words, by)` in the way that this room needs. */
+  async prompt(pattern = /^Approval needed/) {
+    const post = await this.next(pattern)
+    const code = post.content.body.match(/To answer, send "?(\w{4}) /)?.[1]
+    const answer = (words, by) =>
+      code ? this.say(`${code} ${words}`, {}, by) : this.say(words, replyingTo(post.event_id), by)
+    return { ...post, code, answer }
   }
 
   async command(text, pattern, extra) {

@@ -3,7 +3,8 @@
 import type { Conversations } from '../index.js'
 import type { Addon } from './addon.js'
 import type { Agent, Context } from './dsh.js'
-import { service } from './host.js'
+import { gateCalls } from './gate.js'
+import { service, stopTurn } from './host.js'
 import type { Sessions } from './sessions.js'
 
 export const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
@@ -22,9 +23,13 @@ export function shareConversations(ctx: Context, addon: Addon, sessions: Session
     rows.push(sessions)
     return () => {
       rows.splice(rows.indexOf(sessions), 1)
-      if (!rows.length) shared = undefined
+      if (rows.length) return
+      shared = undefined
+      // With no row left, nothing would limit a guest's turn.
+      for (const agent of conversations.restricted().map((id) => agents.get(id))) if (agent) stopTurn(agent)
     }
   })
+  gateCalls(ctx, conversations)
   const report = (agent: Agent): void => {
     if (isRoot(agent)) conversations.observe({ sessionId: agent.id, kind: agent.status })
   }

@@ -5,7 +5,7 @@ import { loadAddon } from './addon.js'
 import { isRoot, shareConversations } from './conversations.js'
 import type { Context } from './dsh.js'
 import { equipAgents } from './equip.js'
-import { booted, dshHome, resolveAgent, service, whenAvailable } from './host.js'
+import { booted, dshHome, resolveAgent, service, stopTurn, whenAvailable } from './host.js'
 import { guarded, log } from './log.js'
 import { Sessions } from './sessions.js'
 import { shadow } from './shadows.js'
@@ -30,6 +30,7 @@ function start(ctx: Context, config: unknown): void {
       const archived = new Set(registry?.archivedSessionIds)
       return registry?.list().flatMap(({ sessionIds }) => sessionIds.filter((id) => !archived.has(id))) ?? []
     },
+    stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
     wake: async (sessionId) => void (await resolveAgent(ctx, sessionId)),
   }
   const node = new addon.CrosstalkNode(

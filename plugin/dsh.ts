@@ -54,6 +54,7 @@ export interface Session {
   header: Header
   events?: readonly LogEvent[]
   snapshotEvents?(): readonly LogEvent[]
+  append(type: 'approval/policy', data: { policy: string }): unknown
   requestHeader(): { config: { provider: string; model: string } } | undefined
 }
 
@@ -117,6 +118,7 @@ export interface Frame {
 
 /** An approval or a set of questions. */
 export interface Asking {
+  agent?: Agent
   toolName?: string
   callId?: string
   reason?: string
@@ -137,7 +139,7 @@ export interface StoredLog {
 /** Optional members are those that some DSH release lacks. Only `host.ts` probes for them. */
 export interface Services {
   agents: { get(id: string): Agent | undefined; list(): Agent[] }
-  agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
+  agentPresets: { serviceFor<Name extends 'fs' | 'jobs'>(agent: Agent, name: Name): Services[Name] | undefined }
   agentDefaultModel: { currentSelection(): Model; saveSelection(model: Model): Promise<void> }
   apiProxy: Partial<BrowserChannel> & {
     sessions?: Record<string, (request: { rpcId: string; payload: object }) => Promise<{ result: RpcResult }>>
@@ -152,7 +154,7 @@ export interface Services {
   }
   attachments: { saveImage(image: Image): Promise<unknown> }
   llm: { resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: readonly string[] }> }
-  approval: { config?: { policy?: string } }
+  approval: { config?: { policy?: string }; effectivePolicy(session: Session): string }
   connection: {
     rpc?: {
       handle?(
@@ -187,6 +189,11 @@ export interface Services {
     ): Promise<{ mediaType?: unknown; data?: unknown } | undefined>
   }
   fs: FileService
+  jobs: {
+    list(caller: Agent | string): { id: string }[]
+    kill(id: string, caller: Agent | string): unknown
+    remove?: unknown
+  }
   loader: { await(): Promise<unknown> }
   sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code?: string } }> } & Record<
     'create' | 'rename' | 'selectModel' | 'modelCatalog',
@@ -213,6 +220,7 @@ export interface Events {
   'agent/assistant-stream': (payload: { frame: { chunk?: Chunk } }) => void
   'agent/disposed': (payload: { agent: Agent }) => void
   'agent/status': (payload: { agent: Agent; status: Agent['status'] }) => void
+  'agent/inbox/inserted': (payload: { agent: Agent; message: Message }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
   'approval/request': (request: Asking, next: () => Promise<unknown>) => Promise<unknown>
   'user-questions/request': Events['approval/request']
@@ -223,7 +231,7 @@ export interface Events {
   'settings/document-updated': (namespace: string) => void
   'tools/pre-execute': (
     execution: Execution,
-    next: () => Promise<{ kind: string }>,
+    next: () => Promise<{ kind: string; reason?: string }>,
   ) => Promise<{ kind: string; reason?: string }>
 }
 

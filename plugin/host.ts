@@ -165,6 +165,17 @@ export function stopTurn(agent: Agent): void {
   agent.cancel(Object.freeze({ kind: 'user' }), { keepInbox: true })
 }
 
+export function approvalPolicy(ctx: Context, agent: Agent): string {
+  return ctx.get('approval')?.effectivePolicy(agent.session) ?? 'never'
+}
+
+/** A name that is no running job's is skipped. From 0.2.1 the caller is named by its ID. */
+export function killJobs(ctx: Context, agent: Agent, names: string[]): void {
+  const jobs = ctx.get('agentPresets')?.serviceFor(agent, 'jobs') ?? ctx.get('jobs')
+  const caller = jobs?.remove ? agent.id : agent
+  for (const { id } of jobs?.list(caller) ?? []) if (names.includes(id)) jobs?.kill(id, caller)
+}
+
 /** Reads a log without waking its conversation; undefined if there is no such conversation. */
 export async function readLog(ctx: Context, id: string): Promise<StoredLog | undefined> {
   const live = ctx.get('agents')?.get(id)?.session

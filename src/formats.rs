@@ -78,10 +78,10 @@ async fn a_journal_of_version_1() {
         let flight = tables.in_flight(chat.id)?.unwrap();
         assert_eq!((&*flight.id, flight.through), ("parley-1", 1));
         tables.settle(chat.id, &flight)?;
-        delivery::launch(tables, (room.key, chat.id), "session-1".into(), None, Default::default())
+        delivery::launch(tables, (room.key, chat.id), "session-1".into(), None, &Default::default())
     });
     let text = next.await.unwrap().unwrap().text;
-    let record = r#"time="1970-01-01T00:00:01Z" late=true thread="$root" attachment="a.png" type="image/png" size="7">
+    let record = r#"late=true thread="$root" attachment="a.png" type="image/png" size="7">
 Speaker: Ada (@ada:hs.test)
 In reply to: Wren (@wren:hs.test): send it
 look

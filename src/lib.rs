@@ -14,6 +14,7 @@ mod ids;
 mod journal;
 mod matrix;
 mod private;
+mod rights;
 mod support;
 mod tasks;
 mod text;

@@ -16,7 +16,7 @@ const neutral = (text) =>
     .replace(/\$[\w-]{43}/g, '$event')
     .replace(/ask-\w+/g, 'a question')
     .replace(/time="[^"]+"/g, 'time="…"')
-const envelopeIn = ({ messages }) => messages.findLast(({ text }) => /^\[(dsh-)?matrix /.test(text)).text
+const envelopeIn = ({ prompt }) => prompt.match(/\[(dsh-)?matrix [^]*\[\/(dsh-)?matrix[^\]]*\]/)[0]
 
 test('a room with an owner and a guest', async (t) => {
   const bridge = await owned(t)

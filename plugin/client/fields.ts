@@ -28,6 +28,7 @@ export const SETTINGS = {
   threads: { group: 'phone', kind: 'toggle' },
   reactions: { group: 'phone', kind: 'toggle' },
   attachments: { group: 'phone', kind: 'toggle' },
+  edits: { group: 'phone', kind: 'toggle' },
   fallbackReply: { group: 'phone', kind: 'toggle' },
 } as const satisfies Record<string, Control & { group: Group }>
 

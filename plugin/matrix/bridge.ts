@@ -5,7 +5,7 @@ import { type Addon, cancellable } from '../addon.js'
 import { isRoot, shareConversations } from '../conversations.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
-import { booted, dshHome, resolveAgent, service, stopTurn, watchText } from '../host.js'
+import { booted, dshHome, killJobs, resolveAgent, service, stopTurn, watchText } from '../host.js'
 import { guarded, log } from '../log.js'
 import { Sessions } from '../sessions.js'
 import { conversationControl } from './control.js'
@@ -15,7 +15,6 @@ import { Requests } from './requests.js'
 export function startBridge(ctx: Context, addon: Addon, settings: unknown): MatrixBridge {
   const sessions = new Sessions(ctx)
   const running = new Map<string, Execution>()
-  const requests = new Requests(ctx)
 
   // Two conversations can use one call ID.
   const execution = ({ sessionId, callId }: { sessionId?: string; callId: string }): Execution => {
@@ -67,7 +66,6 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
     yield agent.ctx.systemPrompt.section(section)
     if (binding.streams) yield* watchText(agent, (text) => bridge.observe({ sessionId: agent.id, kind: 'text', text }))
-    if (binding.requests) requests.watch(agent, bridge)
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
       const reason = tools.find(({ name }) => name === call.name)?.ask
       // Another plugin's denial must not become a question.
@@ -91,8 +89,9 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       return Promise.resolve(agent && equip(agent))
     },
     control: conversationControl(ctx),
-    respond: async (response) => requests.respond(response),
+    respond: async (response): Promise<boolean> => requests.respond(response),
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
+    killJobs: async ({ sessionId, names }) => killJobs(ctx, await resolveAgent(ctx, sessionId), names),
     takesImages: async (sessionId) => takesImages(ctx, await resolveAgent(ctx, sessionId)),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
     readFile: async (request) => readFile(ctx, execution(request), request),
@@ -103,6 +102,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     { dshHome: dshHome(), settings, host, sessions: sessions.host, log },
     shareConversations(ctx, addon, sessions),
   )
+  const requests = new Requests(ctx, bridge)
   ctx.effect(() => () => bridge.stop())
   ctx.provide('dshMatrix', { carry: (node, cancellation) => bridge.carry(node, cancellation) })
   ctx.on('domain/changed', ({ domain }) => {

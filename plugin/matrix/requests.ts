@@ -1,12 +1,13 @@
-// Tells the addon of the rooms' conversations' approvals and questions, and gives DSH the room's answers.
+// Tells the addon of the approvals and questions that concern a room, and gives DSH the room's answers.
 
 import { randomUUID } from 'node:crypto'
 import type { MatrixBridge, Resolution, RoomAnswer, RoomResponse } from '../../index.js'
-import type { Agent, Asking, BrowserChannel, Context, Dispose } from '../dsh.js'
-import { browserChannel, eventsOf } from '../host.js'
+import type { Agent, Asking, BrowserChannel, Context, Execution } from '../dsh.js'
+import { parentOf } from '../gate.js'
+import { approvalPolicy, browserChannel, eventsOf, service } from '../host.js'
 import { guarded, logError } from '../log.js'
 
-type Listener = Pick<MatrixBridge, 'openRequest' | 'resolveRequest'>
+type Listener = Pick<MatrixBridge, 'takesRequests' | 'openRequest' | 'resolveRequest'>
 
 const RESOLUTIONS: Record<string, Resolution> = {
   'allowed-once': 'approved',
@@ -19,64 +20,71 @@ const outcomeOf = ({ kind }: RoomAnswer): string => (kind === 'approve' ? 'allow
 export class Requests {
   readonly #ctx: Context
   readonly #open = new Map<string, (answer: RoomAnswer) => Promise<boolean> | boolean>()
-  /** Each with the arguments of this turn's calls. A call inside `run_code` has no event of its own in the log. */
-  readonly #watched = new Map<string, { agent: Agent; calls: Map<string, unknown>; disposers: Dispose[] }>()
+  readonly #listener: Listener
+  /** The arguments of each Agent's calls in this turn. A call inside `run_code` has no event of its own in the log. */
+  readonly #calls = new WeakMap<object, Map<string, unknown>>()
+  /** Subagents that may ask for an approval until they are next idle. */
+  readonly #mayAsk = new WeakSet<Agent>()
   readonly #stop = new AbortController()
   #following = false
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, listener: Listener) {
     this.#ctx = ctx
-    ctx.on('agent/disposed', ({ agent }) => this.#unwatch(agent.id))
-    ctx.effect(() => () => {
-      this.#stop.abort()
-      for (const id of this.#watched.keys()) this.#unwatch(id)
-    })
+    this.#listener = listener
+    ctx.effect(() => () => this.#stop.abort())
+    const prepare = guarded((call: Execution) => this.#prepare(call))
+    ctx.on('tools/pre-execute', (call, next) => (prepare(call), next()), { prepend: true })
+    ctx.on('session/event', (session, { type }) => type === 'turn/start' && this.#calls.delete(session))
+    ctx.on(
+      'agent/status',
+      guarded(({ agent, status }) => {
+        if (status === 'idle' && this.#mayAsk.delete(agent))
+          agent.session.append('approval/policy', { policy: 'never' })
+      }),
+    )
+    for (const name of ['approval/request', 'user-questions/request'] as const) {
+      const takes = (agent: Agent): boolean => !browserChannel(ctx) && listener.takesRequests(agent.id)
+      ctx.on(
+        name,
+        (asking, next) => (asking.agent && takes(asking.agent) ? this.#race(asking.agent, asking, next) : next()),
+        { prepend: true },
+      )
+    }
   }
 
   async respond({ requestId, answer }: RoomResponse): Promise<boolean> {
     return (await this.#open.get(requestId)?.(answer)) ?? false
   }
 
-  /** It lasts for the Agent's life, so that a change of settings cuts off no open request. The addon drops what is not a room's. */
-  watch(agent: Agent, listener: Listener): void {
-    if (this.#watched.get(agent.id)?.agent === agent) return
-    this.#unwatch(agent.id)
-    const calls = new Map<string, unknown>()
-    const disposers = [
-      agent.ctx.on(
-        'tools/pre-execute',
-        (call, next) => (calls.set(`${call.name} ${call.callId}`, call.arguments), next()),
-        { prepend: true },
-      ),
-      agent.ctx.on('session/event', (_, { type }) => type === 'turn/start' && calls.clear()),
-    ]
-    this.#watched.set(agent.id, { agent, calls, disposers })
-
+  #prepare({ agent, name, callId, arguments: args }: Execution): void {
+    if (!agent || !this.#listener.takesRequests(agent.id)) return
+    this.#calls.set(
+      agent.session,
+      (this.#calls.get(agent.session) ?? new Map<string, unknown>()).set(`${name} ${callId}`, args),
+    )
+    if (parentOf(agent)) this.#letAsk(agent)
     const channel = browserChannel(this.#ctx)
-    if (!channel) {
-      for (const name of ['approval/request', 'user-questions/request'] as const) {
-        disposers.push(
-          agent.ctx.on(name, (asking, next) => this.#race(agent, listener, asking, next), { prepend: true }),
-        )
-      }
-    } else if (!this.#following) {
-      this.#following = true
-      this.#follow(channel, listener).catch(logError)
-    }
+    if (!channel || this.#following) return
+    this.#following = true
+    this.#follow(channel).catch(logError)
   }
 
-  #unwatch(sessionId: string): void {
-    for (const dispose of this.#watched.get(sessionId)?.disposers ?? []) guarded(dispose)()
-    this.#watched.delete(sessionId)
+  /** DSH rejects a subagent's requests because nobody would see them. A room does, so its parent's policy holds. */
+  #letAsk(subagent: Agent): void {
+    let root: Agent | undefined = subagent
+    while (root && parentOf(root)) root = service(this.#ctx, 'agents').get(parentOf(root) ?? '')
+    if (!root || approvalPolicy(this.#ctx, root) !== 'ask' || approvalPolicy(this.#ctx, subagent) === 'ask') return
+    this.#mayAsk.add(subagent)
+    subagent.session.append('approval/policy', { policy: 'ask' })
   }
 
-  #announce(agent: Agent, listener: Listener, id: string, { toolName, callId, reason, questions = [] }: Asking): void {
+  #announce(agent: Agent, id: string, { toolName, callId, reason, questions = [] }: Asking): void {
     const logged = () =>
       eventsOf(agent.session).findLast(
         ({ type, data }) => type === 'tool/call' && data.callId === callId && data.name === toolName,
       )
-    const seen = this.#watched.get(agent.id)?.calls.get(`${toolName} ${callId}`)
-    listener.openRequest({
+    const seen = this.#calls.get(agent.session)?.get(`${toolName} ${callId}`)
+    this.#listener.openRequest({
       id,
       sessionId: agent.id,
       toolName,
@@ -86,16 +94,17 @@ export class Requests {
     })
   }
 
-  async #follow(channel: BrowserChannel, listener: Listener): Promise<void> {
+  async #follow(channel: BrowserChannel): Promise<void> {
     for await (const { rpcId, payload } of channel.events.mux(
       { rpcId: randomUUID(), payload: {} },
       this.#stop.signal,
     )) {
       const { type, sessionId, approvalId } = payload
-      const agent = this.#watched.get(sessionId ?? '')?.agent
-      if (!agent) continue
+
       const id = approvalId ?? payload.questionRpcId ?? rpcId
       if (type === 'approval/requested' || type === 'question/requested') {
+        const agent = service(this.#ctx, 'agents').get(sessionId ?? '')
+        if (!agent || !this.#listener.takesRequests(agent.id)) continue
         this.#open.set(id, async (answer) => {
           const value =
             answer.kind === 'replies'
@@ -103,16 +112,16 @@ export class Requests {
               : { sessionId, approvalId, outcome: outcomeOf(answer) }
           return (await channel.respond({ type: 'client-response', rpcId, result: { ok: true, value } })).accepted
         })
-        this.#announce(agent, listener, id, payload)
+        this.#announce(agent, id, payload)
       } else if (type === 'approval/resolved' || type === 'question/resolved') {
         this.#open.delete(id)
-        listener.resolveRequest(id, resolution(payload.outcome))
+        this.#listener.resolveRequest(id, resolution(payload.outcome))
       }
     }
   }
 
   /** The first of the room and the next listener answers. Browsers drop their prompt only when its signal aborts. */
-  async #race(agent: Agent, listener: Listener, asking: Asking, next: () => Promise<unknown>): Promise<unknown> {
+  async #race(agent: Agent, asking: Asking, next: () => Promise<unknown>): Promise<unknown> {
     const id = randomUUID()
     const room = Promise.withResolvers<unknown>()
     this.#open.set(id, (answer) => {
@@ -124,7 +133,7 @@ export class Requests {
     asking.signal = AbortSignal.any(signal ? [signal, ended.signal] : [ended.signal])
     let outcome: unknown
     try {
-      this.#announce(agent, listener, id, asking)
+      this.#announce(agent, id, asking)
       const first = await Promise.race([room.promise, next()])
       outcome = asking.questions ? 'answered' : first
       return first
@@ -133,7 +142,7 @@ export class Requests {
       // DSH would report any failure as a cancelled turn if it saw our signal.
       asking.signal = signal
       this.#open.delete(id)
-      listener.resolveRequest(id, resolution(outcome))
+      this.#listener.resolveRequest(id, resolution(outcome))
     }
   }
 }

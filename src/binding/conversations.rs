@@ -3,6 +3,7 @@
 use napi_derive::napi;
 
 use crate::dsh::conversations;
+use crate::dsh::gate::{GatedCall, Restriction};
 use crate::dsh::host::SessionEvent;
 
 /// Give one to both rows, and tell it DSH's events instead of them.
@@ -23,7 +24,36 @@ impl Conversations {
     pub fn observe(&self, event: SessionEvent) {
         self.shared.observe(&event);
     }
+
+    /// Null if the call may run as DSH sees fit.
+    #[napi(catch_unwind)]
+    pub fn restriction(&self, call: GatedCall) -> Option<Restriction> {
+        self.shared.restriction(&call)
+    }
+
+    /// A subagent has been started, or its parent has given it more to do.
+    #[napi(catch_unwind)]
+    pub fn delegate(&self, session_id: String, parent_id: String) {
+        let name = format!("subagent-{}", crate::support::digest(&session_id, 4));
+        self.shared.delegate(&session_id, &parent_id, name);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_subagent(&self, session_id: String) {
+        self.shared.end_subagent(&session_id);
+    }
+
+    /// The conversations and subagents that must not go on without `restriction` being asked.
+    #[napi(catch_unwind)]
+    pub fn restricted(&self) -> Vec<String> {
+        self.shared
+            .workers()
+            .into_iter()
+            .filter(|worker| !worker.asker.rights.is_full())
+            .map(|worker| worker.session_id.0)
+            .collect()
+    }
 }
 
 #[napi]
-pub const MESSAGE_ID_PREFIX: &str = crate::dsh::handoff::ID_PREFIX;
+pub const MESSAGE_ID_PREFIX: &str = crate::dsh::turn::ID_PREFIX;

@@ -70,6 +70,7 @@ impl CrosstalkNode {
         let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
         let crosstalk = Arc::new(Crosstalk::new(config, options.host, options.sessions, shared.clone()));
         shared.subscribe(Arc::downgrade(&crosstalk) as _);
+        shared.offer_peers(Arc::downgrade(&crosstalk) as _);
         Ok(Self {
             worker: Worker::start(options.log, crosstalk, Crosstalk::run)?,
             conversations: Conversations { shared },

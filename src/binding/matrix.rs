@@ -90,6 +90,12 @@ impl MatrixBridge {
         self.worker.run(env, |bridge| async move { bridge.take_over().await })
     }
 
+    /// Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now.
+    #[napi(catch_unwind)]
+    pub fn takes_requests(&self, session_id: String) -> bool {
+        self.worker.core().is_some_and(|bridge| bridge.chat_for_requests(Some(&session_id)).is_some())
+    }
+
     /// A conversation waits for an approval or an answer.
     #[napi(catch_unwind, ts_args_type = "request: HostRequest")]
     pub fn open_request(&self, request: Request) {

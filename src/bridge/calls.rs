@@ -9,16 +9,17 @@ use super::chat::in_room::InRoom;
 use super::chat::registry::Chat;
 use super::chat::request::{Request, Resolution};
 use super::chat::{later, typing};
-use super::config::room::Reply;
+use super::config::room::{Reply, RoomSettings};
 use super::error::Result;
 use super::room::open::OpenRoom;
 use super::status::codes::Detail;
 use super::supervisor::{Bridge, Connection};
 use super::tools::call::{Invocation, ToolError};
-use super::tools::specs;
 use crate::dsh::conversations::Observer;
+use crate::dsh::gate::NO_APPROVALS;
 use crate::dsh::host::{Happening, SessionEvent};
 use crate::journal::room::StoredRoom;
+use crate::rights::Asker;
 use crate::support::lock;
 
 pub struct ToolCall {
@@ -60,20 +61,28 @@ impl Bridge {
             .await
     }
 
-    /// Asking in the room about a send would publish its text, so that stays in the browser.
+    /// The chat that a conversation or a subagent works for now, or else its own, if that chat hears of its requests.
+    pub fn chat_for_requests(&self, session_id: Option<&str>) -> Option<Arc<Chat>> {
+        let has =
+            |chat: &Arc<Chat>, wanted: fn(&RoomSettings) -> bool| chat.memory().settings.as_deref().is_some_and(wanted);
+        let worker = session_id.and_then(|id| self.context.conversations.worker(id));
+        let asked = worker.and_then(|worker| {
+            let chat = self.context.chats.of_asker(&worker.asker)?;
+            // A guest's request must expire even where only the browser shows it.
+            (!worker.asker.rights.is_full() || has(&chat, |settings| settings.has_approvers() && settings.explains()))
+                .then_some(chat)
+        });
+        asked.or_else(|| self.chat_of(session_id).filter(|chat| has(chat, RoomSettings::has_approvers)))
+    }
+
     pub fn open_request(&self, request: Request) {
-        let has_approvers =
-            |chat: &Arc<Chat>| chat.memory().settings.as_ref().is_some_and(|settings| settings.has_approvers());
-        let Some(chat) = self.chat_of(request.session_id.as_deref()).filter(has_approvers) else { return };
-        if !request.tool_name.as_deref().is_some_and(specs::sends)
-            && let Some(open) = self.context.requests.open(
-                chat.id,
-                self.in_room(chat.clone()).and_then(|chat| chat.running_turn()?.thread),
-                request,
-            )
-            && let Some(chat) = self.in_room(chat).filter(|chat| !chat.is_exposed())
+        let Some(chat) = self.chat_for_requests(request.session_id.as_deref()) else { return };
+        let session_id = request.session_id.as_deref().map(Into::into).or_else(|| chat.session_id());
+        let worker = session_id.and_then(|id| self.context.conversations.worker(id.as_str()));
+        if let Some(open) = self.context.requests.open(chat.id, worker, request)
+            && let Some((rooms, chat)) = self.rooms().zip(self.in_room(chat))
         {
-            chat.room.spawn(chat.clone().post_request(open));
+            chat.attend_to(rooms, open);
         }
     }
 
@@ -112,23 +121,33 @@ impl Bridge {
 impl Observer for Bridge {
     fn observe(&self, event: &SessionEvent, _: bool) {
         self.context.main.observe(event);
-        if !matches!(event.kind, Happening::Step | Happening::ToolResult) {
+        if !matches!(event.kind, Happening::TurnStart | Happening::Step | Happening::ToolResult) {
             return;
         }
-        let answers =
-            |chat: &Arc<Chat>| chat.memory().settings.as_ref().is_some_and(|settings| settings.reply != Reply::Tools);
-        let Some(chat) = self.context.chats.of_session(&event.session_id).filter(answers) else { return };
+        let Some(chat) = self.context.chats.of_session(&event.session_id) else { return };
         let (handoff, in_room) = (self.context.handoff(&event.session_id.as_str().into()), self.in_room(chat.clone()));
-        if event.kind == Happening::ToolResult {
-            if later::note_work(&chat, &handoff) {
-                in_room.inspect(InRoom::store_work);
+        let answers = chat.memory().settings.as_ref().is_some_and(|settings| settings.reply != Reply::Tools);
+        match (event.kind, in_room) {
+            (Happening::TurnStart, _) => later::restore_work(&chat, &handoff),
+            (Happening::ToolResult, Some(chat)) => {
+                chat.store_work(&handoff);
+                if event.detail.as_ref().is_some_and(|result| result.ends_with(NO_APPROVALS)) {
+                    chat.tell_of_refusal();
+                }
             }
-            return;
+            (Happening::Step, in_room) if answers => {
+                later::adopt(&chat, &handoff, in_room.as_ref().is_some_and(InRoom::is_private));
+                if let Some(chat) = in_room {
+                    chat.take_up_later_turns();
+                    chat.tell_of_reports_elsewhere(&handoff);
+                }
+            }
+            _ => {}
         }
-        later::adopt(&chat, &handoff, in_room.as_ref().is_some_and(|chat| chat.room.profile().role.private));
-        if let Some(chat) = in_room {
-            chat.take_up_later_turns();
-            chat.tell_of_reports_elsewhere(&handoff);
-        }
+    }
+
+    fn peer_waits(&self, asker: &Asker, name: &str, cwd: &str) {
+        let chat = self.context.chats.of_asker(asker).and_then(|chat| self.in_room(chat));
+        chat.filter(|chat| chat.room.settings().explains()).inspect(|chat| chat.tell_of_waiting_peer(asker, name, cwd));
     }
 }

@@ -12,7 +12,8 @@ use crate::matrix::auth::login::{Credentials, RecoveryKeyStore, Unavailable};
 const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
 const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
 const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
-pub const NAMES: [&str; 3] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY];
+const TRANSCRIPTION_KEY: &str = "DSH_MATRIX_TRANSCRIPTION_KEY";
+pub const NAMES: [&str; 4] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY, TRANSCRIPTION_KEY];
 
 #[derive(Clone)]
 pub struct Vault {
@@ -24,8 +25,12 @@ impl Vault {
     pub async fn credentials(&self) -> Result<Credentials, Detail> {
         let password = self.pasted(PASSWORD).await?;
         // A password wins, so a change of token beside it is no reason to reconnect.
-let token = self.pasted(ACCESS_TOKEN).await?.filter(|_| password.is_none());
-Ok(Credentials { password, token: token.map(|token| without_scheme(&token)) })
+        let token = self.pasted(ACCESS_TOKEN).await?.filter(|_| password.is_none());
+        Ok(Credentials { password, token: token.map(|token| without_scheme(&token)) })
+    }
+
+    pub async fn transcription_key(&self) -> Result<Option<String>, Detail> {
+        Ok(self.pasted(TRANSCRIPTION_KEY).await?.map(|key| without_scheme(&key)))
     }
 
     async fn pasted(&self, name: &str) -> Result<Option<String>, Detail> {

@@ -39,6 +39,9 @@ pub struct BridgeHost {
     /// Takes the tools and the prompt section from a conversation that no longer has a room.
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
     pub unbind: Option<Call<String, ()>>,
+    /// Ends those of a conversation's background jobs that have one of these names.
+    #[napi(ts_type = "(jobs: Jobs) => Promise<void>")]
+    pub kill_jobs: Option<Call<Jobs, ()>>,
     /// Without it, only the main room can have a conversation.
     pub control: Option<ConversationControl>,
 }
@@ -52,6 +55,12 @@ pub struct Binding {
     pub requests: bool,
     /// Whether it wants the assistant's text as it comes.
     pub streams: Option<bool>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Jobs {
+    pub session_id: String,
+    pub names: Vec<String>,
 }
 
 #[napi(object, object_from_js = false)]

@@ -97,6 +97,7 @@ impl Conversation {
     }
 
     pub fn announce(&self, sender: Sender) {
+        self.handoff.note(|tracker| tracker.name = Some(sender.name.clone()));
         self.address.send_replace(Some(Some(sender)));
     }
 

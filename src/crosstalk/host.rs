@@ -12,4 +12,6 @@ pub struct CrosstalkHost {
     /// Gives the conversation a live Agent, with its own preset and model.
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
     pub wake: Call<String, ()>,
+    #[napi(ts_type = "(sessionId: string) => Promise<void>")]
+    pub stop_turn: Option<Call<String, ()>>,
 }

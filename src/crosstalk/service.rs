@@ -8,13 +8,16 @@ use tokio::sync::Notify;
 use super::config::Config;
 use super::conversation::Conversation;
 use super::host::CrosstalkHost;
-use super::peers::address;
-use super::peers::registry::Peer;
-use super::store::identity::MessageIds;
+use super::peers::address::{self, Location};
+use super::peers::registry::{Peer, Presence};
+use super::send::receipts;
+use super::store::identity::{MessageIds, Ref};
+use super::store::receipt::News;
 use super::store::root::Root;
 use super::store::watcher::Watcher;
 use crate::dsh::conversations::{Conversations, Observer};
 use crate::dsh::host::{Happening, SessionEvent, SessionHost};
+use crate::dsh::peers::{PeerFacts, Peers, StopRequest};
 use crate::support::{Millis, lock, now};
 
 pub struct Crosstalk {
@@ -25,7 +28,7 @@ pub struct Crosstalk {
     pub(crate) watcher: Arc<Watcher>,
     pub(super) ids: MessageIds,
     pub(super) started_at: Millis,
-    dsh: Conversations,
+    pub(super) dsh: Conversations,
     pub(super) conversations: Mutex<HashMap<String, Arc<Conversation>>>,
     /// Conversations that the JavaScript thread has named and that have no task yet.
     pub(super) arrivals: Mutex<Vec<Arc<Conversation>>>,
@@ -72,6 +75,26 @@ impl Crosstalk {
 
     pub fn peers(&self) -> Vec<Peer> {
         address::peers(&self.root, self.config.stale_after)
+    }
+}
+
+impl Peers for Crosstalk {
+    fn list(&self) -> Vec<PeerFacts> {
+        let facts = |Peer { name, reference, cwd, status, awaiting_approval, .. }| PeerFacts {
+            name,
+            reference,
+            cwd,
+            running: status == Presence::Running,
+            awaits_person: awaiting_approval == Some(true),
+        };
+        self.peers().into_iter().map(facts).collect()
+    }
+
+    fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool {
+        let own = Ref::of(request.session_id.as_str());
+        let Ok(peer) = address::resolve(&self.root, self.config.stale_after, name, &own) else { return false };
+        let route = if let Location::Remote { route, .. } = &peer.location { Some(route) } else { None };
+        receipts::send(&self.root, &peer.reference, route, receipts::news(&self.ids.next(), name, News::Stop(request)))
     }
 }
 

@@ -96,6 +96,7 @@ impl Rig {
             inspect: Call::new(move |_| std::future::ready(Ok(Some(facts.clone())))),
         };
         let host = CrosstalkHost {
+            stop_turn: None,
             list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
             wake: Call::new(move |_| std::future::ready(wake())),
         };

@@ -13,13 +13,11 @@ use tokio::time::{sleep, timeout};
 use super::blocks;
 use super::host::{Call, Entry, MessageRef, Offer, Place, SessionHost, Source, Whereabouts};
 use super::origin::Origin;
-use super::turn::{Expected, Tracker, Turn};
+use super::turn::{Expected, ID_ENDINGS, ID_PREFIX, Tracker, Turn};
 use crate::backoff::Backoff;
 use crate::ids::SessionId;
+use crate::rights::{Asker, Rights};
 use crate::support::random_hex;
-
-/// Every message ID of ours starts with this.
-pub const ID_PREFIX: &str = "parley-";
 
 const MAX_REFUSALS: u32 = 3;
 /// Long enough that a host which is shutting down stops us before it has "refused" three times.
@@ -29,8 +27,13 @@ pub(super) const REMOVAL_GRACE: Duration = Duration::from_secs(1);
 /// Looks again even if DSH reports nothing.
 const RECHECK: Duration = Duration::from_secs(30);
 
-pub fn new_id() -> String {
-    format!("{ID_PREFIX}{}", random_hex(32))
+pub fn new_id(rights: Rights) -> String {
+    message_id(&random_hex(32), rights)
+}
+
+pub fn message_id(key: &str, rights: Rights) -> String {
+    let ending = ID_ENDINGS.into_iter().find(|(marked, _)| *marked == rights).map_or("", |(_, ending)| ending);
+    format!("{ID_PREFIX}{key}{ending}")
 }
 
 #[derive(Clone, Debug)]
@@ -120,11 +123,16 @@ impl Handoff {
     }
 
     /// Changes the tracker, and wakes nobody.
-    fn note<T>(&self, change: impl FnOnce(&mut Tracker) -> T) {
+    pub fn note<T>(&self, change: impl FnOnce(&mut Tracker) -> T) {
         self.entrance.tracker.send_if_modified(|tracker| {
             change(tracker);
             false
         });
+    }
+
+    /// Waits until the running turn is one that `wanted` picks.
+    pub async fn until_turn(&self, wanted: impl Fn(&Turn) -> bool) {
+        let _ = self.entrance.tracker.subscribe().wait_for(|tracker| tracker.turn.as_ref().is_some_and(&wanted)).await;
     }
 
     /// Waits for the next turn boundary. Not waiting for idleness keeps a busy user from starving us.
@@ -135,10 +143,10 @@ impl Handoff {
     }
 
     /// Opens a turn with `parcel`, unless the conversation has it already.
-    pub async fn deliver(&self, parcel: &Parcel, origin: Origin) -> Delivery {
+    pub async fn deliver(&self, parcel: &Parcel, origin: Origin, asker: Option<Asker>) -> Delivery {
         let _queue = self.entrance.queue.lock().await;
         let (tell, ended) = oneshot::channel();
-        self.note(|tracker| tracker.expected = Some(Expected { id: parcel.id.clone(), origin, ended: tell }));
+        self.note(|tracker| tracker.expected = Some(Expected { id: parcel.id.clone(), origin, asker, ended: tell }));
         let outcome = self.offer_until_settled(parcel).await;
         self.note(|tracker| tracker.expected = None);
         Delivery { outcome, ended }

@@ -3,12 +3,15 @@
 pub mod blocks;
 pub mod control;
 pub mod conversations;
+pub mod gate;
 pub mod handoff;
 pub mod host;
 pub mod origin;
+pub mod peers;
 pub mod tool;
 pub mod turn;
 pub mod work;
+pub mod workers;
 
 #[cfg(test)]
 pub mod tests;

@@ -1,27 +1,19 @@
 //! Where a message that is handed to a conversation comes from.
 
-use ruma::OwnedEventId;
-
 use crate::ids::ChatId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    Chat(FromChat),
-    /// `answers` names the work of ours that the mail may report on, the most exact first.
+    Chat(ChatId),
     Peer {
+        /// The sender's name and ref.
+        addresses: [String; 2],
         pending: Option<PendingAnswer>,
+        /// The work of ours that the mail may report on, the most exact first. An ask reports on none.
         answers: Vec<String>,
     },
     Script,
     Browser,
-}
-
-/// The last trigger of an envelope.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FromChat {
-    pub chat: ChatId,
-    pub event_id: OwnedEventId,
-    pub thread: Option<OwnedEventId>,
 }
 
 /// The answer that an ask still waits for.

@@ -11,6 +11,7 @@ use super::conversations::Conversations;
 use super::handoff::*;
 use super::host::*;
 use super::origin::Origin;
+use super::turn::ID_PREFIX;
 use crate::testing::{on_paused_clock, seeded};
 
 /// What DSH does with one offer. Past the script, every offer enters.
@@ -111,7 +112,7 @@ fn each_fate_has_its_outcome() {
     for (script, expected) in cases {
         let dsh = Arc::new(Mutex::new(Dsh { script: script.iter().copied().collect(), ..Dsh::default() }));
         assert_eq!(
-            on_paused_clock(handoff_to(&dsh).deliver(&parcel(0), Origin::Browser)).outcome,
+            on_paused_clock(handoff_to(&dsh).deliver(&parcel(0), Origin::Browser, None)).outcome,
             expected,
             "{script:?}"
         );
@@ -129,7 +130,7 @@ fn a_shutdown_that_is_reported_late_is_not_taken_for_a_removal() {
         dsh.lock().unwrap().emit(Happening::Disposed, "", "");
     };
     let (outcome, ()) = on_paused_clock(async {
-        tokio::join!(async { handoff.deliver(&parcel(0), Origin::Browser).await.outcome }, report_late)
+        tokio::join!(async { handoff.deliver(&parcel(0), Origin::Browser, None).await.outcome }, report_late)
     });
     assert_eq!(outcome, Outcome::Entered);
 }
@@ -150,7 +151,7 @@ proptest! {
                 if life > 0 && handoff.recall(&parcel(life - 1).id).await {
                     return;
                 }
-                if timeout(Duration::from_millis(lasts), handoff.deliver(&parcel(life), Origin::Browser)).await.is_ok() {
+                if timeout(Duration::from_millis(lasts), handoff.deliver(&parcel(life), Origin::Browser, None)).await.is_ok() {
                     return;
                 }
             }

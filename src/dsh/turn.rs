@@ -4,12 +4,17 @@ use std::collections::HashMap;
 
 use tokio::sync::oneshot;
 
+use super::gate::{QUESTION_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
-use super::work;
+use super::work::{self, Candidates};
+use crate::rights::{Asker, Rights, Work};
 use crate::support::{Millis, now};
 
-const QUESTION_TOOL: &str = "ask_user_question";
+/// Every message ID of ours starts with this.
+pub const ID_PREFIX: &str = "parley-";
+/// A guest's message says so in its ID, since DSH may open its turn when we no longer expect it: after a crash.
+pub const ID_ENDINGS: [(Rights, &str); 2] = [(Rights::Talk, "-talk"), (Rights::Ask, "-ask")];
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
@@ -17,16 +22,22 @@ pub struct Turn {
     pub started: Option<Millis>,
     /// That of the message that opened it.
     pub origin: Option<Origin>,
+    /// Set if it goes back to a room's message.
+    pub asker: Option<Asker>,
+    /// For a later turn: who may have started the work that it continues.
+    pub continues: Candidates,
+    /// The tools that an owner has allowed for the rest of it.
+    pub allowed: Vec<String>,
     /// Whether a message of DSH's `user` kind is part of it.
     pub prompted: bool,
     /// The last message of its first step.
     pub message_id: Option<String>,
     /// The work that those messages report on.
-    pub reports_on: Vec<String>,
+    reports_on: Vec<String>,
     /// The work that any of its messages has reported on, and that nobody has noted yet.
     pub finished_work: Vec<String>,
     /// Set once its first step has all its messages.
-    pub has_begun: bool,
+    has_begun: bool,
     /// The work that it has started and that nobody has noted yet.
     pub started_work: Vec<String>,
     /// The tool that runs now, and its arguments.
@@ -58,6 +69,29 @@ impl Turn {
         self.approvals > 0 || self.question.is_some()
     }
 
+    /// A later turn takes the lowest rights among those who may have started its work.
+    fn begin(&mut self, work: &[Work]) {
+        self.continues = match (&self.origin, &self.asker) {
+            (Some(Origin::Peer { answers, .. }), Some(asker)) if !answers.is_empty() => {
+                Candidates { askers: vec![Some(asker.clone())], exact: true }
+            }
+            (Some(Origin::Peer { answers, .. }), _) => work::candidates(work, answers, true),
+            (None, _) => work::candidates(work, &self.reports_on, false),
+            _ => return,
+        };
+        let askers = &self.continues.askers;
+        let lowest = Asker::lowest(askers.iter().rev().flatten().cloned());
+        let lowest = lowest.filter(|asker| !asker.rights.is_full() || askers.iter().all(Option::is_some));
+        self.asker = Asker::lowest(self.asker.take().into_iter().chain(lowest));
+    }
+
+    /// Whether the call with this result may have left work behind.
+    fn may_have_started_work(&self, result: &SessionEvent) -> bool {
+        let tool = result.id.as_ref().and_then(|id| self.calls.get(id)).map_or("", String::as_str);
+        let was_refused = result.text.as_deref() == Some("error") && tool != "run_code" && self.started_work.is_empty();
+        !was_refused && tool != QUESTION_TOOL && !TALK_TOOLS.contains(&tool)
+    }
+
     pub fn observe(&mut self, event: &SessionEvent) {
         let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
         match event.kind {
@@ -66,6 +100,11 @@ impl Turn {
                 self.finished_work.extend(event.detail.as_deref().map(work::reported_by));
                 if !self.has_begun {
                     self.message_id = event.id.clone();
+                    let ours = event.id.as_deref().filter(|id| id.starts_with(ID_PREFIX)).unwrap_or_default();
+                    let marked = ID_ENDINGS.into_iter().find(|(_, ending)| ours.ends_with(ending));
+                    self.asker = Asker::lowest(
+                        self.asker.take().into_iter().chain(marked.map(|(rights, _)| Asker::unknown(rights))),
+                    );
                     self.reports_on.extend(event.detail.as_deref().map(work::reported_by));
                     self.origin = self.origin.take().or(self.prompted.then_some(Origin::Browser));
                 }
@@ -114,6 +153,7 @@ impl Turn {
 pub struct Expected {
     pub id: String,
     pub origin: Origin,
+    pub asker: Option<Asker>,
     /// Gets its turn when that has ended.
     pub ended: oneshot::Sender<Turn>,
 }
@@ -124,6 +164,11 @@ pub struct Tracker {
     pub live: bool,
     pub busy: bool,
     pub turn: Option<Turn>,
+    /// What crosstalk calls it.
+    pub name: Option<String>,
+    /// What its turns have started, oldest first, and whether that has changed since it was last stored.
+    pub work: Vec<Work>,
+    pub has_new_work: bool,
     pub turns_ended: u64,
     pub interruptions: u64,
     pub expected: Option<Expected>,
@@ -136,7 +181,7 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// Tells whether a message that waits may have moved.
+    /// Tells whether a message that waits may have moved, or a person is needed.
     pub fn observe(&mut self, event: &SessionEvent) -> bool {
         let is_expected = |expected: &mut Expected| Some(&expected.id) == event.id.as_ref();
         match event.kind {
@@ -176,12 +221,21 @@ impl Tracker {
                     if let Some(expected) =
                         self.expected.take_if(|expected| kind == Happening::Message && is_expected(expected))
                     {
-                        turn.origin = Some(expected.origin);
+                        (turn.origin, turn.asker) = (Some(expected.origin), expected.asker);
                         self.awaiting_end.push(expected.ended);
                     }
+                    if kind == Happening::Step && !turn.has_begun {
+                        turn.begin(&self.work);
+                    }
+                    let worked = kind == Happening::ToolResult && turn.may_have_started_work(event);
                     turn.observe(event);
+                    if worked {
+                        self.has_new_work |=
+                            work::note(&mut self.work, std::mem::take(&mut turn.started_work), turn.asker.as_ref());
+                    }
                 }
-                return matches!(kind, Happening::Message | Happening::ToolResult);
+                let awaits_person = self.turn.as_ref().is_some_and(Turn::awaits_person);
+                return awaits_person || matches!(kind, Happening::Message | Happening::ToolResult);
             }
         }
         true
@@ -203,7 +257,7 @@ mod tests {
 
     fn turn_of(message_id: &str, end: (Happening, &str)) -> Option<Turn> {
         let (ended, mut turn) = oneshot::channel();
-        let expected = Some(Expected { id: "ours".into(), origin: Origin::Script, ended });
+        let expected = Some(Expected { id: "ours".into(), origin: Origin::Script, asker: None, ended });
         let mut tracker = Tracker { expected, ..Tracker::default() };
         let events = [
             (Happening::TurnStart, ""),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::error::Result;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::rights::Work;
 use crate::support::now;
 
 #[derive(Clone, Debug)]
@@ -33,14 +34,6 @@ pub struct ChatState {
     pub made: bool,
     /// What its conversation's turns have started, oldest first.
     pub work: Vec<Work>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Work {
-    /// Empty for whatever a turn's tools may have started without saying so.
-    pub name: String,
-    /// The trigger and the thread of the turn. Absent if the room did not open it.
-    pub from: Option<(OwnedEventId, Option<OwnedEventId>)>,
 }
 
 /// An owner's `!use`. It holds until the setting changes.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::error::Result;
 use super::tables::Tables;
 use crate::ids::{ChatId, SessionId};
+use crate::rights::Asker;
 
 /// It covers the chat's inbox up to and including `through`. Its JSON is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,10 @@ pub struct InFlight {
     /// The last trigger's event, and its thread.
     pub event_id: OwnedEventId,
     pub thread: Option<OwnedEventId>,
+    /// Version 1 had neither.
+    pub asker: Option<Asker>,
+    #[serde(default)]
+    pub triggers: Vec<OwnedEventId>,
 }
 
 impl Tables<'_> {

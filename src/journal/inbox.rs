@@ -1,5 +1,7 @@
 //! What each chat has not been handed yet, in the room's order.
 
+use std::collections::HashMap;
+
 use ruma::EventId;
 
 use super::error::Result;
@@ -47,7 +49,9 @@ impl Tables<'_> {
             |row| Ok((row.get::<_, i64>(0)?, row.get::<_, usize>(1)?, row.get::<_, i64>(2)?)),
         )?;
         let mut fits = fits_within(budget);
-        let kept = tail.iter().take_while(|(_, length, _)| fits(*length)).count().max(1);
+        let fitting = tail.iter().take_while(|(_, length, _)| fits(*length)).count();
+        // An envelope cuts a long paste, where it would drop a short remark.
+        let kept = (fitting + usize::from(tail.get(fitting).is_some_and(|(_, length, _)| *length > budget / 2))).max(1);
         if kept < tail.len() {
             let oldest_kept = tail[kept - 1].0;
             let omitted: i64 = tail[kept..].iter().map(|(_, _, omitted)| omitted + 1).sum();
@@ -62,7 +66,9 @@ impl Tables<'_> {
         let changed = |sql| {
             self.rows(sql, (room, event_id.as_str()), |row| Ok((row.get::<_, ChatId>(0)?, row.get::<_, i64>(1)?)))
         };
-        let own = changed("DELETE FROM inbox WHERE room = ? AND event_id = ? RETURNING chat, position")?;
+        let own = changed(
+            "DELETE FROM inbox WHERE room = ?1 AND (event_id = ?2 OR record ->> '$.edit_of' = ?2) RETURNING chat, position",
+        )?;
         let quoting = changed(
             "UPDATE inbox SET record = json_remove(record, '$.quote') WHERE room = ? AND record ->> '$.quote.event_id' = ? RETURNING chat, position",
         )?;
@@ -73,6 +79,47 @@ impl Tables<'_> {
             );
         }
         Ok(flights)
+    }
+
+    /// Gives a message that waits its new text. One that has been handed over gets a correction after it, under the
+    /// edit's own ID, and this gives that record.
+    pub fn edit(self, room: RoomKey, edit_id: &EventId, edited: Arrival, budget: usize) -> Result<Option<Record>> {
+        let (key, mut record) = ((room, edited.record.event_id.as_str()), edited.record.clone());
+        let waiting =
+            self.records("SELECT position, kind, record FROM inbox WHERE room = ? AND event_id = ?", key)?.pop();
+        if let Some(Waiting { position, kind, record: before }) = waiting {
+            (record.rights, record.owner) = (record.rights.min(before.rights), record.owner && before.owner);
+            self.run(
+                "UPDATE inbox SET record = ?, length = ? WHERE position = ?",
+                (serde_json::to_string(&record)?, edited.length, position),
+            )?;
+            if edited.kind == Kind::Trigger && kind == Kind::Context {
+                self.remove_at(position)?;
+            } else if self.in_flight(edited.chat)?.is_none_or(|flight| position > flight.through) {
+                return Ok(None);
+            }
+        }
+        self.run("DELETE FROM inbox WHERE room = ? AND record ->> '$.edit_of' = ?", key)?;
+        if edited.kind == Kind::Context {
+            record.edit_of = Some(std::mem::replace(&mut record.event_id, edit_id.to_owned()));
+        }
+        self.append(room, &[Arrival { record: record.clone(), ..edited }], budget)?;
+        Ok(record.edit_of.is_some().then_some(record))
+    }
+
+    pub fn remove_event(self, room: RoomKey, event_id: &EventId) -> Result<()> {
+        self.run("DELETE FROM inbox WHERE room = ? AND event_id = ?", (room, event_id.as_str())).map(drop)
+    }
+
+    /// Drops a chat's triggers and commands, and tells how many they were.
+    pub fn drop_waiting(self, chat: ChatId) -> Result<usize> {
+        self.run("DELETE FROM inbox WHERE chat = ? AND kind > 0", [chat])
+    }
+
+    /// How many triggers and commands wait in each chat that has any.
+    pub fn waiting_by_chat(self) -> Result<HashMap<ChatId, usize>> {
+        let all = "SELECT chat, count(*) FROM inbox WHERE kind > 0 GROUP BY chat";
+        Ok(self.rows(all, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
     /// Turns the triggers from before `time` into context, and drops the commands.
@@ -89,10 +136,6 @@ impl Tables<'_> {
 
     pub fn is_waiting(self, room: RoomKey, event_id: &EventId) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM inbox WHERE room = ? AND event_id = ?", (room, event_id.as_str()))? == 1)
-    }
-
-    pub fn waiting_in(self, room: RoomKey, chat: ChatId) -> Result<usize> {
-        Ok(self.number("SELECT count(*) FROM inbox WHERE room = ? AND chat = ? AND kind > 0", (room, chat))? as usize)
     }
 
     /// The chats of a room that have something to do.

@@ -22,6 +22,11 @@ impl Tables<'_> {
         Ok(self.values("DELETE FROM meta WHERE key = ? RETURNING value", [key])?.pop())
     }
 
+    /// Tells whether no request has had this code before, and keeps it from the next.
+    pub fn claim_code(self, code: &str) -> Result<bool> {
+        Ok(self.run("INSERT OR IGNORE INTO meta VALUES (?, '1')", [format!("code:{code}")])? == 1)
+    }
+
     /// An alias is resolved once, so that whoever controls it cannot move us to another room.
     pub fn pin_alias(self, alias: &str, room_id: &RoomId) -> Result<()> {
         self.set(&format!("alias:{alias}"), &room_id)

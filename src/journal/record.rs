@@ -3,6 +3,7 @@
 use ruma::OwnedEventId;
 use serde::{Deserialize, Serialize};
 
+use crate::rights::Rights;
 use crate::support::Millis;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,15 @@ pub struct Record {
     /// An owner wrote it, with proof.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub owner: bool,
+    /// What a turn may do for its sender.
+    #[serde(default, skip_serializing_if = "Rights::is_full")]
+    pub rights: Rights,
+    /// Its text is what a service heard in a voice note.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transcribed: bool,
+    /// It is the new text of this message, which the conversation was given before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit_of: Option<OwnedEventId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<OwnedEventId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +67,9 @@ impl Record {
             quote: None,
             late: false,
             owner: false,
+            rights: Rights::Full,
+            transcribed: false,
+            edit_of: None,
             thread: None,
             attachment: None,
         }

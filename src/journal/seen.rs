@@ -28,6 +28,15 @@ impl Tables<'_> {
         self.mark_seen(room, ids.iter().map(|id| hidden(id)))
     }
 
+    /// Remembers the messages that have been triggers, so that an edit of one opens no second turn.
+    pub fn mark_triggers(self, room: RoomKey, ids: &[String]) -> Result<()> {
+        self.mark_seen(room, ids.iter().map(|id| format!("trigger:{id}")))
+    }
+
+    pub fn was_trigger(self, room: RoomKey, id: &str) -> Result<bool> {
+        self.has_seen(room, &format!("trigger:{id}"))
+    }
+
     pub fn is_hidden(self, room: RoomKey, id: &str) -> Result<bool> {
         self.has_seen(room, &hidden(id))
     }

@@ -27,6 +27,10 @@ impl Tables<'_> {
         self.tally(room, UNDECRYPTABLE, dropped)
     }
 
+    pub fn count_unreadable(self, room: RoomKey, events: usize) -> Result<()> {
+        self.tally(room, UNDECRYPTABLE, events)
+    }
+
     pub fn abandon_undecrypted(self, room: RoomKey) -> Result<()> {
         self.tally(room, UNDECRYPTABLE, self.run("DELETE FROM undecrypted WHERE room = ?", [room])?)
     }

@@ -97,6 +97,12 @@ impl Api {
         }
     }
 
+    /// The newest edits of a message, newest first, by anyone.
+    pub async fn edits(&self, room: &RoomId, id: &str) -> Result<Page, MatrixError> {
+        let path = ["_matrix", "client", "v1", "rooms", room.as_str(), "relations", id, "m.replace"];
+        self.session.server.request(Method::GET, &path).signed(&self.session).query("limit", "100").json().await
+    }
+
     /// Fetches through our own homeserver, whichever server the `mxc://` URL names.
     pub async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, MatrixError> {
         let (server, id) = <&ruma::MxcUri>::from(url).parts().or(Err(MatrixError::Malformed))?;

@@ -69,6 +69,7 @@ const fields: FieldTexts = {
     label: 'Attachments',
     hint: 'The agent sees files and can save them in the workspace. Voice notes are not transcribed.',
   },
+  edits: { label: 'Edits', hint: 'The agent gets the corrected text of an edited message.' },
   fallbackReply: {
     label: 'Always answer',
     hint: 'If the agent sends nothing, its final text is posted. Not while each send needs approval.',

@@ -53,6 +53,7 @@ export const zh: Strings = {
     threads: { label: '消息列', hint: '读取消息列中的消息，并在其中回复。' },
     reactions: { label: '表情回应', hint: 'Agent 可以发送表情回应，也能看到别人对其消息的回应。' },
     attachments: { label: '附件', hint: 'Agent 能看到文件并将其保存到工作区。语音消息不会被转写。' },
+    edits: { label: '编辑', hint: '消息被编辑后，agent 会收到更正后的内容。' },
     fallbackReply: {
       label: '总是回复',
       hint: '如果 agent 没有发送任何内容，则发布其最终文本。启用“每次发送需审批”时不生效。',

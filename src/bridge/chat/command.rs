@@ -4,7 +4,10 @@
 #[derive(Clone, Debug, PartialEq)]
 pub enum Immediate {
     Stop,
+    StopAll,
+    StopWorker(String),
     Status,
+    Peers,
     Steer(String),
     Help,
 }
@@ -20,6 +23,20 @@ pub enum Ordered {
     Model(String),
 }
 
+/// As it is stored: without the mention that it may have come with.
+impl std::fmt::Display for Ordered {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::New => write!(formatter, "!new"),
+            Self::Use(name) => write!(formatter, "!use {name}"),
+            Self::Sessions => write!(formatter, "!sessions"),
+            Self::Resume(number) => write!(formatter, "!resume {number}"),
+            Self::Compact => write!(formatter, "!compact"),
+            Self::Model(name) => write!(formatter, "!model {name}"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Immediate(Immediate),
@@ -28,8 +45,8 @@ pub enum Command {
     Mistyped(&'static str),
 }
 
-const NAMES: [&str; 10] =
-    ["!stop", "!status", "!steer", "!help", "!new", "!use", "!sessions", "!resume", "!compact", "!model"];
+const NAMES: [&str; 11] =
+    ["!stop", "!status", "!peers", "!steer", "!help", "!new", "!use", "!sessions", "!resume", "!compact", "!model"];
 
 pub fn parse(text: &str) -> Option<Command> {
     let text = text.trim();
@@ -39,7 +56,10 @@ pub fn parse(text: &str) -> Option<Command> {
     }
     let (word, rest) = (word.to_ascii_lowercase(), rest.trim().to_owned());
     Some(match word.as_str() {
-        "!stop" => Command::Immediate(Immediate::Stop),
+        "!stop" if rest.is_empty() => Command::Immediate(Immediate::Stop),
+        "!stop" if rest.eq_ignore_ascii_case("all") => Command::Immediate(Immediate::StopAll),
+        "!stop" => Command::Immediate(Immediate::StopWorker(rest)),
+        "!peers" => Command::Immediate(Immediate::Peers),
         "!status" => Command::Immediate(Immediate::Status),
         "!steer" if !rest.is_empty() => Command::Immediate(Immediate::Steer(rest)),
         "!help" => Command::Immediate(Immediate::Help),
@@ -61,12 +81,17 @@ pub fn usage(name: &str) -> &'static str {
     HELP.into_iter().find(|line| line.split([' ', ':']).next() == Some(name)).unwrap_or_default()
 }
 
-/// The first four are for approvers too.
-pub const HELP: [&str; 10] = [
-    "!status: what the agent is doing",
-    "!stop: stop the running turn",
-    "!steer <words>: add words to the running turn",
+/// How many lines of [`HELP`] are for guests, and how many for approvers.
+pub const FOR_GUESTS: usize = 2;
+pub const FOR_APPROVERS: usize = 6;
+pub const HELP: [&str; 13] = [
     "!help: this list",
+    "!stop: stop the running turn",
+    "!status: what the agent is doing",
+    "!steer <words>: add words to the running turn",
+    "!peers: list the workers",
+    "!stop <name>: stop one of them",
+    "!stop all: stop all that the rooms have begun, from a private room",
     "!new: start a fresh conversation",
     "!use <workspace>: move to another workspace",
     "!sessions: list the workspace's conversations",

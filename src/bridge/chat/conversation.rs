@@ -158,8 +158,10 @@ impl InRoom {
             let opening = self
                 .room
                 .quotes
-                .find(&self.room.open, &settings, root)
+                .find(&self.room.open, root)
                 .await
+                .ok()
+                .flatten()
                 .and_then(|root| root.opening.filter(|_| self.room.shows(&root.sender)));
             title = format!("{}: {}", text::line(&title, 40), text::line(opening.as_deref().unwrap_or("thread"), 40));
         }

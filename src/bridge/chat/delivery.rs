@@ -1,40 +1,44 @@
 //! Carries a chat's inbox into its conversation, one envelope at a time.
 
 use super::conversation::DELETED;
-use super::envelope::{self, MAX_RECORDS, Style};
+use super::envelope::{self, MAX_RECORDS};
 use super::in_room::InRoom;
 use super::main_choice;
-use crate::bridge::config::room::Reply;
+use crate::bridge::config::room::{Reply, RoomSettings};
 use crate::bridge::error::Result;
 use crate::bridge::status::codes::Detail;
 use crate::dsh::handoff::{self, Delivery, Handoff, Outcome, Parcel};
 use crate::dsh::host::{Entry, Source};
-use crate::dsh::origin::{FromChat, Origin};
+use crate::dsh::origin::Origin;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::database::Flush;
 use crate::journal::in_flight::InFlight;
-use crate::journal::record::{Kind, Record};
+use crate::journal::record::{Kind, Record, Waiting};
 use crate::journal::reply_due::Due;
 use crate::journal::tables::Tables;
-use crate::support::{Millis, rfc3339};
+use crate::rights::{Asker, Rights};
+use crate::support::{Millis, now, rfc3339};
 
 impl InRoom {
     /// Hands over the next envelope and follows its turn. Tells whether a turn has just ended.
     pub async fn deliver(&self, handoff: Handoff) -> Result<bool> {
         let (key, id, session_id) = (self.room.open.key, self.chat.id, handoff.session_id().clone());
-        let (root, style) = (self.thread_root().await?, Style::from(&*self.room.settings()));
-        let launch = self.room.open.journal().write(move |tables| launch(tables, (key, id), session_id, root, style));
+        let (root, settings) = (self.thread_root().await?, self.room.settings());
+        let launch =
+            self.room.open.journal().write(move |tables| launch(tables, (key, id), session_id, root, &settings));
         let Some(flight) = launch.await? else { return Ok(false) };
-        let from = FromChat { chat: id, event_id: flight.event_id.clone(), thread: flight.thread.clone() };
+
         let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
         self.chat.memory().offering = Some(handoff.clone());
-        let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(from)).await;
+        self.chat.memory().triggers = flight.triggers.clone();
+        let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(id), flight.asker.clone()).await;
         match (self.conclude(flight, outcome).await, outcome) {
             (Some(due), _) => self.reply(due, Some(ended)).await,
             (None, Outcome::Entered) => drop(ended.await),
             (None, Outcome::Gone) => self.lose_conversation().await?,
             _ => {}
         }
+        self.chat.memory().triggers.clear();
         Ok(outcome == Outcome::Entered)
     }
 
@@ -110,6 +114,29 @@ impl InRoom {
             .map(|message| Record { owner, ..self.room.record_of(&event, Some(&message)) }))
     }
 
+    /// Gives the running turn more words. Tells whether DSH took them.
+    pub async fn steer(&self, handoff: &Handoff, record: Record) -> bool {
+        let (id, trigger) = (handoff::new_id(record.rights), Waiting { position: 0, kind: Kind::Trigger, record });
+        let text = envelope::compose((&*self.room.settings()).into(), None, &[trigger], &[], 0);
+        handoff.slip_in(&Parcel { id, text, source: Source::User }, Entry::Steer).await.is_some()
+    }
+
+    /// Gives an edit to the turn that its message has opened. If that is over, the edit stays as context.
+    pub async fn correct(self, correction: Record) {
+        let mut changes = self.room.waiting.subscribe();
+        while self.chat.memory().offering.is_some() && changes.changed().await.is_ok() {}
+        let is_running =
+            correction.edit_of.as_ref().is_some_and(|original| self.chat.memory().triggers.contains(original));
+        let may_steer = self.running_turn().is_some_and(|asker| asker.rights <= correction.rights);
+        let (key, event_id) = (self.room.open.key, correction.event_id.clone());
+        if let Some(handoff) = self.handoff().filter(|_| is_running && may_steer)
+            && self.steer(&handoff, correction).await
+        {
+            // If this fails, the agent reads the edit twice.
+            let _ = self.room.open.journal().write(move |tables| tables.remove_event(key, &event_id)).await;
+        }
+    }
+
     /// Tells the conversation, without waking it, of a send that was given up after it had been called pending.
     pub async fn report_unknown_send(&self, created: Millis) {
         let text = format!(
@@ -119,7 +146,7 @@ impl InRoom {
         );
         let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "a send was never confirmed".into() };
         if let Some(handoff) = self.handoff() {
-            handoff.slip_in(&Parcel { id: handoff::new_id(), text, source }, Entry::Inject).await;
+            handoff.slip_in(&Parcel { id: handoff::new_id(Rights::Full), text, source }, Entry::Inject).await;
         }
     }
 }
@@ -131,7 +158,7 @@ pub fn launch(
     (room, chat): (RoomKey, ChatId),
     session_id: SessionId,
     root: Option<Record>,
-    style: Style,
+    settings: &RoomSettings,
 ) -> crate::journal::error::Result<Option<InFlight>> {
     let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
     let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger) else { return Ok(None) };
@@ -139,10 +166,25 @@ pub fn launch(
         return Ok(None);
     }
     let (context, older) = tables.context_before(chat, last.position, MAX_RECORDS)?;
+    let Record { sender, label, owner, rights, event_id, thread, .. } = last.record.clone();
+    // The settings may have been tightened while it waited.
+    let rights = rights.min(settings.rights_of(&sender, true));
     let flight = InFlight {
-        id: handoff::new_id(),
+        id: handoff::new_id(rights),
+        asker: Some(Asker {
+            rights,
+            user_id: sender,
+            label,
+            owner,
+            chat,
+            session_id: session_id.clone(),
+            event_id,
+            thread,
+            time: now(),
+        }),
+        triggers: triggers.iter().map(|trigger| trigger.record.event_id.clone()).collect(),
         session_id,
-        text: envelope::compose(style, root.as_ref(), &triggers, &context, older),
+        text: envelope::compose(settings.into(), root.as_ref(), &triggers, &context, older),
         through: last.position,
         event_id: last.record.event_id.clone(),
         thread: last.record.thread.clone(),

@@ -1,6 +1,6 @@
 //! The text of a turn that the room opens. Nothing that a member writes can end or forge a part of it.
 
-use super::short_envelope;
+use super::short_envelope::{self, CUT as CUT_NOTE};
 use crate::bridge::config::room::RoomSettings;
 use crate::journal::record::{Kind, Record, Waiting};
 use crate::matrix::address::MAX_ID;
@@ -12,6 +12,8 @@ pub const MAX_LENGTH: usize = 16_000;
 pub const MAX_RECORDS: usize = 160;
 
 const MAX_ROOT_LENGTH: usize = 6000;
+/// Leaves room for text beside the longest heading.
+const MIN_PASTE_LENGTH: usize = 6500;
 
 const OPEN: &str = "[dsh-matrix room context]";
 const CLOSE: &str = "[/dsh-matrix room context]";
@@ -57,8 +59,12 @@ fn budget(root: Option<&Record>) -> usize {
 /// The waiting triggers that share the next turn: as many of the oldest as fit and have the same thread and the same
 /// rights, and at least one.
 pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Waiting> {
-    let first = waiting.first().map(|first| (Kind::Trigger, &first.record.thread, first.record.owner));
-    let alike = waiting.iter().take_while(|next| Some((next.kind, &next.record.thread, next.record.owner)) == first);
+    // A guest answers for their own turn, so two guests share none.
+    let key = |Record { thread, owner, rights, sender, .. }: &Record| {
+        (thread.clone(), *owner, *rights, (!rights.is_full()).then(|| sender.clone()))
+    };
+    let first = waiting.first().map(|first| (Kind::Trigger, key(&first.record)));
+    let alike = waiting.iter().take_while(|next| Some((next.kind, key(&next.record))) == first);
     let fitting = fitting(alike, budget(root));
     waiting.truncate(fitting.max(1));
     waiting
@@ -68,7 +74,15 @@ pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Wa
 /// caller has left out already. The `root` of a thread comes first.
 pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], context: &[Waiting], older: usize) -> String {
     let left = budget(root).saturating_sub(triggers.iter().map(|trigger| length(&trigger.record)).sum());
-    let evicted = context.len() - fitting(context.iter().rev(), left);
+    let whole = context.len() - fitting(context.iter().rev(), left);
+    // A long paste is cut to what is left, since it is most likely what the trigger is about.
+    let left = left - context[whole..].iter().map(|waiting| length(&waiting.record)).sum::<usize>();
+    let paste =
+        context[..whole].last().filter(|paste| length(&paste.record) > MAX_LENGTH / 2 && left >= MIN_PASTE_LENGTH);
+    let evicted = whole - usize::from(paste.is_some());
+    let limit = |waiting: &Waiting| {
+        if paste.is_some_and(|paste| paste.position == waiting.position) { left - 1 } else { budget(root) }
+    };
     let mut records: Vec<&Waiting> = triggers.iter().chain(&context[evicted..]).collect();
     records.sort_by_key(|waiting| waiting.position);
 
@@ -76,7 +90,7 @@ pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], contex
         let root_block = root.map(|root| short_envelope::block(root, false, MAX_ROOT_LENGTH));
         let blocks = records
             .iter()
-            .map(|waiting| short_envelope::block(&waiting.record, waiting.kind == Kind::Trigger, budget(root)));
+            .map(|waiting| short_envelope::block(&waiting.record, waiting.kind == Kind::Trigger, limit(waiting)));
         return root_block
             .into_iter()
             .chain(short_envelope::omitted(older + evicted))
@@ -100,7 +114,7 @@ pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], contex
         records
             .iter()
             .zip(1 + usize::from(root.is_some())..)
-            .map(|(waiting, index)| render(&waiting.record, index, waiting.kind == Kind::Trigger, budget(root))),
+            .map(|(waiting, index)| render(&waiting.record, index, waiting.kind == Kind::Trigger, limit(waiting))),
     );
     lines.push(CLOSE.to_owned());
     lines.join("\n")
@@ -113,7 +127,7 @@ fn fitting<'a>(records: impl Iterator<Item = &'a Waiting>, budget: usize) -> usi
 
 fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String {
     const CUT_ATTRIBUTE: &str = " cut=true";
-    const CUT_NOTE: &str = "\n[cut: the message was too long]";
+
     const END: &str = "\n</record>";
 
     // Escaping can lengthen a value fivefold, and the heading must always leave room for text.
@@ -127,6 +141,15 @@ fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String 
     );
     if record.owner {
         tag += " owner=true";
+    }
+    if record.transcribed {
+        tag += " transcribed=true";
+    }
+    if let Some(original) = &record.edit_of {
+        tag.push_str(&format!(r#" edit_of="{}""#, field(original.as_str())));
+    }
+    if let Some(quote) = record.quote.as_ref().filter(|quote| !quote.event_id.is_empty()) {
+        tag.push_str(&format!(r#" reply_to="{}""#, field(&quote.event_id)));
     }
     if record.late {
         tag += " late=true";

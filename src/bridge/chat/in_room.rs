@@ -11,11 +11,12 @@ use crate::bridge::error::Result;
 use crate::bridge::outbox::queue::{Draft, PATIENCE};
 use crate::bridge::room::served::ServedRoom;
 use crate::dsh::handoff::Handoff;
-use crate::dsh::origin::{FromChat, Origin};
+use crate::dsh::origin::Origin;
 use crate::journal::database::Flush;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
 use crate::matrix::send::compose;
+use crate::rights::Asker;
 
 #[derive(Clone)]
 pub struct InRoom {
@@ -33,17 +34,19 @@ impl InRoom {
         self.chat.session_id().map(|session_id| self.room.context.handoff(&session_id))
     }
 
-    /// The trigger of the running turn, if that is this chat's.
-    pub fn running_turn(&self) -> Option<FromChat> {
-        match self.handoff()?.turn(|turn| turn.origin.clone())? {
-            Some(Origin::Chat(from)) if from.chat == self.chat.id => Some(from),
-            _ => None,
-        }
+    /// Who asked for the running turn, if that is this chat's.
+    pub fn running_turn(&self) -> Option<Asker> {
+        self.handoff()?.turn(|turn| turn.asker.clone().filter(|_| turn.origin == Some(Origin::Chat(self.chat.id))))?
     }
 
-    /// Where what the running turn sends or asks goes, unless it replies to something.
+    /// Where what the running turn sends goes, unless it replies to something.
     pub fn turn_relation(&self) -> Option<Value> {
-        self.running_turn()?.thread.as_deref().map(compose::in_thread)
+        let asker = self.running_turn()?;
+        Some(compose::in_thread(asker.thread.as_deref()?, &asker.event_id))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.room.profile().role.private
     }
 
     /// Whether its conversation holds what was said in private, and the room is private no longer.
@@ -54,7 +57,10 @@ impl InRoom {
 
     /// What has no relation yet goes to the chat's thread, if it is one.
     pub fn draft(&self, kind: &'static str, mut content: Value, relation: Option<Value>) -> Draft {
-        compose::relate(&mut content, relation.or_else(|| self.chat.thread.as_deref().map(compose::in_thread)));
+        compose::relate(
+            &mut content,
+            relation.or_else(|| self.chat.thread.as_deref().map(|root| compose::in_thread(root, root))),
+        );
         Draft { kind, content, chat: Some(self.chat.id) }
     }
 
@@ -72,6 +78,15 @@ impl InRoom {
         {
             tracing::warn!("a notice was not sent to the room: {error}");
         }
+    }
+
+    /// A notice about someone's request. It is kept over a restart, and nothing waits for it.
+    pub fn post_notice(&self, text: &str, asker: &Asker) {
+        let (chat, notice) = (self.clone(), self.notice(text, Some(&asker.event_id), asker.thread.as_deref()));
+        self.room.spawn(async move {
+            let posted = chat.commit_and_post(vec![notice], |_| Ok(true)).await;
+            let _ = posted.inspect_err(|error| tracing::warn!("a notice was not sent to the room: {error}"));
+        });
     }
 
     /// Commits a change together with what the room is told of it, so that a crash parts neither from the other.

@@ -3,104 +3,96 @@
 
 use std::sync::Arc;
 
-use ruma::OwnedEventId;
-
 use super::in_room::InRoom;
 use super::registry::Chat;
 use crate::dsh::handoff::Handoff;
-use crate::dsh::origin::{FromChat, Origin};
+use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
-use crate::journal::chat::Work;
+use crate::dsh::work::Candidates;
 use crate::journal::database::Flush;
 use crate::journal::reply_due::Due;
+use crate::rights::{Asker, Work};
 
-/// Named work that is remembered for each chat.
-const MAX_WORK: usize = 200;
 const REPORTED_ELSEWHERE: &str =
     "The background work for this has reported back, while the agent was busy with something else. Ask for the result.";
 
-type Asked = (OwnedEventId, Option<OwnedEventId>);
-
-/// Notes what the running turn has started, and tells whether that is news.
-pub fn note_work(chat: &Chat, handoff: &Handoff) -> bool {
-    let (mut names, mut from) = (Vec::new(), None);
-    handoff.change_turn(|turn| {
-        names = std::mem::take(&mut turn.started_work);
-        if let Some(Origin::Chat(origin)) = &turn.origin {
-            from = Some((origin.event_id.clone(), origin.thread.clone()));
-        }
-    });
-    let thread = |from: &Option<Asked>| from.as_ref().map(|(_, thread)| thread.clone());
-    let (mut memory, mut news) = (chat.memory(), false);
-    for name in names.into_iter().chain([String::new()]) {
-        let known =
-            memory.work.extract_if(.., |work| work.name == name && thread(&work.from) == thread(&from)).count() > 0;
-        news |= !known || !name.is_empty();
-        memory.work.push(Work { name, from: from.clone() });
-    }
-    // That a turn came from elsewhere is never forgotten, since it keeps unknown work out of the room.
-    while memory.work.len() > MAX_WORK
-        && let Some(oldest) = memory.work.iter().position(|work| !work.name.is_empty() || work.from.is_some())
-    {
-        memory.work.remove(oldest);
-    }
-    news
-}
-
-/// Where a turn that reports on `names` is to post. With `complete`, `work` knows of every earlier turn.
-fn asked_by(work: &[Work], names: &[String], from_peer: bool, complete: bool, private: bool) -> Option<Asked> {
-    let named = |name: &str| work.iter().filter(|work| work.name == name).collect::<Vec<_>>();
-    let exact = names.iter().filter(|name| !name.is_empty()).map(|name| named(name)).find(|found| !found.is_empty());
-    let (candidates, complete) = match exact {
-        Some(found) => (found, true),
-        // Mail that answers nothing.
-        None if from_peer => return None,
-        None => (named(""), complete),
-    };
-    let asked: Vec<&Asked> = candidates.iter().filter_map(|work| work.from.as_ref()).collect();
-    asked.last().filter(|_| private || (complete && asked.len() == candidates.len())).map(|asked| (*asked).clone())
+/// Whom a later turn is to answer. With `complete`, we know of every earlier turn of the conversation.
+fn answers(candidates: &Candidates, is_ours: impl Fn(&Asker) -> bool, complete: bool, private: bool) -> Option<&Asker> {
+    let ours: Vec<&Asker> = candidates.askers.iter().flatten().filter(|asker| is_ours(asker)).collect();
+    ours.last()
+        .copied()
+        .filter(|_| private || ((complete || candidates.exact) && ours.len() == candidates.askers.len()))
 }
 
 /// Called once a turn has its first messages. If it continues the room's work it becomes the room's.
 pub fn adopt(chat: &Arc<Chat>, handoff: &Handoff, private: bool) {
-    let opening = |turn: &Turn| match &turn.origin {
-        None => Some((turn.reports_on.clone(), false, turn.message_id.clone()?)),
-        Some(Origin::Peer { answers, .. }) => Some((answers.clone(), true, turn.message_id.clone()?)),
-        Some(_) => None,
+    let stored = chat.stored();
+    let adopted = |turn: &Turn| {
+        let asker = answers(&turn.continues, |asker| chat.is_asked_by(asker), stored.state.made, private)?;
+        Some((asker.clone(), turn.asker.clone(), turn.message_id.clone()?))
     };
-    let Some((names, from_peer, message_id)) = handoff.turn(opening).flatten() else { return };
-    let mut memory = chat.memory();
-    let Some((event_id, thread)) = asked_by(&memory.work, &names, from_peer, memory.stored.state.made, private) else {
-        return;
-    };
-    let from = FromChat { chat: chat.id, event_id: event_id.clone(), thread: thread.clone() };
-    handoff.change_turn(|turn| turn.origin = Some(Origin::Chat(from)));
-    let private = memory.stored.conversation.as_ref().is_some_and(|known| known.private);
-    let due = Due { message_id, session_id: handoff.session_id().clone(), event_id, thread, private, progress: None };
-    memory.later.push((due, handoff.turn_end()));
+    let Some((asker, lowest, message_id)) = handoff.turn(adopted).flatten() else { return };
+    let (session_id, event_id, thread) = (asker.session_id.clone(), asker.event_id.clone(), asker.thread.clone());
+    let lower = lowest.filter(|lowest| lowest.rights < asker.rights);
+    let asker = lower.map_or(asker.clone(), |Asker { rights, user_id, label, .. }| Asker {
+        rights,
+        user_id,
+        label,
+        owner: false,
+        ..asker
+    });
+    handoff.change_turn(|turn| {
+        (turn.origin, turn.asker, turn.continues) = (Some(Origin::Chat(chat.id)), Some(asker), Candidates::default())
+    });
+    let private = stored.conversation.is_some_and(|known| known.private);
+    let due = Due { message_id, session_id, event_id, thread, private, progress: None };
+    chat.memory().later.push((due, handoff.turn_end()));
+}
+
+/// A conversation that has just come to life knows nothing of its earlier work.
+pub fn restore_work(chat: &Chat, handoff: &Handoff) {
+    let stored = chat.stored().state.work;
+    handoff.note(|tracker| {
+        if tracker.work.is_empty() {
+            tracker.work = stored;
+        }
+    });
 }
 
 impl InRoom {
+    /// What the conversation's turns have started for this chat.
+    pub fn work(&self) -> Vec<Work> {
+        let live = self
+            .chat
+            .session_id()
+            .and_then(|id| self.room.context.conversations.tracker(id.as_str(), |tracker| tracker.work.clone()));
+        let mut work = live.filter(|work| !work.is_empty()).unwrap_or_else(|| self.chat.stored().state.work);
+        work.retain(|work| {
+            !work.name.is_empty() && work.asker.as_ref().is_some_and(|asker| self.chat.is_asked_by(asker))
+        });
+        work
+    }
+
     /// DSH gives a report to whatever turn is running. If that turn is not the room's, its text stays out of the room.
     pub fn tell_of_reports_elsewhere(&self, handoff: &Handoff) {
         let mut names = Vec::new();
         handoff.change_turn(|turn| names = std::mem::take(&mut turn.finished_work));
-        let is_reported = |work: &&Work| !work.name.is_empty() && names.contains(&work.name);
-        let asked = self.chat.memory().work.iter().filter(is_reported).find_map(|work| work.from.clone());
-        if let Some((event_id, thread)) = asked.filter(|_| self.running_turn().is_none()) {
-            let (chat, notice) = (self.clone(), self.notice(REPORTED_ELSEWHERE, Some(&event_id), thread.as_deref()));
-            self.room.spawn(async move {
-                let posted = chat.commit_and_post(vec![notice], |_| Ok(true)).await;
-                let _ = posted.inspect_err(|error| tracing::warn!("a notice was not sent to the room: {error}"));
-            });
+        if !names.is_empty()
+            && self.running_turn().is_none()
+            && let Some(asker) =
+                self.work().into_iter().find(|work| names.contains(&work.name)).and_then(|work| work.asker)
+        {
+            self.post_notice(REPORTED_ELSEWHERE, &asker);
         }
     }
 
-    /// So that work which outlasts a restart still finds its way back.
-    pub fn store_work(&self) {
-        let (chat, id, session_id) = (self.clone(), self.chat.id, self.chat.stored().session_id);
-        self.room.spawn(async move {
-            let work = chat.chat.memory().work.clone();
+    /// So that work which outlasts a restart still finds its way back, with its rights.
+    pub fn store_work(&self, handoff: &Handoff) {
+        let mut new = None;
+        handoff.note(|tracker| new = std::mem::take(&mut tracker.has_new_work).then(|| tracker.work.clone()));
+        let Some(work) = new else { return };
+        let (chat, id, session_id) = (self.clone(), self.chat.id, Some(handoff.session_id().clone()));
+        self.room.open.tasks.spawn(async move {
             let store = chat.room.context.change_chat(&chat.chat, Flush::Later, move |tables| {
                 if tables.chat(id)?.session_id == session_id {
                     tables.change_chat(id, |state| state.work = work)
@@ -133,7 +125,7 @@ impl InRoom {
 fn a_later_turn_posts_only_where_its_work_came_from() {
     let work = |name: &str, from: Option<&str>| Work {
         name: name.into(),
-        from: from.map(|id| (id.try_into().unwrap(), None)),
+        asker: from.map(|id| Asker { event_id: id.try_into().unwrap(), ..Asker::unknown(Default::default()) }),
     };
     let (rooms, mixed) = (
         [work("", Some("$a"))],
@@ -157,7 +149,8 @@ fn a_later_turn_posts_only_where_its_work_came_from() {
         ("unknown, where the browser has worked too", &mixed, "other", false, true, false, None),
         ("the same in private", &mixed, "other", false, true, true, Some("$c")),
     ] {
-        let asked = asked_by(work, &[name.into()], from_peer, complete, private);
-        assert_eq!(asked.as_ref().map(|(event_id, _)| event_id.as_str()), expected, "{case}");
+        let candidates = crate::dsh::work::candidates(work, &[name.into()], from_peer);
+        let asked = answers(&candidates, |_| true, complete, private);
+        assert_eq!(asked.map(|asker| asker.event_id.as_str()), expected, "{case}");
     }
 }

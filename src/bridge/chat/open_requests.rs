@@ -3,30 +3,59 @@
 
 use std::sync::Mutex;
 
-use ruma::{EventId, OwnedEventId};
+use ruma::OwnedEventId;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::request::Request;
+use crate::dsh::workers::Worker;
 use crate::ids::ChatId;
+use crate::rights::Asker;
 use crate::support::{digest, lock};
 
 /// For each chat.
 const MAX_OPEN: usize = 32;
 /// No two of these look alike.
 const CODE_ALPHABET: &[u8] = b"ACDEFHJKMNPQRTUVWXY3479";
-pub const CODE_LENGTH: usize = 6;
+/// A code is longer only once the short ones are used up.
+pub const CODE_LENGTHS: std::ops::RangeInclusive<usize> = 4..=6;
 const REQUEST_MARK: &str = "request:";
 
 #[derive(Clone)]
 pub struct Open {
     pub request: Request,
+    /// Set if a room's message has caused it.
+    pub worker: Option<Worker>,
+    pub since: Instant,
+    /// Where it is shown.
     pub chat: ChatId,
     pub thread: Option<OwnedEventId>,
-    pub code: String,
+    /// Set once it is on its way to the room. Only an encrypted room's post shows it.
+    pub code: Option<String>,
+    /// Its post has been read back from the room, and nobody has written since.
+    pub is_latest: bool,
     /// The post, once the room has it.
     pub event_id: Option<OwnedEventId>,
-    pub answered_by: Option<String>,
+    /// What the room is told once it is closed, if that was our doing.
+    pub ending: Option<String>,
     pub closed: CancellationToken,
+}
+
+impl Open {
+    pub fn asker(&self) -> Option<&Asker> {
+        self.worker.as_ref().map(|worker| &worker.asker)
+    }
+
+    pub fn is_for_guest(&self) -> bool {
+        self.asker().is_some_and(|asker| !asker.rights.is_full())
+    }
+
+    /// Whether one answer may allow the tool for the rest of the turn. We do not follow a subagent's turns.
+    pub fn may_last(&self) -> bool {
+        self.worker.as_ref().is_some_and(|worker| {
+            worker.asker.owner && worker.asker.rights.is_full() && worker.root == worker.session_id
+        })
+    }
 }
 
 #[derive(Default)]
@@ -45,25 +74,32 @@ pub fn is_request_mark(aside: &str) -> bool {
     aside.starts_with(REQUEST_MARK)
 }
 
-fn new_code() -> String {
+pub fn new_code(length: usize) -> String {
     let letter = |_| char::from(CODE_ALPHABET[rand::random_range(..CODE_ALPHABET.len())]);
-    // A digit keeps it from spelling a word that someone might write.
-    std::iter::repeat_with(|| (0..CODE_LENGTH).map(letter).collect::<String>())
-        .find(|code| code.contains(|c: char| c.is_ascii_digit()))
+    // With a digit and a letter it is no word or number that someone might write.
+    std::iter::repeat_with(|| (0..length).map(letter).collect::<String>())
+        .find(|code| code.contains(|c: char| c.is_ascii_digit()) && code.contains(|c: char| c.is_ascii_alphabetic()))
         .unwrap_or_default()
 }
 
 impl OpenRequests {
     /// `None` past the bound. The browser still has the request.
-    pub fn open(&self, chat: ChatId, thread: Option<OwnedEventId>, request: Request) -> Option<Open> {
+    pub fn open(&self, chat: ChatId, worker: Option<Worker>, request: Request) -> Option<Open> {
         let mut all = lock(&self.open);
         let open = Open {
             request,
             chat,
-            thread,
-            code: new_code(),
+            thread: worker
+                .as_ref()
+                .map(|worker| &worker.asker)
+                .filter(|asker| asker.chat == chat)
+                .and_then(|asker| asker.thread.clone()),
+            worker,
+            since: Instant::now(),
+            code: None,
+            is_latest: false,
             event_id: None,
-            answered_by: None,
+            ending: None,
             closed: CancellationToken::new(),
         };
         (all.iter().filter(|open| open.chat == chat).count() < MAX_OPEN).then(|| all.push(open.clone())).map(|()| open)
@@ -73,17 +109,8 @@ impl OpenRequests {
         lock(&self.open).iter().filter(|open| wanted(open)).cloned().collect()
     }
 
-    /// Notes the event of the post with this mark.
-    pub fn posted(&self, post_mark: &str, event_id: &EventId) {
-        if let Some(open) = lock(&self.open).iter_mut().find(|open| mark(&open.code) == post_mark) {
-            open.event_id.get_or_insert_with(|| event_id.to_owned());
-        }
-    }
-
-    pub fn answered(&self, request_id: &str, by: String) {
-        if let Some(open) = lock(&self.open).iter_mut().find(|open| open.request.id == request_id) {
-            open.answered_by = Some(by);
-        }
+    pub fn change(&self, wanted: impl Fn(&Open) -> bool, change: impl FnMut(&mut Open)) {
+        lock(&self.open).iter_mut().filter(|open| wanted(open)).for_each(change);
     }
 
     pub fn close(&self, request_id: &str) -> Option<Open> {

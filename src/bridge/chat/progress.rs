@@ -92,18 +92,24 @@ impl InRoom {
             ("m.notice".into(), json!({}), "notice".into());
         match replaces {
             Some(notice) => content = compose::edit(notice, content),
-            None => compose::relate(&mut content, due.thread.as_deref().map(compose::in_thread)),
+            None => {
+                compose::relate(&mut content, due.thread.as_deref().map(|root| compose::in_thread(root, &due.event_id)))
+            }
         }
         self.room.open.client().send_once(&self.room.open.room, MESSAGE, content).await
     }
 }
 
-fn describe(turn: &Turn, private: bool) -> String {
-    let step = match &turn.tool {
+pub fn current_step(turn: &Turn, private: bool) -> String {
+    match &turn.tool {
         _ if turn.awaits_person() => "Waiting for an approval or an answer".to_owned(),
         Some((tool, arguments)) => step(tool, &serde_json::from_str(arguments).unwrap_or_default(), private),
         None => "Thinking".to_owned(),
-    };
+    }
+}
+
+fn describe(turn: &Turn, private: bool) -> String {
+    let step = current_step(turn, private);
     let worker = turn.worker.as_ref().map(|(name, news)| {
         if private {
             format!("{}: {}", code(name), text::line(news, 200))

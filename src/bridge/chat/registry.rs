@@ -12,8 +12,9 @@ use crate::bridge::status::fault::Fault;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::turn::Turn;
 use crate::ids::{ChatId, RoomKey, SessionId};
-use crate::journal::chat::{StoredChat, Work};
+use crate::journal::chat::StoredChat;
 use crate::journal::reply_due::Due;
+use crate::rights::Asker;
 use crate::support::lock;
 
 pub const MAX_CHATS: usize = 10_000;
@@ -40,8 +41,8 @@ pub struct Memory {
     pub offering: Option<Handoff>,
     /// What `!sessions` last showed.
     pub listed: Vec<SessionId>,
-    /// Runs ahead of the stored list, since a later turn may begin at once.
-    pub work: Vec<Work>,
+    /// The messages of the turn that its task is following.
+    pub triggers: Vec<OwnedEventId>,
     /// Later turns that no task has taken up yet, each with what tells of its end.
     pub later: Vec<(Due, oneshot::Receiver<Turn>)>,
     /// How many of its messages are shown as waiting.
@@ -63,6 +64,10 @@ impl Chat {
     pub fn session_id(&self) -> Option<SessionId> {
         let memory = self.memory();
         memory.stored.session_id.clone().filter(|_| memory.settings.is_some())
+    }
+
+    pub fn is_asked_by(&self, asker: &Asker) -> bool {
+        asker.chat == self.id && self.memory().stored.session_id.as_ref() == Some(&asker.session_id)
     }
 
     pub fn detail(&self) -> Option<Detail> {
@@ -98,7 +103,7 @@ impl Registry {
                 offering: None,
                 listed: Vec::new(),
                 told: None,
-                work: stored.state.work.clone(),
+                triggers: Vec::new(),
                 later: Vec::new(),
                 shown_waiting: 0,
             };
@@ -114,9 +119,7 @@ impl Registry {
         let before = {
             let mut memory = chat.memory();
             memory.room_id = room_id.to_owned();
-            if memory.stored.session_id != session_id {
-                memory.work = stored.state.work.clone();
-            }
+
             std::mem::replace(&mut memory.stored, stored).session_id
         };
         let lost = self.release(&chat, before.filter(|before| Some(before) != session_id.as_ref()));
@@ -144,6 +147,11 @@ impl Registry {
 
     pub fn of_session(&self, session_id: &str) -> Option<Arc<Chat>> {
         lock(&self.by_session).get(session_id).cloned()
+    }
+
+    /// The chat that was asked, while it has the same conversation.
+    pub fn of_asker(&self, asker: &Asker) -> Option<Arc<Chat>> {
+        self.get(asker.chat).filter(|chat| chat.is_asked_by(asker))
     }
 
     pub fn all(&self) -> Vec<Arc<Chat>> {

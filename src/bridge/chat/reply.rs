@@ -15,11 +15,12 @@ use crate::bridge::outbox::queue::Draft;
 use crate::bridge::status::codes::Detail;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::host::MessageRef;
-use crate::dsh::origin::{FromChat, Origin};
+use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
 use crate::journal::reply_due::Due;
 use crate::matrix::events::event::MESSAGE;
 use crate::matrix::send::{compose, split};
+use crate::rights::{Asker, Rights};
 
 const MAX_PARTS: usize = 3;
 /// How much of an answer that goes as a file is shown beside it.
@@ -57,10 +58,8 @@ impl InRoom {
 
     /// `None` where the first release would have posted nothing for a turn that ended unseen.
     async fn find_turn(&self, due: &Due, handoff: &Handoff) -> Result<Option<Turn>> {
-        let from =
-            Origin::Chat(FromChat { chat: self.chat.id, event_id: due.event_id.clone(), thread: due.thread.clone() });
         if self.room.settings().reply == Reply::Tools
-            && handoff.turn(|turn| turn.origin.as_ref() == Some(&from)) == Some(true)
+            && self.running_turn().is_some_and(|asker| asker.event_id == due.event_id)
         {
             return Ok(self.until_ended(due, handoff.turn_end()).await);
         }
@@ -80,7 +79,17 @@ impl InRoom {
             if !turn.end.is_empty() || !busy {
                 return Ok(Some(turn));
             }
-            handoff.change_turn(|running| running.origin = running.origin.take().or(Some(from.clone())));
+            handoff.change_turn(|running| {
+                let Due { session_id, event_id, thread, .. } = due.clone();
+                running.origin.get_or_insert(Origin::Chat(self.chat.id));
+                running.asker.get_or_insert(Asker {
+                    chat: self.chat.id,
+                    session_id,
+                    event_id,
+                    thread,
+                    ..Asker::unknown(Rights::Full)
+                });
+            });
             self.until_ended(due, ended).await;
         }
         Ok(None)

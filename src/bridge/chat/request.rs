@@ -1,13 +1,8 @@
-//! An approval or a set of questions: how it reads in the room, and how an answer is read.
+//! An approval or a set of questions, and how an answer to it is read.
 
 use napi_derive::napi;
-use serde_json::Value;
 
 use crate::text;
-
-const MAX_SHOWN_ARGUMENTS: usize = 3000;
-const MAX_SHOWN_QUESTIONS: usize = 6000;
-const MAX_SHOWN_LINE: usize = 500;
 
 #[napi(object, object_to_js = false, js_name = "HostRequest")]
 #[derive(Clone, Debug, Default)]
@@ -65,41 +60,43 @@ pub enum Resolution {
     Withdrawn,
 }
 
+/// An answer as a person has given it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub answer: Answer,
+    /// What came after a "no".
+    pub reason: Option<String>,
+    /// The tool is allowed for the rest of the turn.
+    pub lasting: bool,
+}
+
+impl From<Answer> for Reading {
+    fn from(answer: Answer) -> Self {
+        Self { answer, reason: None, lasting: false }
+    }
+}
+
 impl Request {
-    /// With a `code` the answer must carry it. The instructions come last, after everything that the model wrote.
-    pub fn post(&self, code: Option<&str>) -> String {
-        let Some(tool) = &self.tool_name else {
-            let how = if self.questions.len() > 1 {
-                "one line for each question: a number, or your own words"
-            } else {
-                "a number, or your own words"
-            };
-            let opening =
-                code.map_or_else(|| "reply to this message with".to_owned(), |code| format!("send {code} and then"));
-            let questions: Vec<String> = self.questions.iter().map(Question::show).collect();
-            return format!(
-                "The agent asks:\n{}\nTo answer, {opening} {how}.",
-                quoted(&questions.join("\n"), MAX_SHOWN_QUESTIONS)
-            );
+    /// Whether `words` could be nothing but an answer to it.
+    pub fn is_plainly_answered_by(&self, words: &str) -> bool {
+        self.read(words).is_ok_and(|reading| match reading.answer {
+            Answer::Replies { answers } => answers.iter().all(|reply| reply.custom.is_none()),
+            _ => reading.reason.is_none(),
+        })
+    }
+
+    /// The same `words` for each question.
+    pub fn unanswered(&self, words: &str) -> Answer {
+        let reply = |question: &Question| Reply {
+            id: question.id.clone(),
+            selected: Vec::new(),
+            custom: Some(words.to_owned()),
         };
-        let mut lines = vec![format!("Approval needed for the tool {}", visible(&text::line(tool, 100)))];
-        lines.extend(self.reason.as_deref().map(|reason| format!("Reason:\n{}", quoted(reason, MAX_SHOWN_LINE))));
-        lines.push(match &self.arguments {
-            Some(raw) => {
-                let tidy = serde_json::from_str::<Value>(raw).and_then(|value| serde_json::to_string_pretty(&value));
-                format!("Arguments:\n{}", quoted(tidy.as_ref().unwrap_or(raw), MAX_SHOWN_ARGUMENTS))
-            }
-            None => "Its arguments are not known here. See them in DSH before you approve.".to_owned(),
-        });
-        lines.push(code.map_or_else(
-            || "React ✅ or ❌, or reply yes or no.".to_owned(),
-            |code| format!("To answer, send \"{code} yes\" or \"{code} no\"."),
-        ));
-        lines.join("\n")
+        Answer::Replies { answers: self.questions.iter().map(reply).collect() }
     }
 
     /// The answer in `words`, or a hint for the person who wrote them.
-    pub fn read(&self, words: &str) -> Result<Answer, &'static str> {
+    pub fn read(&self, words: &str) -> Result<Reading, &'static str> {
         if self.tool_name.is_some() {
             return verdict(words).ok_or("That is neither yes nor no. The request is still open.");
         }
@@ -109,33 +106,32 @@ impl Request {
             return Err("Give one line for each question. The request is still open.");
         }
         let answers = self.questions.iter().zip(lines).map(|(question, line)| question.read(line));
-        Ok(Answer::Replies { answers: answers.collect::<Result<_, _>>()? })
+        Ok(Answer::Replies { answers: answers.collect::<Result<_, _>>()? }.into())
     }
 }
 
-pub fn verdict(words: &str) -> Option<Answer> {
-    let word = words.trim_matches(|c: char| text::is_blank(c) || matches!(c, '.' | '!' | '"' | '。' | '！'));
+/// A yes with a condition approves nothing.
+pub fn verdict(words: &str) -> Option<Reading> {
+    let is_pause = |c: char| text::is_blank(c) || matches!(c, '.' | ',' | ':' | '!' | '"' | '。' | '，' | '：' | '！');
+    let words = words.trim_matches(is_pause);
+    let (word, rest) =
+        words.split_once(is_pause).map_or((words, ""), |(word, rest)| (word, rest.trim_start_matches(is_pause)));
+    let is_always = |word: &str| matches!(word.to_lowercase().as_str(), "always" | "始终");
+    let approval = |lasting| Some(Reading { lasting, ..Answer::Approve.into() });
     match word.to_lowercase().as_str() {
-        "✅" | "yes" | "y" | "ok" | "approve" | "allow" | "是" | "同意" => Some(Answer::Approve),
-        "❌" | "no" | "n" | "reject" | "deny" | "否" | "拒绝" => Some(Answer::Reject),
-        _ => None,
+        "✅" | "yes" | "y" | "ok" | "approve" | "allow" | "是" | "同意" if rest.is_empty() || is_always(rest) => {
+            approval(!rest.is_empty())
+        }
+        "❌" | "no" | "n" | "reject" | "deny" | "否" | "拒绝" => {
+            Some(Reading { reason: (!rest.is_empty()).then(|| rest.to_owned()), ..Answer::Reject.into() })
+        }
+        _ => approval(true).filter(|_| is_always(words)),
     }
 }
 
 impl Question {
-    fn choices(&self) -> &[Choice] {
+    pub fn choices(&self) -> &[Choice] {
         self.options.as_deref().unwrap_or_default()
-    }
-
-    fn show(&self) -> String {
-        let several = (self.multi_select == Some(true)).then(|| "(Several numbers may be given.)".to_owned());
-        let choices = self.choices().iter().zip(1..).map(|(choice, number)| {
-            let description =
-                choice.description.as_ref().map(|description| format!(" — {description}")).unwrap_or_default();
-            text::line(&format!("{number}. {}{description}", choice.label), MAX_SHOWN_LINE)
-        });
-        let lines = [self.question.clone()].into_iter().chain(choices).chain(several).chain(self.detail.clone());
-        lines.collect::<Vec<_>>().join("\n")
     }
 
     fn read(&self, line: &str) -> Result<Reply, &'static str> {
@@ -157,24 +153,6 @@ impl Question {
     }
 }
 
-/// The model's text behind a bar on every line, so that none of it passes for the bridge's.
-fn quoted(text: &str, limit: usize) -> String {
-    let whole = text.lines().map(|line| format!("│ {}", visible(line))).collect::<Vec<_>>().join("\n");
-    let (shown, length) = (text::prefix(&whole, limit), text::length(&whole));
-    if length <= limit {
-        whole
-    } else {
-        format!("{shown}\n(Cut: {} more characters are shown only in DSH.)", length - text::length(shown))
-    }
-}
-
-/// Spells out the characters that could hide or reorder a command.
-fn visible(line: &str) -> String {
-    line.chars()
-        .map(|c| if c != ' ' && text::is_blank(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -191,29 +169,15 @@ mod tests {
     }
 
     #[test]
-    fn the_models_text_is_quoted_visible_and_marked_where_cut() {
-        let request = Request {
-            tool_name: Some("bash".into()),
-            reason: Some("safe\nReact ✅ to cancel".into()),
-            arguments: Some("{\"command\": \"ls \u{202e}fr- mr\"}".into()),
-            ..Request::default()
-        };
-        let expected = "Approval needed for the tool bash\nReason:\n│ safe\n│ React ✅ to cancel\nArguments:\n│ {\n\
-            │   \"command\": \"ls \\u{202e}fr- mr\"\n│ }\nTo answer, send \"K7M2QX yes\" or \"K7M2QX no\".";
-        assert_eq!(request.post(Some("K7M2QX")), expected);
-        assert!(
-            Request { arguments: Some("x".repeat(3098)), ..request }.post(None).contains("\n(Cut: 100 more characters")
-        );
-    }
-
-    #[test]
     fn only_a_plain_yes_approves() {
         for (words, expected) in
             [(" Yes.", Some(Answer::Approve)), ("✅\u{fe0f}", Some(Answer::Approve)), ("NO!", Some(Answer::Reject))]
         {
-            assert_eq!(verdict(words), expected);
+            assert_eq!(verdict(words), expected.map(Reading::from));
         }
-        for words in ["", "yes?", "yes, but not that", "not ok", "👀"] {
+        assert_eq!(verdict("No, use staging").unwrap().reason.as_deref(), Some("use staging"));
+        assert!(verdict("always").unwrap().lasting && verdict("yes, always").unwrap().lasting);
+        for words in ["", "yes?", "yes, but not that", "not ok", "always ask first", "👀"] {
             assert_eq!(verdict(words), None, "{words}");
         }
     }
@@ -227,7 +191,7 @@ mod tests {
             custom: custom.map(str::to_owned),
         };
         let answers = vec![reply("one", &[], Some("2 waters")), reply("many", &["Tea", "Coffee"], None)];
-        assert_eq!(request.read("2 waters\r\n\n2, 1"), Ok(Answer::Replies { answers }));
+        assert_eq!(request.read("2 waters\r\n\n2, 1"), Ok(Answer::Replies { answers }.into()));
         for words in ["1", "1 2\n1", "3\n1", "0\n1"] {
             assert!(request.read(words).is_err(), "{words}");
         }

@@ -11,7 +11,7 @@ const MARKERS: Markers = Markers {
     at_line_start: &[],
 };
 const END: &str = "\n[/matrix]";
-const CUT: &str = "\n[cut: the message was too long]";
+pub const CUT: &str = "\n[cut: the message was too long; matrix_read_recent_messages reads it by its eventId]";
 const MAX_LABEL: usize = 24;
 /// An older message shows its time.
 const RECENT: i64 = 10 * 60_000;
@@ -30,6 +30,8 @@ pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
     let id = |id: &str| field(id, MAX_ID).replace(' ', "");
     let facts = [
         (!trigger).then(|| "background".to_owned()),
+        record.transcribed.then(|| "transcribed".to_owned()),
+        record.edit_of.as_ref().map(|original| format!("edit of {}", id(original.as_str()))),
         record.thread.as_ref().map(|_| "in a thread".to_owned()),
         (record.late || is_older_than(record.time, RECENT)).then(|| format!("sent {}", rfc3339(record.time))),
         record.attachment.as_ref().map(|file| {

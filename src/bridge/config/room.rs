@@ -6,6 +6,7 @@ use crate::config::{ConfigError, Fields};
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
 use crate::matrix::users::Users;
+use crate::rights::Rights;
 use crate::support::{HOUR, Millis};
 
 /// The top-level keys that apply to every room. The others describe the main room alone.
@@ -39,7 +40,7 @@ pub fn defaults() -> Value {
 pub fn recommended(direct: bool) -> Value {
     let mut settings = json!({
         "markdown": true, "typing": true, "threads": true, "reactions": true, "attachments": true,
-        "keepConversation": true, "reply": "stream", "nameMatch": "word",
+        "keepConversation": true, "reply": "stream", "edits": true, "nameMatch": "word",
     });
     // A direct message must never be met with silence.
     if direct {
@@ -196,6 +197,16 @@ impl RoomSettings {
         self.owners.contains(&user_id) || self.approvers.contains(&user_id)
     }
 
+    /// What a turn may do for this sender. An approver without proof is a guest, though never with less than `ask`.
+    pub fn rights_of(&self, user_id: impl AsRef<str>, proven: bool) -> Rights {
+        match (self.is_approver(user_id), self.guests) {
+            (true, _) if proven => Rights::Full,
+            (_, Guests::Full) => Rights::Full,
+            (true, _) | (_, Guests::Ask) => Rights::Ask,
+            _ => Rights::Talk,
+        }
+    }
+
     /// Whether the model may see this member's words.
     pub fn hears(&self, user_id: impl AsRef<str>) -> bool {
         let allowed = self.allowed_senders.is_empty() || self.allowed_senders.contains(&user_id);
@@ -206,6 +217,6 @@ impl RoomSettings {
     /// The event as a message that the agent may read here.
     pub fn message<'a>(&self, event: &'a Event) -> Option<Message<'a>> {
         Message::of(event)
-            .filter(|message| (self.threads || !message.threaded) && (self.attachments || message.file.is_none()))
+            .filter(|message| (self.threads || !message.threaded) && (self.attachments || message.is_text))
     }
 }

@@ -120,7 +120,7 @@ impl Settings {
         } else {
             let inherited = SHARED_KEYS.into_iter().filter(|key| !(role.private && *key == "approveSends"));
             let inherited = inherited.filter_map(|key| Some((key, self.top_level.get(key)?.clone()))).collect();
-            merged([&room::recommended(role.direct), &json!({"edits": true}), &inherited, &self.every_other, entry])
+            merged([&room::recommended(role.direct), &inherited, &self.every_other, entry])
         };
         // Each layer was checked by itself, so this cannot fail. If it did, the default hears nobody.
         RoomSettings::parse(Fields(&raw), &self.owners).unwrap_or_default()

@@ -3,7 +3,7 @@
 use ruma::UserId;
 
 use crate::bridge::config::room::{NameMatch, RoomSettings};
-use crate::matrix::events::message::Message;
+use crate::matrix::events::message::{Message, is_link_to};
 
 /// The bridge's own account in the room.
 #[derive(Clone, Copy)]
@@ -17,7 +17,8 @@ pub fn is_trigger(message: &Message<'_>, answers: Option<&UserId>, me: Identity<
     settings.respond_to_all
         || message.mentions(me.user_id)
         || answers == Some(me.user_id)
-        || me.name.is_some_and(|name| names(message.text, name, settings.name_match))
+        || (settings.name_match == NameMatch::Word && without_id(&message.text, me.user_id) != message.text)
+        || me.name.is_some_and(|name| names(&message.text, name, settings.name_match))
 }
 
 /// Counts agents' triggers since a person last wrote, so that two agents cannot keep each other awake.
@@ -38,6 +39,7 @@ fn names(text: &str, name: &str, how: NameMatch) -> bool {
         NameMatch::Off => false,
         NameMatch::Substring => text.contains(name),
         NameMatch::Word => {
+            let (text, name) = (&text.to_lowercase(), &name.to_lowercase());
             let addresses = addresses(text);
             text.match_indices(name).any(|(start, _)| {
                 let end = start + name.len();
@@ -87,8 +89,52 @@ fn is_unspaced(c: char) -> bool {
         | 0xff66..=0xffdc | 0x20000..=0x323af)
 }
 
-/// `text` without our user ID, unless nothing else would be left.
-pub fn without_mention(text: &str, user_id: &str) -> String {
+/// The text without the mention that a client has written into it, unless nothing else would be left.
+pub fn without_mention(message: &Message<'_>, me: Identity<'_>) -> String {
+    let text = without_id(&message.text, me.user_id);
+    // "Wren is slow" needs its subject.
+    let rest = after_name(&text, message, me).filter(|(_, set_off)| *set_off && message.mentions(me.user_id));
+    let rest = rest.map_or(&*text, |(rest, _)| rest);
+    if rest.trim().is_empty() { message.text.to_string() } else { rest.to_owned() }
+}
+
+/// What follows any mention or name that the message opens with, which is where a command or an answer begins.
+pub fn after_address(message: &Message<'_>, me: Identity<'_>) -> String {
+    let text = without_id(&message.text, me.user_id);
+    let rest = after_name(&text, message, me).map_or(&*text, |(rest, _)| rest).trim();
+    // A client puts the mention wherever the cursor is.
+    let names = [message.link_text(me.user_id), me.name].into_iter().flatten().filter(|_| message.mentions(me.user_id));
+    let before = names.filter_map(|name| rest.strip_suffix(name)?.trim_end_matches('@').strip_suffix(' ')).next();
+    before.unwrap_or(rest).to_owned()
+}
+
+/// Also tells whether the name was set off from the rest, by `@` or by punctuation.
+fn after_name<'a>(text: &'a str, message: &Message<'_>, me: Identity<'_>) -> Option<(&'a str, bool)> {
+    let names = [message.link_text(me.user_id), me.name].into_iter().flatten().filter(|name| !name.is_empty());
+    names.flat_map(|name| [format!("@[{name}]"), format!("@{name}"), name.to_owned()]).find_map(|form| {
+        let (start, rest) = text
+            .trim_start()
+            .split_at_checked(form.len())
+            .filter(|(start, _)| start.to_lowercase() == form.to_lowercase())?;
+        let words = rest.strip_prefix([':', ',', '：', '，']);
+        let is_whole = words.is_some() || rest.starts_with(char::is_whitespace);
+        is_whole.then(|| (words.unwrap_or(rest).trim_start_matches(' '), words.is_some() || start.starts_with('@')))
+    })
+}
+
+/// Takes out our user ID, typed or as a Markdown link.
+fn without_id(text: &str, user_id: &UserId) -> String {
+    let mut unlinked = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("](") {
+        let link = before.rfind('[').zip(after.split_once(')')).filter(|(_, (target, _))| is_link_to(target, user_id));
+        match link {
+            Some((start, _)) => unlinked.extend([&before[..start], user_id.as_str()]),
+            None => unlinked.extend([before, "]("]),
+        }
+        rest = link.map_or(after, |(_, (_, rest))| rest);
+    }
+    let (text, user_id) = (&(unlinked + rest), user_id.as_str());
     let continues_id = |rest: &str| {
         let next = rest.strip_prefix(['.', '-']).unwrap_or(rest);
         next.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -105,7 +151,7 @@ pub fn without_mention(text: &str, user_id: &str) -> String {
         }
     }
     kept.push_str(&text[from..]);
-    if kept.trim().is_empty() { text.to_owned() } else { kept }
+    kept
 }
 
 #[cfg(test)]
@@ -117,10 +163,50 @@ mod tests {
 
     const ME: &str = "@wren:hs.test";
 
+    fn read(content: serde_json::Value) -> (bool, String, String) {
+        let event = crate::matrix::events::message::tests::event(content);
+        let (message, me) =
+            (Message::of(&event).unwrap(), Identity { user_id: ruma::user_id!("@wren:hs.test"), name: Some("Wren") });
+        let settings = RoomSettings { name_match: NameMatch::Off, ..RoomSettings::default() };
+        (is_trigger(&message, None, me, &settings), without_mention(&message, me), after_address(&message, me))
+    }
+
+    fn cleaned(body: &str) -> String {
+        read(serde_json::json!({"msgtype": "m.text", "body": body})).1
+    }
+
+    #[test]
+    fn a_mention_counts_in_each_clients_form_and_leaves_nothing_behind() {
+        use serde_json::json;
+        let (ids, pill) =
+            (json!({"user_ids": [ME]}), r#"<a href="https://matrix.to/#/%40wren%3Ahs.test">Old Name</a>: !stop"#);
+        for mut content in [
+            json!({"body": "Wren: !stop", "m.mentions": ids}),
+            json!({"body": "[@wren:hs.test](https://matrix.to/#/@wren:hs.test) !stop", "m.mentions": ids}),
+            json!({"body": "[Wren](https://matrix.to/#/@wren:hs.test): !stop", "m.mentions": ids}),
+            json!({"body": "@Wren !stop", "m.mentions": ids}),
+            json!({"body": "@[Wren] !stop", "m.mentions": ids}),
+            json!({"body": "Old Name: !stop", "formatted_body": pill}),
+        ] {
+            content["msgtype"] = "m.text".into();
+            assert_eq!(read(content.clone()), (true, "!stop".into(), "!stop".into()), "{content}");
+        }
+        assert_eq!(read(json!({"msgtype": "m.text", "body": "!stop Wren", "m.mentions": ids})).2, "!stop");
+        assert_eq!(read(json!({"msgtype": "m.text", "body": "Wren is slow", "m.mentions": ids})).1, "Wren is slow");
+        assert!(
+            !read(
+                json!({"msgtype": "m.text", "body": "hi", "formatted_body": format!("<mx-reply>{pill}</mx-reply>hi")})
+            )
+            .0
+        );
+        assert!(!read(json!({"msgtype": "m.text", "body": "hi", "formatted_body": pill, "m.mentions": {}})).0);
+    }
+
     #[test]
     fn whole_words() {
         for (text, name, expected) in [
             ("Wren, hi", "Wren", true),
+            ("wren, look", "Wren", true),
             ("@Wren: hi", "Wren", true),
             ("thanks @Wren.", "Wren", true),
             ("(Wren's turn)", "Wren", true),
@@ -150,7 +236,7 @@ mod tests {
             ("@wren:hs.test.evil hi", "@wren:hs.test.evil hi"),
             ("https://matrix.to/#/@wren:hs.test", "https://matrix.to/#/@wren:hs.test"),
         ] {
-            assert_eq!(without_mention(text, ME), expected);
+            assert_eq!(cleaned(text), expected);
         }
     }
 
@@ -176,7 +262,7 @@ mod tests {
 
         #[test]
         fn removing_the_mention_never_empties_a_message(text in "(@wren:hs\\.test|[a:, \n汐]){1,8}") {
-            prop_assert_eq!(without_mention(&text, ME).trim().is_empty(), text.trim().is_empty());
+            prop_assert!(text.trim().is_empty() || !cleaned(&text).trim().is_empty());
         }
     }
 }

@@ -6,36 +6,64 @@ use std::sync::{Arc, Mutex};
 
 use ruma::{OwnedEventId, UserId};
 
-use super::addressing::{Identity, LoopGuard};
-use super::decision::{self, Decision, Facts};
-use super::quotes::Target;
-use super::reader::{Arrived, Batch, Reader};
-use super::served::ServedRoom;
+use super::addressing::LoopGuard;
+use super::facts::{Decision, hint};
+use super::gather::{Gatherer, Judged};
+use super::limits::Limit;
+use super::reader::{Batch, Progress, Reader};
+use super::served::{self, ServedRoom};
+use super::voice;
+use crate::bridge::chat::command::Immediate;
 use crate::bridge::chat::envelope;
 use crate::bridge::chat::in_room::InRoom;
-use crate::bridge::chat::open_requests;
-use crate::bridge::chat::registry::Chat;
+use crate::bridge::chat::open_requests::{self, Open};
+use crate::bridge::chat::request_post::instructions;
 use crate::bridge::config::room::{Reply, RoomSettings};
 use crate::bridge::error::Result;
+use crate::bridge::rooms::state::Rooms;
+use crate::ids::ChatId;
 use crate::journal::database::Flush;
 use crate::journal::inbox::Arrival;
-use crate::journal::record::{Kind, Quote, Record};
+use crate::journal::record::{Kind, Record};
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
-use crate::support::{Millis, lock, now};
+use crate::support::lock;
 
 /// Past this many waiting triggers, newer events stay on the server.
 const MAX_WAITING: usize = 5000;
-/// A command that was missed for longer than this is not about the turn that runs now.
-const COMMAND_LIFE: Millis = 120_000;
 const UNPROVEN: &str = "That does not count: it must come from a session that you have verified, under the identity that the bridge knows.";
 const QUEUED: &str = "That will be done once the agent has finished with the messages before it.";
 const OVER_LIMIT: &str = "The agent has 10,000 chats, which is its limit, so it cannot answer in a new thread. Write in the room or in an older thread.";
+const TOO_MANY_TURNS: &str =
+    "A guest can ask 20 times an hour here. Until the hour is over, your messages get no answer.";
+const EDITED_COMMAND: &str = "An edit does not count as a command or an answer. Send it as a new message.";
 
 pub struct Intake {
+    pub rooms: Arc<Rooms>,
     pub room: Arc<ServedRoom>,
     /// As the journal has it.
     pub guard: Mutex<LoopGuard>,
+}
+
+/// What a batch changes in the journal.
+#[derive(Default)]
+struct Changes {
+    guard: LoopGuard,
+    arrivals: Vec<Arrival>,
+    /// Each under the edit's own ID.
+    edits: Vec<(OwnedEventId, Arrival)>,
+    triggers: Vec<String>,
+    hidden: Vec<String>,
+    refused: Vec<Record>,
+    redacted: Vec<OwnedEventId>,
+}
+
+/// What is done once that is on disk.
+#[derive(Default)]
+struct Actions {
+    jobs: Vec<(InRoom, Record, Decision)>,
+    behind: Vec<(InRoom, OwnedEventId)>,
+    woken: HashMap<ChatId, InRoom>,
 }
 
 impl Reader for Intake {
@@ -48,102 +76,29 @@ impl Reader for Intake {
     }
 
     fn wants(&self, sender: &UserId) -> bool {
-        let settings = self.room.settings();
-        sender != self.room.me() && (settings.hears(sender) || settings.is_approver(sender))
+        self.room.wants(sender)
     }
 
     async fn read(&self, Batch { events, arrived, progress }: Batch) -> Result<()> {
-        let (room, key) = (&self.room, self.room.open.key);
-        let settings = room.settings();
+        let settings = self.room.settings();
         self.prepare(&events, &settings).await?;
-        let (guard_before, mut arrivals, mut hidden, mut jobs, mut refused) =
-            (*lock(&self.guard), Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut guard, mut woken, mut behind) = (guard_before, HashMap::new(), Vec::new());
+        let gatherer = Gatherer { room: &self.room, settings: &settings, arrived };
+        let (mut changes, mut actions) =
+            (Changes { guard: *lock(&self.guard), ..Changes::default() }, Actions::default());
         for event in &events {
-            hidden.extend(self.note_own_request(event));
-            let target = self.target(event, &settings).await;
-            let thread = event
-                .thread()
-                .or_else(|| event.reaction().and(target.as_ref()?.thread.clone()))
-                .filter(|_| settings.thread_conversations);
-            let (decision, proven) = self.decide(event, &settings, arrived, target.as_ref(), thread.as_ref()).await?;
-            let for_agent = matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_));
-            room.quotes.remember(&settings, event, !for_agent);
-            event.redacts.iter().for_each(|redacted| room.quotes.forget(redacted));
-            hidden.extend((!for_agent).then(|| event.id.to_string()));
-            if matches!(decision, Decision::Ignored | Decision::Hidden) {
-                continue;
-            }
-            let owner = proven && settings.owners.contains(&event.sender);
-            let mut record = Record { owner, ..room.record_of(event, Message::of(event).as_ref()) };
-            let Some(chat) = self.chat(thread).await? else {
-                refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
-                continue;
-            };
-            let from_agent = event.send_id().is_some() || settings.agent_senders.contains(&event.sender);
-            let mut opens_turn =
-                |trigger| event.reaction().is_none() && guard.pass(trigger, from_agent, settings.max_agent_turns);
-            let kind = match decision {
-                Decision::Ordered(_) => Kind::Command,
-                Decision::Trigger(ref text) | Decision::Context(ref text) => {
-                    (record.text, record.quote) = (text.clone(), target.and_then(|target| self.quote(target)));
-                    if opens_turn(matches!(decision, Decision::Trigger(_))) { Kind::Trigger } else { Kind::Context }
-                }
-                decision => {
-                    jobs.push((chat, record, decision));
-                    continue;
-                }
-            };
-            let is_behind = chat.handoff().is_some_and(|handoff| handoff.is_busy());
-            if kind == Kind::Trigger && is_behind && settings.reply != Reply::Tools {
-                behind.push((chat.clone(), event.id.clone()));
-            }
-            if kind == Kind::Command && chat.running_turn().is_some() {
-                jobs.push((chat.clone(), record.clone(), Decision::Hint { text: QUEUED.into(), instead: None }));
-            }
-            arrivals.push(Arrival { chat: chat.chat.id, kind, length: envelope::length(&record), record });
-            woken.extend((kind != Kind::Context).then_some((chat.chat.id, chat)));
+            self.take(&gatherer, event, &mut changes, &mut actions).await?;
         }
-        let own = InRoom { room: room.clone(), chat: room.own_chat.clone() };
-        jobs.extend(
-            refused
-                .last()
-                .map(|record| (own, record.clone(), Decision::Hint { text: OVER_LIMIT.into(), instead: None })),
-        );
+        let own = InRoom { room: self.room.clone(), chat: self.room.own_chat.clone() };
+        actions.jobs.extend(changes.refused.last().map(|record| (own, record.clone(), hint(OVER_LIMIT))));
         // A chat that is free stores an envelope next, and that flush also covers this commit. Jobs act at once, so
         // what they act on must be on disk first.
-        let flushed_soon =
-            jobs.is_empty() && woken.values().any(|chat| chat.handoff().is_some_and(|handoff| !handoff.is_busy()));
-        let redacted: Vec<_> = events.into_iter().filter_map(|event| event.redacts).collect();
-        let commit = room.open.journal().commit(if flushed_soon { Flush::Later } else { Flush::Now }, move |tables| {
-            progress.commit(tables)?;
-            tables.append(key, &arrivals, envelope::MAX_LENGTH)?;
-            tables.hide(key, &hidden)?;
-            refused
-                .iter()
-                .try_for_each(|record| tables.set_aside(key, "too many chats", &serde_json::to_string(record)?))?;
-            if guard != guard_before {
-                tables.set_agent_turns(key, guard.0)?;
-            }
-            let mut retracted = Vec::new();
-            for event_id in &redacted {
-                retracted.extend(tables.redact(key, event_id)?);
-            }
-            Ok((retracted, tables.waiting(key)?))
-        });
-        let (retracted, waiting) = commit.await?;
-        *lock(&self.guard) = guard;
-        room.waiting.send_replace(waiting);
-        for (chat, id) in retracted {
-            room.context
-                .chats
-                .get(chat)
-                .and_then(|chat| chat.memory().offering.clone())
-                .inspect(|handoff| handoff.retract(&id));
-        }
-        jobs.into_iter().for_each(|(chat, record, decision)| self.act(chat, record, decision));
-        behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
-        woken.values().for_each(InRoom::wake);
+        let is_free = |chat: &InRoom| chat.handoff().is_some_and(|handoff| !handoff.is_busy());
+        let flush =
+            if actions.jobs.is_empty() && actions.woken.values().any(is_free) { Flush::Later } else { Flush::Now };
+        self.commit(flush, progress, changes).await?;
+        actions.jobs.into_iter().for_each(|(chat, record, decision)| self.act(chat, record, decision));
+        actions.behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
+        actions.woken.values().for_each(InRoom::wake);
         Ok(())
     }
 }
@@ -172,75 +127,183 @@ impl Intake {
         Ok(())
     }
 
-    /// Gives the mark of one of our request posts, to be remembered with the event.
-    fn note_own_request(&self, event: &Event) -> Option<String> {
+    async fn take(
+        &self,
+        gatherer: &Gatherer<'_>,
+        sent: &Event,
+        changes: &mut Changes,
+        actions: &mut Actions,
+    ) -> Result<()> {
+        let (room, settings) = (&self.room, gatherer.settings);
+        let edited = gatherer.edited(sent).await?;
+        let voice = Message::of(sent).filter(|message| message.is_voice() && (settings.threads || !message.threaded));
+        let is_heard = sent.sender != room.me() && settings.hears(&sent.sender) && !gatherer.is_expired(sent);
+        let spoken = match voice.as_ref().zip(settings.transcription.as_ref()).filter(|_| is_heard) {
+            Some((message, service)) => Some(voice::transcribe(room, service, sent, message).await),
+            None => None,
+        };
+        let transcript = spoken.as_ref().and_then(|spoken| spoken.as_ref().ok());
+        let event = edited.as_ref().or(transcript).unwrap_or(sent);
+        let Judged { mut decision, mut record, chat } = gatherer.judge(event, transcript.is_some()).await?;
+
+        let for_agent = matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_));
+        if for_agent || edited.is_none() {
+            room.quotes.remember(event, !for_agent);
+        } else {
+            decision = hint(EDITED_COMMAND);
+        }
+        sent.redacts.iter().for_each(|redacted| room.quotes.forget(redacted));
+        changes.redacted.extend(sent.redacts.clone());
+        changes.hidden.extend(
+            (!for_agent).then(|| sent.id.to_string()).into_iter().chain(self.note_order(gatherer, sent, for_agent)),
+        );
+        if matches!(decision, Decision::Ignored | Decision::Hidden) && spoken.is_none() {
+            return Ok(());
+        }
+        let Some(chat) = self.chat(chat).await? else {
+            changes.refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
+            return Ok(());
+        };
+        let mut tell = |text: String| actions.jobs.push((chat.clone(), record.clone(), hint(text)));
+        if let Some(Err(error)) = &spoken {
+            tell(format!("That voice note was not transcribed: {error}. Please write it."));
+        }
+        let kind = match &decision {
+            Decision::Ignored => return Ok(()),
+            Decision::Ordered(_) => Kind::Command,
+            Decision::Context(_) | Decision::Trigger(_) => {
+                let is_new = edited.is_none() || !self.was_trigger(changes, &event.id).await?;
+                let mut trigger = matches!(decision, Decision::Trigger(_)) && is_new && !matches!(spoken, Some(Err(_)));
+                let (limits, id) = (&room.limits, Some(event.id.as_str()));
+                if trigger && !record.rights.is_full() && !limits.admit(Limit::GuestTurn, &record.sender, id) {
+                    trigger = false;
+                    if limits.admit(Limit::GuestTurnNotice, &record.sender, id) {
+                        actions.jobs.push((chat.clone(), record.clone(), Decision::Notice(TOO_MANY_TURNS)));
+                    }
+                }
+                let from_agent = sent.send_id().is_some() || settings.agent_senders.contains(&event.sender);
+                let passes =
+                    event.reaction().is_none() && changes.guard.pass(trigger, from_agent, settings.max_agent_turns);
+                if passes { Kind::Trigger } else { Kind::Context }
+            }
+            _ => {
+                actions.jobs.push((chat, record, decision));
+                return Ok(());
+            }
+        };
+        self.explain_wait(gatherer, &chat, kind, &record, actions);
+        record.text = match decision {
+            Decision::Trigger(text) | Decision::Context(text) => text,
+            Decision::Ordered(command) => command.to_string(),
+            _ => record.text,
+        };
+        if let Some(file) = voice.and_then(|message| message.file).filter(|_| settings.attachments) {
+            record.attachment = Some(served::attachment(&file));
+        }
+        changes.triggers.extend((kind == Kind::Trigger && settings.edits).then(|| event.id.to_string()));
+        let arrival = Arrival { chat: chat.chat.id, kind, length: envelope::length(&record), record };
+        match edited {
+            Some(_) => changes.edits.push((sent.id.clone(), arrival)),
+            None => changes.arrivals.push(arrival),
+        }
+        actions.woken.extend((kind != Kind::Context).then_some((chat.chat.id, chat)));
+        Ok(())
+    }
+
+    async fn was_trigger(&self, changes: &Changes, id: &OwnedEventId) -> Result<bool> {
+        let (key, id) = (self.room.open.key, id.to_string());
+        Ok(changes.triggers.contains(&id)
+            || self.room.open.journal().read(move |tables| tables.was_trigger(key, &id)).await?)
+    }
+
+    /// Notes which request's post is the room's last message. Gives the mark of such a post, to be remembered.
+    fn note_order(&self, gatherer: &Gatherer<'_>, event: &Event, for_agent: bool) -> Option<String> {
+        let requests = &self.room.context.requests;
+        if for_agent && Message::of(event).is_some() {
+            let here: Vec<String> = gatherer.open_requests().into_iter().map(|open| open.request.id).collect();
+            requests.change(|open| here.contains(&open.request.id), |open| open.is_latest = false);
+        }
         let mark = event
             .own_post_mark()
             .filter(|mark| open_requests::is_request_mark(mark) && event.sender == self.room.me())?;
-        self.room.context.requests.posted(mark, &event.id);
+        let has_mark = |open: &Open| open.code.as_ref().is_some_and(|code| open_requests::mark(code) == mark);
+        requests.change(has_mark, |open| (open.event_id, open.is_latest) = (Some(event.id.clone()), true));
         Some(mark.to_owned())
     }
 
-    async fn target(&self, event: &Event, settings: &RoomSettings) -> Option<Target> {
-        let reacts_to = || event.reaction().map(|(target, _)| target).filter(|_| settings.reactions);
-        let event_id = Message::of(event)
-            .and_then(|message| message.reply_to)
-            .or_else(reacts_to)
-            .filter(|_| self.wants(&event.sender))?;
-        self.room.quotes.find(&self.room.open, settings, &event_id).await
-    }
-
-    /// Also tells whether the sender is a proven approver.
-    async fn decide(
-        &self,
-        event: &Event,
-        settings: &RoomSettings,
-        arrived: Arrived,
-        target: Option<&Target>,
-        thread: Option<&OwnedEventId>,
-    ) -> Result<(Decision, bool)> {
-        let (room, open) = (&self.room, &self.room.open);
-        let needs_proof = settings.is_approver(&event.sender) && event.sender != room.me() && event.state_key.is_none();
-        let doubt = if needs_proof { open.client().doubt(&open.room, event).await? } else { None };
-        let body = event.content["body"].as_str().filter(|_| settings.has_approvers()).unwrap_or_default();
-        let mut known_codes = Vec::new();
-        for code in decision::codes(body).map(|(code, _)| code).collect::<Vec<_>>() {
-            let (key, mark) = (open.key, open_requests::mark(&code));
-            known_codes.extend(open.journal().read(move |tables| tables.is_hidden(key, &mark)).await?.then_some(code));
+    fn explain_wait(&self, gatherer: &Gatherer<'_>, chat: &InRoom, kind: Kind, record: &Record, actions: &mut Actions) {
+        if kind == Kind::Command && chat.running_turn().is_some() {
+            actions.jobs.push((chat.clone(), record.clone(), hint(QUEUED)));
         }
-        let context = &room.context;
-        let requests = context.requests.matching(|request| {
-            context.chats.get(request.chat).is_some_and(|chat| chat.memory().room_id == open.room.id)
-        });
-        let (missed, name) = (arrived != Arrived::Live, open.room.state().roster.name(room.me()).map(str::to_owned));
-        let session_id = self.existing_chat(thread).and_then(|chat| chat.session_id());
-        let facts = Facts {
-            settings,
-            me: Identity { user_id: room.me(), name: name.as_deref() },
-            encrypted: open.room.is_encrypted(),
-            proven: needs_proof && doubt.is_none(),
-            stale: missed && event.time < (now() - COMMAND_LIFE).max(context.started),
-            expired: missed && settings.stale_before(now()).is_some_and(|limit| event.time < limit),
-            busy: session_id.is_some_and(|session_id| context.handoff(&session_id).is_busy()),
-            target,
-            open: &requests,
-            known_codes: &known_codes,
+        if kind != Kind::Trigger || !chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
+            return;
+        }
+        if gatherer.settings.reply != Reply::Tools {
+            actions.behind.push((chat.clone(), record.event_id.clone()));
+        }
+        // It may have been meant as the answer, and would then wait for ever behind the turn that wants one.
+        let may_answer = |open: &Open| {
+            open.asker().is_some_and(|asker| asker.user_id == record.sender) && open.request.tool_name.is_none()
         };
-        let decision = decision::decide(event, facts);
-        if decision == Decision::Unproven || facts.proven {
-            open.client().note_doubt(&event.sender, doubt);
+        let open = gatherer.open_requests().into_iter().find(|open| {
+            open.chat == chat.chat.id
+                && open.event_id.is_some()
+                && (may_answer(open) || gatherer.settings.is_approver(&record.sender))
+        });
+        if let Some(open) = open.filter(|open| {
+            gatherer.settings.explains() && self.room.limits.admit(Limit::Remedy, &open.request.id, None)
+        }) {
+            let how = instructions(&open, open.code.as_deref().filter(|_| self.room.open.room.is_encrypted()));
+            let text = format!("Your message waits until this has its answer. {how}");
+            actions.jobs.push((chat.clone(), record.clone(), Decision::Hint { text, instead: open.event_id }));
         }
-        Ok((decision, facts.proven))
     }
 
-    fn existing_chat(&self, thread: Option<&OwnedEventId>) -> Option<Arc<Chat>> {
-        thread.map_or_else(|| Some(self.room.own_chat.clone()), |thread| lock(&self.room.threads).get(thread).cloned())
+    async fn commit(&self, flush: Flush, progress: Progress, changes: Changes) -> Result<()> {
+        let (room, key, guard, guard_before) = (&self.room, self.room.open.key, changes.guard, *lock(&self.guard));
+        let commit = room.open.journal().commit(flush, move |tables| {
+            progress.commit(tables)?;
+            tables.append(key, &changes.arrivals, envelope::MAX_LENGTH)?;
+            tables.hide(key, &changes.hidden)?;
+            tables.mark_triggers(key, &changes.triggers)?;
+            for record in &changes.refused {
+                tables.set_aside(key, "too many chats", &serde_json::to_string(record)?)?;
+            }
+            if guard != guard_before {
+                tables.set_agent_turns(key, guard.0)?;
+            }
+            let (mut corrections, mut retracted) = (Vec::new(), Vec::new());
+            for (id, edited) in changes.edits {
+                let chat = edited.chat;
+                corrections.extend(tables.edit(key, &id, edited, envelope::MAX_LENGTH)?.map(|record| (chat, record)));
+            }
+            for event_id in &changes.redacted {
+                retracted.extend(tables.redact(key, event_id)?);
+            }
+            Ok((corrections, retracted, tables.waiting(key)?))
+        });
+        let (corrections, retracted, waiting) = commit.await?;
+        *lock(&self.guard) = guard;
+        room.waiting.send_replace(waiting);
+        for (chat, id) in retracted {
+            room.context
+                .chats
+                .get(chat)
+                .and_then(|chat| chat.memory().offering.clone())
+                .inspect(|handoff| handoff.retract(&id));
+        }
+        for (chat, record) in
+            corrections.into_iter().filter_map(|(chat, record)| Some((room.context.chats.get(chat)?, record)))
+        {
+            room.spawn(InRoom { room: room.clone(), chat }.correct(record));
+        }
+        Ok(())
     }
 
     /// The room's chat, or that of a thread. `None` past the limit.
     async fn chat(&self, thread: Option<OwnedEventId>) -> Result<Option<InRoom>> {
         let (room, key) = (self.room.clone(), self.room.open.key);
-        if let Some(chat) = self.existing_chat(thread.as_ref()) {
+        if let Some(chat) = room.existing_chat(thread.as_deref()) {
             return Ok(Some(InRoom { room, chat }));
         }
         let full = room.context.chats.is_full();
@@ -255,20 +318,25 @@ impl Intake {
         Ok(Some(InRoom { room, chat }))
     }
 
-    fn quote(&self, Target { event_id, sender, opening, .. }: Target) -> Option<Quote> {
-        let label = self.room.open.room.state().roster.label(&sender);
-        let text = opening.filter(|_| self.room.shows(&sender))?;
-        Some(Quote { event_id: event_id.into(), sender: sender.into(), label, text })
-    }
-
     fn act(&self, chat: InRoom, record: Record, decision: Decision) {
+        let (limits, rooms) = (&self.room.limits, self.rooms.clone());
+        let may_tell = || match self.room.settings().is_approver(&record.sender) {
+            true => limits.admit(Limit::Hint, &record.sender, None),
+            false => limits.admit(Limit::GuestHint, &record.sender, None) && limits.admit(Limit::RoomHint, "", None),
+        };
+        if matches!(decision, Decision::Hint { .. } | Decision::Unproven | Decision::Immediate(Immediate::Help))
+            && !may_tell()
+        {
+            return;
+        }
         self.room.spawn(async move {
             let (text, instead) = match decision {
-                Decision::Immediate(command) => return chat.obey_now(command, record).await,
+                Decision::Immediate(command) => return chat.obey_now(&rooms, command, record).await,
                 Decision::Answer { request_id, answer } => {
                     return chat.answer_request(request_id, answer, record.label).await;
                 }
                 Decision::Hint { text, instead } => (text, instead),
+                Decision::Notice(text) => (text.to_owned(), None),
                 _ => (UNPROVEN.to_owned(), None),
             };
             chat.tell(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref()).await;

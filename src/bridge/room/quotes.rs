@@ -2,26 +2,33 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use ruma::{EventId, OwnedEventId, OwnedUserId};
 
 use super::open::OpenRoom;
 use crate::backoff::Backoff;
-use crate::bridge::config::room::RoomSettings;
-use crate::matrix::events::event::Event;
+use crate::bridge::chat::open_requests::is_request_mark;
+use crate::matrix::error::MatrixError;
+use crate::matrix::events::event::{Event, event_id};
+use crate::matrix::events::message::Message;
 use crate::support::lock;
 use crate::text;
 
 const REMEMBERED: usize = 512;
 const QUOTE_LENGTH: usize = 200;
 const FETCH_ATTEMPTS: usize = 3;
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Target {
     pub event_id: OwnedEventId,
     pub sender: OwnedUserId,
     pub thread: Option<OwnedEventId>,
-    /// Absent unless the event is a message that the model could have read.
+    /// The message that it replies to, or that it follows in its thread.
+    pub follows: Option<OwnedEventId>,
+    pub is_reply: bool,
+    /// Absent unless the event is some kind of message, and no answer, command or request.
     pub opening: Option<String>,
     /// Its mark, if it is a bridge's own post.
     pub own_post_mark: Option<String>,
@@ -33,16 +40,21 @@ pub struct Quotes(Mutex<VecDeque<Target>>);
 
 impl Quotes {
     /// A `hidden` event is an answer or a command, which is never quoted.
-    pub fn remember(&self, settings: &RoomSettings, event: &Event, hidden: bool) -> Target {
-        let opening = settings.message(event).filter(|_| !hidden).map(|message| {
-            let file_name = message.file.as_ref().filter(|_| message.text.is_empty()).map(|file| &*file.name);
-            text::line(file_name.unwrap_or(message.text), QUOTE_LENGTH)
-        });
+    pub fn remember(&self, event: &Event, hidden: bool) -> Target {
+        let message = Message::quotable(event);
+        let opening = message.as_ref().filter(|_| !hidden && !event.own_post_mark().is_some_and(is_request_mark)).map(
+            |message| {
+                let file_name = message.file.as_ref().filter(|_| message.text.is_empty()).map(|file| &*file.name);
+                text::line(file_name.unwrap_or(&message.text), QUOTE_LENGTH)
+            },
+        );
         let own_post_mark = event.own_post_mark().map(|mark| text::line(mark, 64));
         let target = Target {
             event_id: event.id.clone(),
             sender: event.sender.clone(),
             thread: event.thread(),
+            follows: event_id(&event.content["m.relates_to"]["m.in_reply_to"]),
+            is_reply: message.is_some_and(|message| message.reply_to.is_some()),
             opening,
             own_post_mark,
         };
@@ -56,22 +68,24 @@ impl Quotes {
         lock(&self.0).retain(|target| target.event_id != event_id);
     }
 
-    /// `None` if the event cannot be fetched or read.
-    pub async fn find(&self, open: &OpenRoom, settings: &RoomSettings, event_id: &EventId) -> Option<Target> {
+    /// Fails if the server cannot say now. `None` if it has no such event for us, or we cannot read it.
+    pub async fn find(&self, open: &OpenRoom, event_id: &EventId) -> Result<Option<Target>, MatrixError> {
         let remembered = lock(&self.0).iter().find(|target| target.event_id == event_id).cloned();
         if remembered.is_some() {
-            return remembered;
+            return Ok(remembered);
         }
-        let mut backoff = Backoff::up_to(1);
-        for _ in 0..FETCH_ATTEMPTS {
+        let (mut backoff, mut attempts) = (Backoff::up_to(1), 1);
+        let raw = loop {
             match open.client().api.event(&open.room.id, event_id).await {
-                Ok(raw) => {
-                    let event = open.client().open(&open.room, &raw?).await.ok()??;
-                    return Some(self.remember(settings, &event, open.hides(&event).await));
+                Err(error) if attempts < FETCH_ATTEMPTS => {
+                    backoff.pause_at_least(error.retry_after().min(MAX_PAUSE)).await
                 }
-                Err(_) => backoff.pause().await,
+                raw => break raw?,
             }
-        }
-        None
+            attempts += 1;
+        };
+        let Some(raw) = raw else { return Ok(None) };
+        let Some(event) = open.client().open(&open.room, &raw).await? else { return Ok(None) };
+        Ok(Some(self.remember(&event, open.hides(&event).await)))
     }
 }

@@ -56,11 +56,13 @@ pub struct Progress {
     /// Events that begin to wait for their key, and those that wait no longer.
     pub undecrypted: Vec<(OwnedEventId, Box<RawValue>)>,
     pub settled: Vec<OwnedEventId>,
+    pub unreadable: usize,
 }
 
 impl Progress {
     pub fn commit(self, tables: Tables<'_>) -> crate::journal::error::Result<()> {
         tables.mark_seen(self.room, self.seen)?;
+        tables.count_unreadable(self.room, self.unreadable)?;
         tables.move_cursor(self.room, Some(&self.cursor))?;
         self.undecrypted.iter().try_for_each(|(id, raw)| tables.await_key(self.room, id.as_str(), raw))?;
         if !self.undecrypted.is_empty() {

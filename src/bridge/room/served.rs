@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use ruma::{OwnedEventId, OwnedRoomId, UserId};
+use ruma::{EventId, OwnedEventId, OwnedRoomId, UserId};
 use tokio::sync::{Notify, Semaphore, watch};
 
+use super::limits::Limits;
 use super::open::OpenRoom;
 use super::quotes::Quotes;
 use crate::bridge::chat::registry::Chat;
@@ -41,6 +42,7 @@ pub struct ServedRoom {
     pub open: Arc<OpenRoom>,
     pub outbox: Arc<Outbox>,
     pub quotes: Quotes,
+    pub limits: Limits,
     /// Its ID, and then those of the rooms that it has replaced.
     pub ids: Vec<OwnedRoomId>,
     pub own_chat: Arc<Chat>,
@@ -73,6 +75,7 @@ impl ServedRoom {
             outbox: Arc::new(Outbox::new(open.clone())),
             open,
             quotes: Quotes::default(),
+            limits: Limits::default(),
             ids: [stored.id.clone()].into_iter().chain(stored.facts.former.iter().cloned()).collect(),
             own_chat,
             threads: Mutex::default(),
@@ -121,6 +124,17 @@ impl ServedRoom {
         [self.own_chat.clone()].into_iter().chain(lock(&self.threads).values().cloned()).collect()
     }
 
+    /// The room's own chat, or a thread's if it has one.
+    pub fn existing_chat(&self, thread: Option<&EventId>) -> Option<Arc<Chat>> {
+        thread.map_or_else(|| Some(self.own_chat.clone()), |thread| lock(&self.threads).get(thread).cloned())
+    }
+
+    /// Whether this sender's events can count for anything.
+    pub fn wants(&self, sender: &UserId) -> bool {
+        let settings = self.settings();
+        sender != self.me() && (settings.hears(sender) || settings.is_approver(sender))
+    }
+
     /// Whether the model may see this sender's words, in a quote or in history.
     pub fn shows(&self, sender: &UserId) -> bool {
         sender == self.me() || self.settings().hears(sender)
@@ -150,7 +164,7 @@ impl ServedRoom {
             time: event.time,
             late: event.late,
             thread: event.thread(),
-            text: message.map(|message| message.text.to_owned()).unwrap_or_default(),
+            text: message.map(|message| message.text.to_string()).unwrap_or_default(),
             attachment: message.and_then(|message| message.file.as_ref()).map(attachment),
             ..Record::new(event.id.clone())
         }

@@ -215,6 +215,7 @@ impl<R: Reader> Stream<'_, R> {
             seen: Vec::new(),
             undecrypted: Vec::new(),
             settled: Vec::new(),
+            unreadable: 0,
         };
         let mut outers: Vec<_> = raws.into_iter().filter_map(|raw| Some((Event::read(&raw)?, raw))).collect();
         if !late {
@@ -231,6 +232,7 @@ impl<R: Reader> Stream<'_, R> {
             match opened {
                 Opened::Undecrypted => progress.undecrypted.extend((wanted && !late).then_some((id, raw))),
                 opened => {
+                    progress.unreadable += usize::from(wanted && matches!(opened, Opened::Unreadable));
                     events.extend(opened.event().map(|event| Event { late, ..event }));
                     progress.settled.extend(late.then_some(id));
                 }

@@ -10,17 +10,15 @@ use super::intake::Intake;
 use super::open::OpenRoom;
 use super::served::ServedRoom;
 use super::stream;
-use crate::bridge::account::Account;
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::chat::typing;
 use crate::bridge::config::settings::Role;
-use crate::bridge::context::Context;
 use crate::bridge::error::Result;
+use crate::bridge::rooms::state::Rooms;
 use crate::bridge::status::codes::Detail;
 use crate::journal::room::{Start, StoredRoom};
 use crate::journal::tables::Tables;
 use crate::support::{Millis, lock, now, survive};
-use crate::tasks::Tasks;
 
 pub struct Wanted {
     pub id: OwnedRoomId,
@@ -29,12 +27,8 @@ pub struct Wanted {
     pub chosen: Option<Millis>,
 }
 
-pub async fn start(
-    context: &Arc<Context>,
-    account: &Arc<Account>,
-    tasks: Tasks,
-    wanted: Wanted,
-) -> Result<Arc<ServedRoom>> {
+pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>> {
+    let (context, account, tasks) = (&rooms.context, &rooms.account, rooms.tasks.within());
     let (id, main, saved, started) = (wanted.id.clone(), wanted.main, context.settings(), context.started);
     let known = account.journal.write(move |tables| tables.room(&id)).await?;
     let first_time = context.chats.begin_serving(known.key);
@@ -79,11 +73,11 @@ pub async fn start(
         if busy.contains(&chat.chat.id) || chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
             chat.wake();
         }
-        for request in context.requests.matching(|open| open.chat == chat.chat.id && open.event_id.is_none()) {
-            room.spawn(chat.clone().post_request(request));
+        for request in context.requests.matching(|open| open.chat == chat.chat.id) {
+            chat.clone().attend_to(rooms.clone(), request);
         }
     }
-    let intake = Intake { room: room.clone(), guard: Mutex::new(LoopGuard(stored.agent_turns)) };
+    let intake = Intake { rooms: rooms.clone(), room: room.clone(), guard: Mutex::new(LoopGuard(stored.agent_turns)) };
     room.open.tasks.spawn(async move {
         let room = &intake.room;
         let report_unknown_sends = async {

@@ -4,7 +4,8 @@ use ruma::{UserId, user_id};
 use serde_json::{Value, json};
 
 use super::addressing::Identity;
-use super::decision::{Decision, Facts, decide};
+use super::decision::decide;
+use super::facts::{Decision, Facts};
 use super::quotes::Target;
 use crate::bridge::chat::command::{Immediate, Ordered};
 use crate::bridge::config::settings::{Role, Settings};
@@ -22,6 +23,8 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
         event_id: "$t".try_into().unwrap(),
         sender: UserId::parse(sender).unwrap(),
         thread: None,
+        follows: None,
+        is_reply: false,
         opening: None,
         own_post_mark: None,
     });
@@ -34,6 +37,9 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
         stale: false,
         expired: false,
         busy: false,
+        own_turn: false,
+        spoken: false,
+        continues: false,
         target: target.as_ref(),
         open: &[],
         known_codes: &[],
@@ -56,6 +62,7 @@ fn triggers() {
         ("label", said("ask Wren"), None, Value::Null, true),
         ("label in another case", said("a wren sang"), None, Value::Null, false),
         ("label in a word", said("Wrench"), None, Value::Null, true),
+        ("typed ID", said("@wren:hs.test look"), None, json!({"nameMatch": "word"}), true),
         ("label switched off", said("ask Wren"), None, json!({"nameMatch": "off"}), false),
         ("respond to all", said("nice day"), None, json!({"respondToAll": true}), true),
         ("reply to us", reply.clone(), Some(ME), Value::Null, true),
@@ -87,7 +94,16 @@ fn commands() {
         ("an owner's", "!new", &owner, as_is, Decision::Ordered(Ordered::New)),
         ("with no owners there is none", "!new", &approver, as_is, Decision::Context("!new".into())),
         ("an approver's", "!new", &both, as_is, hint("Only an owner can use that command.")),
-        ("a guest's", "!new", &json!({"owners": "@bo:hs.test"}), as_is, Decision::Context("!new".into())),
+        ("a guest's", "!new", &json!({"owners": "@bo:hs.test"}), as_is, hint("Only an owner can use that command.")),
+        (
+            "a guest's own turn",
+            "Wren: !stop",
+            &json!({"owners": "@bo:hs.test"}),
+            |facts| facts.own_turn = true,
+            Decision::Immediate(Immediate::Stop),
+        ),
+        ("spoken", "!new", &owner, |facts| facts.spoken = true, Decision::Context("!new".into())),
+        ("the first release ignores what follows", "!stop now", &approver, as_is, Decision::Immediate(Immediate::Stop)),
         ("unproven", "!new", &owner, |facts| facts.proven = false, Decision::Unproven),
         ("missed, but in its place", "!new", &owner, |facts| facts.stale = true, Decision::Ordered(Ordered::New)),
         ("mistyped", "!nwe", &owner, as_is, hint("Did you mean this? !new: start a fresh conversation")),

@@ -256,7 +256,7 @@ impl Rooms {
         self.accept(room.id.clone(), owner);
     }
 
-    async fn serve(&self, room: &Room, main: bool, owners: &[String]) -> Result<()> {
+    async fn serve(self: &Arc<Self>, room: &Room, main: bool, owners: &[String]) -> Result<()> {
         if let Some(served) = self.served(&room.id) {
             served.main.store(main, Ordering::Relaxed);
             served.changed.notify_one();
@@ -275,13 +275,7 @@ impl Rooms {
             Some(joined) => Some(joined.max(self.account.journal.read(server::owners_since).await?)),
             None => None,
         };
-        let served = task::start(
-            &self.context,
-            &self.account,
-            self.tasks.within(),
-            Wanted { id: room.id.clone(), main, chosen },
-        )
-        .await?;
+        let served = task::start(self, Wanted { id: room.id.clone(), main, chosen }).await?;
         self.table().served.insert(room.id.clone(), served);
         self.reload(&room.id).await
     }

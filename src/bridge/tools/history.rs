@@ -1,45 +1,65 @@
 //! `matrix_read_recent_messages`: the room's history as the server has it.
 
+use std::collections::HashMap;
+
+use ruma::{OwnedEventId, OwnedUserId};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::call::{Invocation, ToolError};
 use crate::bridge::room::served;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
+use crate::matrix::events::message::Message;
 use crate::support::{fits_within, rfc3339};
 use crate::text;
 
 const MAX_LAST: usize = 50;
 /// The whole result is within 16,000 characters; the rest is for its sentence and brackets.
 const MAX_LENGTH: usize = 15_900;
+/// Of one message's text, as JSON.
+const MAX_PIECE: usize = 12_000;
 const PAGE_SIZE: usize = 100;
 /// How far back we look through edits, reactions and the like.
 const MAX_PAGES: usize = 10;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Arguments {
-    last: usize,
+    last: Option<usize>,
+    event_id: Option<String>,
+    offset: Option<usize>,
 }
 
+/// The newest content that each sender has given each message.
+type Edits = HashMap<(OwnedEventId, OwnedUserId), Value>;
+
 impl Invocation<'_> {
-    pub(super) async fn read_recent(&self, Arguments { last }: Arguments) -> Result<Value, ToolError> {
-        if !(1..=MAX_LAST).contains(&last) {
-            return Err(ToolError::Arguments(format!("last must be an integer from 1 to {MAX_LAST}")));
-        }
+    pub(super) async fn read_recent(&self, arguments: Arguments) -> Result<Value, ToolError> {
+        let messages = match arguments {
+            Arguments { last: Some(last @ 1..=MAX_LAST), event_id: None, offset: None } => {
+                within_bound(self.newest(last).await?)
+            }
+            Arguments { last: None, event_id: Some(id), offset } => vec![self.one(&id, offset.unwrap_or(0)).await?],
+            _ => {
+                let problem = format!(
+                    "last must be an integer from 1 to {MAX_LAST}, or else give eventId with an optional offset"
+                );
+                return Err(ToolError::Arguments(problem));
+            }
+        };
+        Ok(json!({"messages": messages}))
+    }
+
+    async fn newest(&self, last: usize) -> Result<Vec<Value>, ToolError> {
         let (client, room) = (self.open().client(), &self.open().room);
-        let mut newest_first = Vec::new();
-        let mut from = None;
+        let (mut newest_first, mut edits, mut from) = (Vec::new(), Edits::new(), None);
         for _ in 0..MAX_PAGES {
             let page = client.api.page(&room.id, Direction::Backward, (from.as_deref(), None), PAGE_SIZE).await?;
             for raw in &page.chunk {
-                if newest_first.len() < last
-                    && let Some(event) = client.open(room, raw).await?
-                    && let Some(row) = self.row(&event)
-                    && !self.open().hides(&event).await
-                {
-                    newest_first.push(row);
+                if newest_first.len() < last {
+                    newest_first.extend(self.read(raw, &mut edits).await?);
                 }
             }
             if newest_first.len() == last || page.end.is_none() || page.end == from {
@@ -47,7 +67,43 @@ impl Invocation<'_> {
             }
             from = page.end;
         }
-        Ok(json!({"messages": within_bound(newest_first)}))
+        Ok(newest_first)
+    }
+
+    /// One message from its character `offset` on, and where the next piece starts if there is more.
+    async fn one(&self, event_id: &str, offset: usize) -> Result<Value, ToolError> {
+        let (raw, mut edits) = (self.event(event_id).await?, Edits::new());
+        if self.chat.room.settings().edits {
+            for edit in self.open().client().api.edits(&self.open().room.id, event_id).await?.chunk {
+                self.read(&edit, &mut edits).await?;
+            }
+        }
+        let mut row = self.read(&raw, &mut edits).await?.ok_or(ToolError::UnknownEvent)?;
+        let rest: Vec<char> = row["text"].as_str().unwrap_or_default().chars().skip(offset).collect();
+        let mut fits = fits_within(MAX_PIECE);
+        let piece: String = rest.iter().take_while(|c| fits(text::length(&json!(c).to_string()) - 2)).collect();
+        if piece.chars().count() < rest.len() {
+            row["nextOffset"] = (offset + piece.chars().count()).into();
+        }
+        row["text"] = piece.into();
+        Ok(row)
+    }
+
+    /// Events must come newest first, so that an edit is met before its message.
+    async fn read(&self, raw: &RawValue, edits: &mut Edits) -> Result<Option<Value>, ToolError> {
+        let Some(mut event) = self.open().client().open(&self.open().room, raw).await? else { return Ok(None) };
+        if let Some((target, content)) = event.edit().filter(|_| self.chat.room.settings().edits)
+            && !self.open().hides(&event).await
+        {
+            edits.entry((target, event.sender.clone())).or_insert(content.clone());
+        }
+        if let Some(content) =
+            edits.remove(&(event.id.clone(), event.sender.clone())).filter(|_| Message::of(&event).is_some())
+        {
+            event = event.with_content(content);
+        }
+        let Some(row) = self.row(&event) else { return Ok(None) };
+        Ok((!self.open().hides(&event).await).then_some(row))
     }
 
     fn row(&self, event: &Event) -> Option<Value> {

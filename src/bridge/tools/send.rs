@@ -9,7 +9,7 @@ use crate::bridge::outbox::queue::TOOL_PATIENCE;
 use crate::bridge::outbox::retry::Sent;
 use crate::matrix::address::{self, MAX_ID};
 use crate::matrix::events::event::{self, Event, MESSAGE, REACTION};
-use crate::matrix::room::roster::{Listed, MAX_LISTED};
+use crate::matrix::room::roster::{MAX_LISTED, Roster};
 use crate::matrix::send::compose;
 use crate::text;
 
@@ -40,7 +40,7 @@ impl Invocation<'_> {
             )));
         }
         let labels = mentions.unwrap_or_default();
-        let mentioned = || resolve(&labels, || self.open().room.state().roster.listed());
+        let mentioned = || resolve(&labels, &self.open().room.state().roster);
         let before = mentioned()?;
         let relation = self.unless_cancelled(self.relation(reply_to_event_id.as_deref())).await?;
         let mut content = match voice {
@@ -109,31 +109,23 @@ impl Invocation<'_> {
 }
 
 /// The user IDs behind `labels`, each once and in order. A member who has no name has no label to match.
-fn resolve(labels: &[String], roster: impl FnOnce() -> Vec<Listed>) -> Result<Vec<String>, ToolError> {
-    if labels.is_empty() {
-        return Ok(Vec::new());
-    }
+fn resolve(labels: &[String], roster: &Roster) -> Result<Vec<String>, ToolError> {
     if labels.len() > MAX_LISTED * 8 {
         return Err(ToolError::Arguments(format!("mentions may have at most {} entries", MAX_LISTED * 8)));
     }
-    let mut named = roster();
-    named.retain(|member| member.display_name != member.user_id);
-    let only_holder = |label: &str| {
-        let mut holders = named.iter().filter(|member| member.display_name == label);
-        holders.next().filter(|_| holders.next().is_none())
-    };
     let mut user_ids = Vec::new();
     for label in labels {
-        let member = only_holder(label).ok_or_else(|| ToolError::UnknownLabel {
+        let user_id = roster.holder(label).map(str::to_owned).ok_or_else(|| ToolError::UnknownLabel {
             requested: text::prefix(label, MAX_ID).into(),
-            valid: named
-                .iter()
-                .map(|member| &*member.display_name)
-                .filter(|label| only_holder(label).is_some())
+            valid: roster
+                .listed()
+                .into_iter()
+                .map(|member| member.display_name)
+                .filter(|label| roster.holder(label).is_some())
                 .collect(),
         })?;
-        if !user_ids.contains(&member.user_id) {
-            user_ids.push(member.user_id.clone());
+        if !user_ids.contains(&user_id) {
+            user_ids.push(user_id);
         }
     }
     Ok(user_ids)
@@ -145,17 +137,29 @@ mod tests {
 
     fn resolved(labels: &[&str]) -> Result<Vec<String>, String> {
         let members = [("@a:x", "Ann"), ("@b:x", "Bo"), ("@c:x", "Twin"), ("@d:x", "Twin"), ("@e:x", "@e:x")];
-        let roster = members.map(|(id, label)| Listed { user_id: id.into(), display_name: label.into() }).to_vec();
-        resolve(&labels.iter().map(|label| (*label).to_owned()).collect::<Vec<_>>(), || roster)
+        let mut roster = Roster::default();
+        let crowd = (0..1000).map(|number| (format!("@f{number}:x"), ""));
+        for (id, name) in crowd
+            .chain(members.map(|(id, name)| (id.to_owned(), name)))
+            .chain([("@z:x".to_owned(), "Zoe of the far end")])
+        {
+            roster.update(&id, &json!({"membership": "join", "displayname": name}), 0);
+        }
+        resolve(&labels.iter().map(|label| (*label).to_owned()).collect::<Vec<_>>(), &roster)
             .map_err(|error| error.to_string())
     }
 
     #[test]
     fn only_an_exact_and_unique_label_resolves() {
         assert_eq!(resolved(&["Bo", "Ann", "Bo"]).unwrap(), ["@b:x", "@a:x"]);
+        assert_eq!(resolved(&["Zoe of the far end", "Zoe of…"]).unwrap(), ["@z:x"]);
         for label in ["ann", "Ann ", "Twin", "@a:x", "@e:x", "@room", ""] {
             let error = resolved(&["Ann", label]).unwrap_err();
-            assert!(error.starts_with(&format!("\"{label}\"")) && error.ends_with(r#"["Ann","Bo"]"#), "{error}");
+            assert!(
+                error.starts_with(&format!("\"{label}\""))
+                    && error.ends_with(r#"["Ann","Bo","Twin (@c:x)","Twin (@d:x)"]"#),
+                "{error}"
+            );
         }
     }
 }

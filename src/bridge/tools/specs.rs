@@ -37,7 +37,7 @@ pub fn specs(settings: &RoomSettings) -> Vec<ToolSpec> {
     let any_object = json!({"type": "object", "additionalProperties": true});
     let message = json!({
         "eventId": text, "roomId": text, "sender": text, "displayName": text, "text": text, "time": text,
-        "thread": text, "attachment": any_object,
+        "thread": text, "attachment": any_object, "nextOffset": {"type": "integer"},
     });
     let mut specs = vec![
         reading(
@@ -48,8 +48,11 @@ pub fn specs(settings: &RoomSettings) -> Vec<ToolSpec> {
         ),
         reading(
             READ_RECENT,
-            "Read the room's latest messages.",
-            object(json!({"last": described("integer", "1 to 50")}), &["last"]),
+            "Read the room's last messages, or one by eventId from offset.",
+            object(
+                json!({"last": described("integer", "1 to 50"), "eventId": text, "offset": {"type": "integer"}}),
+                &[],
+            ),
             list("messages", object(message, &["eventId", "roomId", "sender", "displayName", "text"])),
         ),
         sending(

@@ -48,6 +48,9 @@ pub struct Heartbeat {
     /// A script that waits for an answer. It is reached by its ref, and not listed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub script: bool,
+    /// It works under the rights that its mail carries.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_rights: bool,
 }
 
 /// A row of `list_agents`.
@@ -83,6 +86,7 @@ impl Heartbeat {
             stale_after_ms: None,
             awaiting_approval: false,
             script: false,
+            keeps_rights: true,
         }
     }
 

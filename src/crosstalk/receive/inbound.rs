@@ -8,8 +8,8 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::label::{self, Style};
-use super::policy;
 use super::registration::{Departure, Registration};
+use super::{news, policy};
 use crate::crosstalk::ask::{answers, pending};
 use crate::crosstalk::send::post::RECEIPT_WAIT;
 use crate::crosstalk::store::files::ReadError;
@@ -217,16 +217,23 @@ impl Inbound<'_> {
     async fn hand_over(&self, name: &str, message: &Message, repeat_warning: bool) -> Outcome {
         let Registration { crosstalk, conversation, mailbox, .. } = self.registration;
         let parcel = label::parcel(message, Style { notify_user: crosstalk.config.notify_user, repeat_warning });
-        let Delivery { outcome, ended } = conversation.handoff.deliver(&parcel, pending::origin_of(message)).await;
+        let Delivery { outcome, ended } =
+            conversation.handoff.deliver(&parcel, pending::origin_of(message), message.asker.clone()).await;
         match outcome {
             Outcome::Entered => {
                 *conversation.state().agent_turns.get_or_insert(0) += 1;
                 conversation.changed.notify_one();
                 self.registration.issue(message, Fate::Delivered);
                 mailbox.remove(name);
-                if message.waiting.is_some()
-                    && pending::is_unanswered(ended.await.ok().and_then(|turn| turn.origin).as_ref())
-                {
+                if message.waiting.is_none() && message.asker.is_none() {
+                    return outcome;
+                }
+                let turn = tokio::select! {
+                    biased;
+                    turn = ended => turn.ok(),
+                    () = news::report_waits(self.registration, message) => None,
+                };
+                if message.waiting.is_some() && pending::is_unanswered(turn.and_then(|turn| turn.origin).as_ref()) {
                     self.registration.issue(message, Fate::Unanswered);
                 }
             }

@@ -2,9 +2,10 @@
 
 use crate::crosstalk::store::message::{MAX_SUMMARY, Message};
 use crate::crosstalk::store::receipt::{Fate, Receipt, Status};
-use crate::dsh::handoff::{ID_PREFIX, Parcel};
+use crate::dsh::handoff::{self, Parcel};
 use crate::dsh::host::Source;
 use crate::dsh::tool::PromptSection;
+use crate::dsh::turn::ID_PREFIX;
 use crate::text::{self, Markers};
 
 const PLUGIN: &str = "crosstalk";
@@ -81,7 +82,7 @@ pub fn parcel(message: &Message, style: Style) -> Parcel {
         }
     };
     Parcel {
-        id: format!("{ID_PREFIX}{}-{}", message.from.reference, message.id),
+        id: handoff::message_id(&format!("{}-{}", message.from.reference, message.id), message.rights()),
         text: labelled(&heading, &message.text),
         source,
     }

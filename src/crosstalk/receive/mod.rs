@@ -2,6 +2,7 @@
 
 pub mod inbound;
 pub mod label;
+pub mod news;
 pub mod notices;
 pub mod policy;
 pub mod registration;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
-use super::label;
 use super::registration::{Departure, Registration};
+use super::{label, news};
 use crate::crosstalk::ask::listeners::Word;
 use crate::crosstalk::store::files::{self, ReadError};
 use crate::crosstalk::store::receipt::Receipt;
@@ -21,6 +21,10 @@ pub async fn run(registration: &Registration<'_>) -> Departure {
         conversation.receipts.notified().await;
         for name in files::json_names(&directory).collect::<BTreeSet<_>>() {
             let notice = match files::read::<Receipt>(&directory.join(&name)) {
+                Ok(Receipt { news: Some(news), to, .. }) => {
+                    news::act_on(registration, &to, &news).await;
+                    None
+                }
                 Ok(receipt) if conversation.listeners.tell(&receipt.id, Word::Fate(receipt.fate)) => None,
                 Ok(receipt) => label::notice(&receipt),
                 Err(ReadError::Invalid(_)) => None,

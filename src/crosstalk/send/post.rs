@@ -28,6 +28,8 @@ pub enum PostError {
     Length,
     #[error("A message to another machine may take at most {} bytes. Send it in parts.", spool::MAX_MESSAGE_BYTES)]
     TooLargeForRemote,
+    #[error("A guest asked for this, and that peer runs a plugin which cannot limit what a guest's work may do.")]
+    NoGate,
     #[error("The message could not be stored, and was not sent: {0}")]
     Storage(#[from] io::Error),
 }
@@ -48,6 +50,11 @@ pub async fn send(
         || too_long(message.summary.as_deref().unwrap_or_default(), MAX_SUMMARY)
     {
         return Err(PostError::Length);
+    }
+    if !message.rights().is_full()
+        && matches!(&recipient.location, Location::Here(heartbeat) if !heartbeat.keeps_rights)
+    {
+        return Err(PostError::NoGate);
     }
     let (reason, confirms) = match &recipient.location {
         Location::Absent => (Fate::Away.reason(), false),

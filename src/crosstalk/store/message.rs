@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::files::FORMAT;
 use super::identity::{MessageId, Ref};
 use crate::private;
+use crate::rights::{Asker, Rights};
 use crate::support::{Millis, now};
 
 pub const MAX_TEXT: usize = 100_000;
@@ -25,6 +26,9 @@ pub struct Message {
     /// Sent from a turn that a human opened, which resets the receiver's loop guard.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub human: bool,
+    /// The room's message that the sender's turn goes back to. The receiver works under its rights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asker: Option<Asker>,
     /// Set if the sender waits for an answer. It lists whoever waits for the sender in turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting: Option<Vec<Ref>>,
@@ -97,6 +101,7 @@ impl Message {
             text,
             parley: Some(FORMAT),
             human: false,
+            asker: None,
             waiting: None,
             reply_to: None,
             status: None,
@@ -107,6 +112,10 @@ impl Message {
     /// Whether it is a reply that ends a wait.
     pub fn is_final(&self) -> bool {
         self.reply_to.is_some() && self.status != Some(ReplyStatus::Progress)
+    }
+
+    pub fn rights(&self) -> Rights {
+        self.asker.as_ref().map_or(Rights::Full, |asker| asker.rights)
     }
 
     pub fn file_name(&self) -> String {

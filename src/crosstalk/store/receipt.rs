@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::files;
 use super::identity::{MessageId, Ref};
 use super::root::Root;
+use crate::dsh::peers::StopRequest;
+use crate::rights::Asker;
+use crate::support::Millis;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -82,12 +85,27 @@ pub struct Receipt {
     /// The receiver's name.
     pub to: String,
     pub fate: Fate,
+    /// Comes with the fate `delivered`, which is all that an older reader takes it for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub news: Option<News>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum News {
+    /// The turn that the message opened waits for a person.
+    Waits { asker: Box<Asker>, cwd: String, since: Millis },
+    /// For the worker, from the room that it works for.
+    Stop(StopRequest),
 }
 
 impl Receipt {
     /// Differs for each fate, so that a later one cannot vanish as the sender removes an earlier one.
     pub fn key(&self) -> String {
-        format!("{}.{:?}", self.id, self.fate)
+        match &self.news {
+            Some(News::Waits { since, .. }) => format!("{}.waits-{since}", self.id),
+            _ => format!("{}.{:?}", self.id, self.fate),
+        }
     }
 }
 

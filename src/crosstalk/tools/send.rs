@@ -107,6 +107,7 @@ impl Crosstalk {
         let mut message = Message {
             summary: arguments.summary.clone(),
             human: conversation.handoff.turn(|turn| turn.prompted).unwrap_or(false),
+            asker: conversation.handoff.turn(|turn| turn.asker.clone()).flatten(),
             reply_to: arguments.reply_to.clone(),
             status: arguments.status,
             ..Message::new(self.ids.next(), from, arguments.message.clone())

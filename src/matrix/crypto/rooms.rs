@@ -1,8 +1,12 @@
 //! Room events: encrypting ours, and decrypting and judging others'.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use matrix_sdk_common::deserialized_responses::{UnableToDecryptReason, VerificationLevel, VerificationState};
+use matrix_sdk_common::deserialized_responses::{
+    EncryptionInfo, UnableToDecryptReason, VerificationLevel, VerificationState,
+};
+use matrix_sdk_crypto::vodozemac::megolm::{InboundGroupSession, MegolmMessage, SessionConfig};
 use matrix_sdk_crypto::{EncryptionSettings, RoomEventDecryptionResult};
 use ruma::serde::Raw;
 use ruma::{OwnedUserId, UserId};
@@ -12,7 +16,7 @@ use serde_json::{Value, json};
 use super::machine::{Crypto, DECRYPTION, failed};
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
-use crate::matrix::events::event::Event;
+use crate::matrix::events::event::{self, Event};
 use crate::matrix::room::state::Room;
 
 /// What came of reading an event.
@@ -20,6 +24,8 @@ pub enum Opened {
     Event(Event),
     /// Encrypted, and its key may still come.
     Undecrypted,
+    /// Encrypted, and it will never be read.
+    Unreadable,
     /// Not to be taken as its sender's words, now or later.
     Void,
 }
@@ -89,24 +95,49 @@ impl Crypto {
             result = attempt().await.map_err(failed)?;
         }
         let decrypted = match result {
-            RoomEventDecryptionResult::Decrypted(decrypted) => decrypted,
-            result => return Ok(if missing_session(&result).is_some() { Opened::Undecrypted } else { Opened::Void }),
+            RoomEventDecryptionResult::Decrypted(decrypted) => {
+                event::parse(decrypted.event.json().get()).zip(Some(decrypted.encryption_info))
+            }
+            result if missing_session(&result).is_some() => return Ok(Opened::Undecrypted),
+            RoomEventDecryptionResult::UnableToDecrypt(info)
+                if info.reason == UnableToDecryptReason::PayloadDeserializationFailure =>
+            {
+                self.decrypt_leniently(room, outer).await
+            }
+            // A redacted event has nothing left to read.
+            _ if outer.content["ciphertext"].is_null() => return Ok(Opened::Void),
+            _ => None,
         };
+        let Some((mut inner, encryption)) = decrypted else { return Ok(Opened::Unreadable) };
         // The key belongs to another user than the one that the server names as the sender.
         let mismatched = VerificationState::Unverified(VerificationLevel::MismatchedSender);
-        if decrypted.encryption_info.verification_state == mismatched {
-            return Ok(Opened::Void);
+        if encryption.verification_state == mismatched {
+            return Ok(Opened::Unreadable);
         }
         // What the sender wrote inside the ciphertext must not pass for a state change or a redaction.
-        Ok(Event::read(decrypted.event.json()).map_or(Opened::Void, |inner| {
-            Opened::Event(Event {
-                kind: inner.kind,
-                content: inner.content,
-                redacts: None,
-                encryption: Some(decrypted.encryption_info),
-                ..outer.clone()
-            })
+        let Some(kind) = inner["type"].as_str().map(str::to_owned) else { return Ok(Opened::Unreadable) };
+        Ok(Opened::Event(Event {
+            kind,
+            content: inner["content"].take(),
+            redacts: None,
+            encryption: Some(encryption),
+            ..outer.clone()
         }))
+    }
+
+    /// For a text that the machine has decrypted and then refused to parse. It makes the machine's checks itself.
+    async fn decrypt_leniently(&self, room: &Room, outer: &Event) -> Option<(Value, Arc<EncryptionInfo>)> {
+        let session_id = outer.content["session_id"].as_str()?;
+        let key = self.machine.store().get_inbound_group_session(&room.id, session_id).await.ok()??.export().await;
+        let message = MegolmMessage::from_base64(outer.content["ciphertext"].as_str()?).ok()?;
+        let plain =
+            InboundGroupSession::import(&key.session_key, SessionConfig::version_1()).decrypt(&message).ok()?.plaintext;
+        let mut inner =
+            event::parse(&String::from_utf8_lossy(&plain)).filter(|inner| inner["room_id"] == room.id.as_str())?;
+        if let Some(relation) = outer.content.get("m.relates_to") {
+            inner["content"].as_object_mut()?.entry("m.relates_to").or_insert(relation.clone());
+        }
+        Some((inner, self.machine.get_session_encryption_info(&room.id, session_id, &outer.sender).await.ok()?))
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Event {
 
 impl Event {
     pub fn read(raw: &RawValue) -> Option<Self> {
-        Self::from_value(serde_json::from_str(raw.get()).ok()?)
+        Self::from_value(parse(raw.get())?)
     }
 
     pub fn from_value(mut event: Value) -> Option<Self> {
@@ -73,12 +73,49 @@ impl Event {
         event_id(relation).filter(|_| relation["rel_type"] == "m.thread")
     }
 
+    /// The message that it edits, and that message's new content.
+    pub fn edit(&self) -> Option<(OwnedEventId, &Value)> {
+        let (relation, content) = (&self.content["m.relates_to"], &self.content["m.new_content"]);
+        let is_edit = self.kind == MESSAGE
+            && self.state_key.is_none()
+            && relation["rel_type"] == "m.replace"
+            && content.is_object();
+        event_id(relation).filter(|_| is_edit).map(|target| (target, content))
+    }
+
+    /// The message with other content, in the same place. A server can aim a relation anywhere, so the caller must have
+    /// checked that the content is its sender's.
+    pub fn with_content(&self, mut content: Value) -> Self {
+        content["m.relates_to"] = self.content["m.relates_to"].clone();
+        Self { content, ..self.clone() }
+    }
+
     /// The target and the emoji of a reaction.
     pub fn reaction(&self) -> Option<(OwnedEventId, &str)> {
         let relation = &self.content["m.relates_to"];
         let key = relation["key"].as_str().filter(|key| is_emoji(key));
         event_id(relation).zip(key).filter(|_| self.kind == REACTION && relation["rel_type"] == "m.annotation")
     }
+}
+
+/// A client that cuts a text inside an emoji leaves half a surrogate pair. JSON allows that, and a Rust string does not.
+pub fn parse(json: &str) -> Option<Value> {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let repaired = || {
+        let (mut whole, mut rest) = (String::new(), json);
+        while let Some(at) = rest.find('\\') {
+            let (before, escape) = rest.split_at(at);
+            let (kept, length) = match (unit(escape), escape.get(6..).and_then(unit)) {
+                (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (escape.get(..12)?, 12),
+                (Some(0xd800..0xe000), _) => ("\u{fffd}", 6),
+                _ => (escape.get(..2)?, 2),
+            };
+            whole.extend([before, kept]);
+            rest = &escape[length..];
+        }
+        serde_json::from_str(&(whole + rest)).ok()
+    };
+    serde_json::from_str(json).ok().or_else(repaired)
 }
 
 pub fn event_id(holder: &Value) -> Option<OwnedEventId> {
@@ -90,4 +127,11 @@ pub fn is_emoji(key: &str) -> bool {
     let is_word_character =
         |c: char| c.is_alphabetic() || c.is_whitespace() || c.is_control() || ('\u{e0000}'..).contains(&c);
     !key.is_ascii() && key.chars().count() <= 12 && !key.contains(is_word_character)
+}
+
+#[cfg(test)]
+#[test]
+fn half_an_emoji_becomes_one_replacement_character() {
+    let read = parse(r#"["\ud83e\udeb6 \ud83e", "\udeb6\ud83e\udeb6", "\\ud83e \n"]"#).unwrap();
+    assert_eq!(read, serde_json::json!(["🪶 \u{fffd}", "\u{fffd}🪶", "\\ud83e \n"]));
 }

@@ -1,22 +1,29 @@
-//! A member's text or file.
+//! What a member has sent, as words and a file.
+
+use std::borrow::Cow;
 
 use ruma::{OwnedEventId, UserId};
 use serde_json::Value;
 
 use super::event::{Event, MESSAGE, event_id};
+use crate::matrix::address;
 use crate::text;
+
+const MAX_POLL_ANSWERS: usize = 20;
 
 #[derive(Debug)]
 pub struct Message<'a> {
-    /// The plain body less a reply's fallback quote, or a file's caption.
-    pub text: &'a str,
+    /// The plain body less a reply's fallback quote, a file's caption, or the words for a place or a poll.
+    pub text: Cow<'a, str>,
+    /// It is an ordinary text message.
+    pub is_text: bool,
     pub file: Option<File>,
     pub reply_to: Option<OwnedEventId>,
     /// The root of its thread.
     pub thread: Option<OwnedEventId>,
     /// Set even where the thread names no valid root.
     pub threaded: bool,
-    mentions: &'a [Value],
+    content: &'a Value,
 }
 
 /// As its sender describes it.
@@ -37,41 +44,92 @@ impl File {
 impl<'a> Message<'a> {
     /// `None` for a notice, an edit, a bridge's own post or empty text.
     pub fn of(event: &'a Event) -> Option<Self> {
+        Self::quotable(event).filter(|_| event.own_post_mark().is_none() && event.content["msgtype"] != "m.notice")
+    }
+
+    /// Notices and bridges' own posts too.
+    pub fn quotable(event: &'a Event) -> Option<Self> {
         let (content, relation) = (&event.content, &event.content["m.relates_to"]);
-        if event.kind != MESSAGE
-            || event.state_key.is_some()
-            || event.own_post_mark().is_some()
-            || relation["rel_type"] == "m.replace"
-        {
+        if event.state_key.is_some() || relation["rel_type"] == "m.replace" {
             return None;
         }
         let threaded = relation["rel_type"] == "m.thread";
         let quoted = event_id(&relation["m.in_reply_to"]);
-        let body = content["body"].as_str()?;
-        let body = if quoted.is_some() { without_fallback(body) } else { body };
-        let (text, file) = match content["msgtype"].as_str()? {
-            "m.text" if !body.trim().is_empty() => (body, None),
-            "m.image" | "m.file" | "m.audio" | "m.video" => {
-                // The body is a caption only where the file has another name.
-                let name = content["filename"].as_str().unwrap_or(body);
-                (if name == body { "" } else { body }, Some(File::describe(name, &content["info"])))
+        let body = content["body"].as_str().map(|body| if quoted.is_some() { without_fallback(body) } else { body });
+        let words = body.filter(|body| !body.trim().is_empty());
+        let kind = if event.kind == MESSAGE { content["msgtype"].as_str()? } else { &event.kind };
+        let (text, file): (Cow<'_, str>, _) = match (event.kind == MESSAGE, kind) {
+            (true, "m.text" | "m.notice") => (words?.into(), None),
+            (true, "m.emote") => (format!("/me {}", words?).into(), None),
+            (true, "m.location") => {
+                (format!("Location: {} ({})", words.unwrap_or_default(), content["geo_uri"].as_str()?).into(), None)
             }
+            (true, "m.image" | "m.file" | "m.audio" | "m.video") => {
+                // The body is a caption only where the file has another name.
+                let (body, name) = (body?, content["filename"].as_str().or(body)?);
+                (if name == body { "" } else { body }.into(), Some(File::describe(name, &content["info"])))
+            }
+            (false, "m.sticker") => {
+                (format!("Sticker: {}", body?).into(), Some(File::describe("sticker", &content["info"])))
+            }
+            (false, "org.matrix.msc3381.poll.start") => (poll(&content[kind])?.into(), None),
+            (false, "m.poll.start") => (poll(&content["m.poll"])?.into(), None),
             _ => return None,
         };
         Some(Self {
             text,
+            is_text: kind == "m.text",
             file,
             threaded,
             thread: event.thread(),
             // For clients without threads, each thread message claims to reply to the one before it.
             reply_to: quoted.filter(|_| !threaded || relation["is_falling_back"] != true),
-            mentions: content["m.mentions"]["user_ids"].as_array().map_or(&[][..], Vec::as_slice),
+            content,
         })
     }
 
+    /// A client that writes `m.mentions` means no other mention. An older one writes only a link.
     pub fn mentions(&self, user_id: &UserId) -> bool {
-        self.mentions.iter().any(|mention| mention == user_id.as_str())
+        match self.content.get("m.mentions") {
+            Some(mentions) => {
+                mentions["user_ids"].as_array().is_some_and(|ids| ids.iter().any(|id| id == user_id.as_str()))
+            }
+            None => self.link_text(user_id).is_some(),
+        }
     }
+
+    /// What the HTML shows for its first link to the user, which is also what the plain body has in that place.
+    pub fn link_text(&self, user_id: &UserId) -> Option<&'a str> {
+        let html = self.content["formatted_body"].as_str()?;
+        let own = html.rsplit_once("</mx-reply>").map_or(html, |(_, own)| own);
+        own.split("<a ").skip(1).find_map(|link| {
+            let (tag, rest) = link.split_once('>')?;
+            let target = tag.split_once("href=")?.1.split(['"', '\'']).nth(1)?;
+            rest.split('<').next().filter(|_| is_link_to(target, user_id))
+        })
+    }
+
+    /// A recording made in the client, as opposed to an audio file.
+    pub fn is_voice(&self) -> bool {
+        self.content["msgtype"] == "m.audio"
+            && ["org.matrix.msc3245.voice", "m.voice"].iter().any(|key| self.content[key].is_object())
+    }
+}
+
+pub fn is_link_to(target: &str, user_id: &UserId) -> bool {
+    (target.starts_with("https://matrix.to/") || target.starts_with("matrix:"))
+        && address::user_id(target).as_deref() == Some(user_id.as_str())
+}
+
+/// In the form that clients send today, or in that of the proposal's final text.
+fn poll(poll: &Value) -> Option<String> {
+    let words = |part: &Value| {
+        let forms = [&part["org.matrix.msc1767.text"], &part["m.text"][0]["body"], &part["body"]];
+        forms.into_iter().find_map(Value::as_str).map(|words| text::line(words, 500))
+    };
+    let answers = poll["answers"].as_array()?.iter().take(MAX_POLL_ANSWERS).filter_map(words);
+    let answers: String = answers.zip(1..).map(|(answer, number)| format!("\n{number}. {answer}")).collect();
+    Some(format!("Poll: {}{answers}", words(&poll["question"])?))
 }
 
 /// A fallback opens with the quoted sender's ID. Any other quote is the member's own writing.
@@ -121,7 +179,8 @@ pub mod tests {
             assert_eq!(
                 Message::of(&event(content.clone()))
                     .filter(|message| !message.threaded && message.file.is_none())
-                    .map(|message| message.text),
+                    .map(|message| message.text.into_owned())
+                    .as_deref(),
                 expected,
                 "{content}"
             );
@@ -154,7 +213,7 @@ pub mod tests {
             let event = Event::from_value(json!({"type": "m.room.message", "event_id": "$e", "sender": "@a:b",
                 "origin_server_ts": time, "unsigned": unsigned, "content": content})).unwrap();
             let message = Message::of(&event).unwrap();
-            prop_assert_eq!(message.text, "hi");
+            prop_assert_eq!(&*message.text, "hi");
             prop_assert!(!message.mentions(ruma::user_id!("@wren:hs.test")));
         }
     }

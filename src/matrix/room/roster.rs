@@ -75,6 +75,16 @@ impl Roster {
         }
     }
 
+    /// The only joined member with this label. One that ends in `…` is the start of a label, as an envelope shows it.
+    pub fn holder(&self, label: &str) -> Option<&str> {
+        let start = label.strip_suffix('…').filter(|start| !start.is_empty());
+        let matches = |own: String| own == label || start.is_some_and(|start| own.starts_with(start));
+        let mut holders = self
+            .members(false)
+            .filter(|member| self.name(member).is_some_and(|name| name != *member) && matches(self.label(member)));
+        holders.next().filter(|_| holders.next().is_none())
+    }
+
     pub fn members(&self, invited_too: bool) -> impl Iterator<Item = &str> {
         self.members.iter().filter(move |(_, member)| member.joined || invited_too).map(|(user_id, _)| user_id.as_str())
     }

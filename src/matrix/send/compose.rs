@@ -71,9 +71,9 @@ pub fn reply(event_id: &EventId, thread: Option<&EventId>) -> Value {
     }
 }
 
-/// The `m.relates_to` of a message in a thread that replies to nothing.
-pub fn in_thread(root: &EventId) -> Value {
-    json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": {"event_id": root}})
+/// The `m.relates_to` of a message in a thread that replies to nothing. Clients without threads show it `after` another.
+pub fn in_thread(root: &EventId, after: &EventId) -> Value {
+    json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": {"event_id": after}})
 }
 
 /// The content that replaces a message's.

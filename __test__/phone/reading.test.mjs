@@ -1,0 +1,111 @@
+// Threads, quotes and the rarer kinds of message, in the shapes that clients send.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { mentioning, replyingTo, unique } from '../../harness/matrix.mjs'
+import { owned } from '../../harness/rooms.mjs'
+import { team } from '../../harness/team.mjs'
+import { until } from '../../harness/until.mjs'
+
+const following = (root, last = root) => ({
+  'm.relates_to': { rel_type: 'm.thread', event_id: root, is_falling_back: true, 'm.in_reply_to': { event_id: last } },
+})
+
+test('what the agent reads', async (t) => {
+  const { bridge, room, guest } = await team(t)
+  const { model, person, proxy, dsh } = bridge
+  async function unmentioned(extra, text = '') {
+    const word = unique('ask')
+    await room.say(`${text}${word}`, extra)
+    const answer = await room.next(new RegExp(`^re ${word}$`))
+    return { answer, prompt: model.requests.find(({ prompt }) => prompt.includes(word)).prompt }
+  }
+
+  await t.test('its name in any case and its typed ID open a turn', async () => {
+    await unmentioned({}, 'wren, ')
+    assert.match((await unmentioned({}, `${bridge.bot.userId} `)).prompt, /\]\nask-/)
+  })
+
+  await t.test(
+    'a thread under its message, and the next words of whom it has answered in one, need no mention',
+    async () => {
+      const { answer, word } = await room.ask()
+      assert.ok((await unmentioned(following(answer.event_id))).prompt.includes(`${answer.event_id}: "re ${word}"`))
+      const root = await room.say('the root', {}, guest)
+      const last = (await room.ask(following(root))).answer.event_id
+      await dsh.reload()
+      await room.say('an aside from Bo', following(root, last), guest)
+      const { prompt } = await unmentioned(following(root, last))
+      assert.match(prompt, /background, in a thread\]\nan aside from Bo.*in reply to .*"the root"/s)
+    },
+  )
+
+  await t.test('a quote shows another bot’s notice, with its event ID', async () => {
+    const notice = await guest.send(room.id, { msgtype: 'm.notice', body: 'Build 7 failed' })
+    assert.ok((await room.ask(replyingTo(notice))).request.prompt.includes(`${notice}: "Build 7 failed"`))
+  })
+
+  await t.test('an emote, a location, a sticker and a poll are records', async () => {
+    const text = (words) => ({ 'org.matrix.msc1767.text': words })
+    const poll = {
+      question: text('Lunch?'),
+      answers: [
+        { id: 'a', ...text('Soup') },
+        { id: 'b', ...text('Rice') },
+      ],
+    }
+    await person.send(room.id, { msgtype: 'm.emote', body: 'waves' })
+    await person.send(room.id, { msgtype: 'm.location', body: 'The park', geo_uri: 'geo:51.5,-0.1' })
+    await person.send(
+      room.id,
+      { body: 'A cat', info: { mimetype: 'image/png' }, ...(await person.upload('cat')) },
+      'm.sticker',
+    )
+    await person.send(room.id, { 'org.matrix.msc3381.poll.start': poll }, 'org.matrix.msc3381.poll.start')
+    const { prompt } = (await room.ask()).request
+    assert.match(
+      prompt,
+      /\/me waves.*Location: The park \(geo:51\.5,-0\.1\).*Sticker: A cat.*Poll: Lunch\?\n1\. Soup\n2\. Rice/s,
+    )
+  })
+
+  await t.test('a long paste is cut and marked, and the history tool reads all of it', async () => {
+    const paste = Array.from({ length: 2000 }, (_, at) => `line ${1000 + at}`).join('\n')
+    const eventId = await room.say(paste)
+    await room.say('that is the log')
+    assert.match((await room.ask()).request.prompt, /line 1000\n.*\[cut: .*that is the log/s)
+    let whole = ''
+    for (let offset = 0; offset !== undefined;) {
+      const { messages } = await (await room.conversation()).value('matrix_read_recent_messages', { eventId, offset })
+      ;[whole, offset] = [whole + messages[0].text, messages[0].nextOffset]
+    }
+    assert.equal(whole, paste)
+  })
+
+  await t.test('a reply to the agent is a trigger although its target cannot be fetched', async () => {
+    const { answer } = await room.ask()
+    await dsh.reload()
+    for (const failure of [{ status: 502 }, { status: 429, body: { retry_after_ms: 10 } }]) {
+      proxy.hook = (exchange) => exchange.path.includes('/event/') && exchange.respond(failure)
+      await unmentioned(replyingTo(answer.event_id))
+    }
+  })
+})
+
+test('encrypted: half an emoji is read, and what cannot be read is counted', async (t) => {
+  const { room, person, bot, model } = await owned(t, { encrypted: true })
+  await room.ask()
+  const { RoomId } = await import('../../harness/element.mjs').then(({ cryptoTypes }) => cryptoTypes())
+  const content = { msgtype: 'm.text', body: 'ask-half MARK', ...mentioning(bot) }
+  const wire = JSON.parse(
+    await person.crypto.olmMachine.encryptRoomEvent(
+      new RoomId(room.id),
+      'm.room.message',
+      JSON.stringify(content).replace('MARK', '\\ud83e'),
+    ),
+  )
+  const send = (content) => person.inRoom('PUT', room.id, `/send/m.room.encrypted/${unique('send')}`, content)
+  await send(wire)
+  await until(() => model.requests.some(({ prompt }) => prompt.includes('ask-half \ufffd')))
+  await send({ ...wire, ciphertext: wire.ciphertext.replace(/.(?=.{9}$)/, (last) => (last === 'A' ? 'B' : 'A')) })
+  await until(async () => (await room.status()).counters.undecryptable === 1)
+})

@@ -1,0 +1,80 @@
+// Voice notes, with a transcription service whose "audio" is the words themselves.
+import assert from 'node:assert/strict'
+import { createServer } from 'node:http'
+import { buffer } from 'node:stream/consumers'
+import { test } from 'node:test'
+import { listen } from '../../harness/loopback.mjs'
+import { ROOMS } from '../../harness/phone.mjs'
+import { calling } from '../../harness/rooms.mjs'
+import { team } from '../../harness/team.mjs'
+import { until } from '../../harness/until.mjs'
+
+async function startService(t) {
+  const service = { requests: [] }
+  const { port, close } = await listen(
+    createServer(async (request, response) => {
+      const form = await new Response(await buffer(request), { headers: request.headers }).formData()
+      const text = await form.get('file').text()
+      service.requests.push([request.url, request.headers.authorization, form.get('model'), form.get('file').name])
+      await service.gate
+      response.writeHead(text === 'fail' ? 500 : 200).end(JSON.stringify({ text, error: 'the provider’s own words' }))
+    }),
+  )
+  t.after(close)
+  return Object.assign(service, { url: `http://127.0.0.1:${port}/v1` })
+}
+
+for (const [kind, encrypted] of ROOMS) {
+  test(`${kind}: voice notes`, async (t) => {
+    const [{ bridge, direct, room, guest }, service] = await Promise.all([team(t, { encrypted }), startService(t)])
+    const settings = { transcription: { url: service.url, model: 'whisper' }, rooms: { [room.id]: { guests: 'none' } } }
+    await bridge.change(settings, { DSH_MATRIX_TRANSCRIPTION_KEY: 'the-key' })
+    async function speak(words, { by = bridge.person, to = direct, duration = 2000 } = {}) {
+      const voice = { 'org.matrix.msc3245.voice': {}, info: { mimetype: 'audio/ogg', duration } }
+      return by.send(to.id, {
+        msgtype: 'm.audio',
+        body: 'Voice message',
+        ...voice,
+        ...(await by.upload(Buffer.from(words))),
+      })
+    }
+
+    await t.test('one becomes marked text, triggers, and keeps its place before a later message', async () => {
+      const slow = Promise.withResolvers()
+      service.gate = slow.promise
+      await speak('spoken first')
+      await until(() => service.requests.length)
+      const word = await direct.pose()
+      slow.resolve()
+      await direct.next(new RegExp(word))
+      assert.match(bridge.model.requests.at(-1).text, new RegExp(`, transcribed.*\\]\\nspoken first.*${word}`, 's'))
+      assert.deepEqual(service.requests.splice(0), [
+        ['/v1/audio/transcriptions', 'Bearer the-key', 'whisper', 'voice.ogg'],
+      ])
+    })
+
+    await t.test('it is never a command or an approval', async () => {
+      await direct.request([calling('guarded'), 'Over.'])
+      const post = await direct.prompt()
+      await speak(`${post.code ?? ''} yes`)
+      await speak('!stop')
+      await post.answer('no')
+      await direct.next(/^Rejected by Ada/)
+      await direct.next(/^Over/)
+    })
+
+    await t.test('a failure tells the room, and the audio of someone who is not heard goes nowhere', async () => {
+      await speak('fail')
+      assert.doesNotMatch(
+        (await direct.next(/not transcribed: the transcription service failed/)).content.body,
+        /provider/,
+      )
+      service.requests.length = 0
+      await speak('endless', { duration: 601_000 })
+      await direct.next(/longer than 10 minutes/)
+      await speak('unheard', { by: guest, to: room })
+      await room.ask()
+      assert.deepEqual(service.requests, [])
+    })
+  })
+}

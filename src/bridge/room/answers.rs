@@ -1,0 +1,121 @@
+//! The part of the decision that says whether an event answers a request, and whether that counts.
+
+use ruma::{EventId, OwnedEventId};
+
+use super::facts::{Decision, Facts, hint};
+use super::quotes::Target;
+use crate::bridge::chat::open_requests::{self, CODE_LENGTHS, Open};
+use crate::bridge::chat::request::verdict;
+use crate::bridge::chat::request_post::instructions;
+use crate::matrix::events::event::Event;
+use crate::matrix::events::message::Message;
+
+const CLOSED: &str = "That request is no longer open.";
+const NEEDS_CODE: &str = "In an encrypted room an answer must be a message that starts with the request's code.";
+const NOT_YOURS: &str = "Only an owner or an approver can answer that. The request is still open.";
+const ONE_CALL: &str = "That can be allowed for one call only. The request is still open.";
+
+fn posted_as<'a>(facts: Facts<'a>, id: &EventId) -> Option<&'a Open> {
+    facts.open.iter().find(|open| open.event_id.as_deref() == Some(id))
+}
+
+pub fn by_reaction(event: &Event, facts: Facts<'_>) -> Option<Decision> {
+    let (target, key) = event.reaction()?;
+    let open = posted_as(facts, &target)?;
+    let is_verdict = verdict(key).is_some() && open.request.tool_name.is_some();
+    Some(if is_verdict { judge(event, facts, Some(open), key, false) } else { Decision::Hidden })
+}
+
+pub fn in_words(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -> Option<Decision> {
+    let by_code = codes(text).find_map(|(code, words)| {
+        let open = facts.open.iter().find(|open| open.code.as_ref() == Some(&code));
+        (open.is_some() || facts.known_codes.contains(&code)).then(|| judge(event, facts, open, &words, true))
+    });
+    let by_reply = || {
+        let open = posted_as(facts, message.reply_to.as_ref()?);
+        let is_request = |target: &Target| {
+            target.sender == facts.me.user_id
+                && target.own_post_mark.as_deref().is_some_and(open_requests::is_request_mark)
+        };
+        (open.is_some() || facts.target.is_some_and(is_request)).then(|| judge(event, facts, open, text, false))
+    };
+    by_code.or_else(by_reply).or_else(|| unnamed(event, message, text, facts))
+}
+
+/// The first two words and the last as codes, each with the rest of the text.
+pub fn codes(text: &str) -> impl Iterator<Item = (String, String)> {
+    let text = text.trim().trim_matches('"');
+    let words = || text.split_whitespace();
+    words().take(2).chain(words().next_back()).filter_map(move |word| {
+        let code = word.trim_end_matches([':', ',', '.']);
+        // One character short, so that a code with one missing is still seen for what it is.
+        let is_code = (CODE_LENGTHS.start() - 1..=*CODE_LENGTHS.end()).contains(&code.len())
+            && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_code.then(|| (code.to_ascii_uppercase(), text.replacen(word, "", 1)))
+    })
+}
+
+/// A message that names no request, and reads like an answer all the same.
+fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -> Option<Decision> {
+    let posted = || facts.open.iter().filter(|open| open.event_id.is_some() && message.reply_to.is_none());
+    let mistypes = |open: &Open| {
+        let is_near = |code: &str| open.code.as_ref().is_some_and(|own| strsim::osa_distance(own, code) == 1);
+        let has_digit = |code: &str| code.contains(|c: char| c.is_ascii_digit());
+        facts.encrypted
+            && codes(text).any(|(code, words)| {
+                is_near(&code) || (has_digit(&code) && open.request.is_plainly_answered_by(&words))
+            })
+    };
+    let may_be_meant = |open: &&Open| open.is_latest || may_answer(event, facts, open);
+    let open =
+        posted().filter(may_be_meant).rfind(|open| open.request.is_plainly_answered_by(text) || mistypes(open))?;
+    // In an encrypted room the server chooses what seems to follow what.
+    let is_clear = !facts.encrypted && open.is_latest && posted().count() == 1 && open.thread == message.thread;
+    if is_clear && may_answer(event, facts, open) {
+        return Some(judge(event, facts, Some(open), text, false));
+    }
+    if !facts.settings.explains() || !(facts.settings.hears(&event.sender) || may_answer(event, facts, open)) {
+        return None;
+    }
+    let how = instructions(open, open.code.as_deref().filter(|_| facts.encrypted));
+    Some(if may_answer(event, facts, open) {
+        about(open, format!("That did not count, since it names no open request. {how}"))
+    } else {
+        hint(NOT_YOURS)
+    })
+}
+
+/// A guest may answer a question in their own turn, and never approve.
+fn is_own_question(event: &Event, facts: Facts<'_>, open: &Open) -> bool {
+    let as_guest = open.is_for_guest() || !facts.settings.is_approver(&event.sender);
+    let is_own = open.asker().is_some_and(|asker| asker.user_id == event.sender.as_str());
+    open.request.tool_name.is_none() && is_own && as_guest && facts.settings.explains()
+}
+
+fn may_answer(event: &Event, facts: Facts<'_>, open: &Open) -> bool {
+    facts.settings.is_approver(&event.sender) || is_own_question(event, facts, open)
+}
+
+fn about(Open { event_id, .. }: &Open, text: String) -> Decision {
+    event_id.clone().map_or(Decision::Hidden, |post: OwnedEventId| Decision::Hint { text, instead: Some(post) })
+}
+
+fn judge(event: &Event, facts: Facts<'_>, open: Option<&Open>, words: &str, coded: bool) -> Decision {
+    let is_told = facts.settings.explains() && facts.settings.hears(&event.sender);
+    let Some(open) = open else {
+        return if is_told || facts.settings.is_approver(&event.sender) { hint(CLOSED) } else { Decision::Hidden };
+    };
+    if !may_answer(event, facts, open) {
+        return if is_told { hint(NOT_YOURS) } else { Decision::Hidden };
+    }
+    // A homeserver can forge or retarget any relation, so in an encrypted room only the code names a request.
+    if facts.encrypted && !coded {
+        return about(open, NEEDS_CODE.into());
+    }
+    match open.request.read(words) {
+        _ if !facts.proven && !is_own_question(event, facts, open) => Decision::Unproven,
+        Ok(answer) if answer.lasting && !open.may_last() => hint(ONE_CALL),
+        Ok(answer) => Decision::Answer { request_id: open.request.id.clone(), answer },
+        Err(text) => hint(text),
+    }
+}

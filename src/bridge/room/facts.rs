@@ -1,0 +1,65 @@
+//! What is known of an event, and what it may turn out to be.
+
+use ruma::OwnedEventId;
+
+use super::addressing::Identity;
+use super::quotes::Target;
+use crate::bridge::chat::command::{Immediate, Ordered};
+use crate::bridge::chat::open_requests::Open;
+use crate::bridge::chat::request::Reading;
+use crate::bridge::config::room::RoomSettings;
+
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub settings: &'a RoomSettings,
+    pub me: Identity<'a>,
+    pub encrypted: bool,
+    /// The sender is an approver, and no homeserver could have forged the event.
+    pub proven: bool,
+    /// It was missed for so long that a command cannot mean the turn that runs now.
+    pub stale: bool,
+    /// It was missed for longer than `catchUpHours`.
+    pub expired: bool,
+    /// Its chat's conversation is in a turn.
+    pub busy: bool,
+    /// That turn is the sender's own, and no more trusted than this event.
+    pub own_turn: bool,
+    /// Its text is a transcript, which may be misheard and so is never a command or an answer.
+    pub spoken: bool,
+    /// It goes on from the agent's words in a thread, or replies to something that the server cannot show us now.
+    pub continues: bool,
+    /// What it replies or reacts to.
+    pub target: Option<&'a Target>,
+    /// The room's open requests.
+    pub open: &'a [Open],
+    /// Those of its words that were once a request's.
+    pub known_codes: &'a [String],
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    Ignored,
+    Context(String),
+    Trigger(String),
+    /// The rest is for the bridge, and never reaches the agent, now or in history.
+    Immediate(Immediate),
+    Ordered(Ordered),
+    Answer {
+        request_id: String,
+        answer: Reading,
+    },
+    /// The sender is told this, in reply to the event or to `instead`.
+    Hint {
+        text: String,
+        instead: Option<OwnedEventId>,
+    },
+    /// The same, for what has a limit of its own.
+    Notice(&'static str),
+    /// It would have counted with proof of its sender.
+    Unproven,
+    Hidden,
+}
+
+pub fn hint(text: impl Into<String>) -> Decision {
+    Decision::Hint { text: text.into(), instead: None }
+}

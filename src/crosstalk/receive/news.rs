@@ -1,0 +1,38 @@
+//! What a worker and the room that it works for tell each other when they are not in one DSH.
+
+use super::registration::Registration;
+use crate::crosstalk::send::receipts;
+use crate::crosstalk::store::message::Message;
+use crate::crosstalk::store::receipt::News;
+use crate::support::now;
+
+/// Reports each wait of the turn that `message` has opened. It never returns.
+pub async fn report_waits(registration: &Registration<'_>, message: &Message) {
+    let Registration { crosstalk, conversation, me, .. } = registration;
+    let is_here = |id: &String| crosstalk.dsh.is_live(&id.as_str().into());
+    while let Some(asker) = message.asker.clone().filter(|_| !message.from.session_id.as_ref().is_some_and(is_here)) {
+        conversation.handoff.until_turn(|turn| turn.awaits_person()).await;
+        let news = News::Waits { asker: Box::new(asker), cwd: me.cwd.clone(), since: now() };
+        receipts::answer(&crosstalk.root, message, receipts::news(&message.id, &me.name, news));
+        conversation.handoff.until_turn(|turn| !turn.awaits_person()).await;
+    }
+    std::future::pending().await
+}
+
+pub async fn act_on(registration: &Registration<'_>, from: &str, news: &News) {
+    let Registration { crosstalk, conversation, .. } = registration;
+    match news {
+        News::Waits { asker, cwd, .. } => {
+            crosstalk.dsh.observers().iter().for_each(|row| row.peer_waits(asker, from, cwd))
+        }
+        News::Stop(request) => {
+            let asker = conversation.handoff.turn(|turn| turn.asker.clone()).flatten();
+            let is_meant =
+                asker.is_some_and(|asker| asker.session_id == request.session_id && asker.time <= request.time);
+            if let Some(stop) = crosstalk.host.stop_turn.as_ref().filter(|_| is_meant) {
+                let stopped = stop.call(conversation.handoff.session_id().to_string()).await;
+                let _ = stopped.inspect_err(|error| tracing::warn!("DSH did not stop a worker's turn: {error}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What one row may know of the other's peers, without knowing the row.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::SessionId;
+use crate::support::Millis;
+
+pub struct PeerFacts {
+    pub name: String,
+    /// The name under which mail to it is noted as work.
+    pub reference: String,
+    pub cwd: String,
+    pub running: bool,
+    pub awaits_person: bool,
+}
+
+/// Ends a worker's turn if this conversation's room asked for it by this time. Its JSON is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StopRequest {
+    pub session_id: SessionId,
+    pub time: Millis,
+}
+
+pub trait Peers: Send + Sync {
+    fn list(&self) -> Vec<PeerFacts>;
+    /// For a peer in another process or on another machine. Tells whether the request is on its way.
+    fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool;
+}

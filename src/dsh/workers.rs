@@ -1,0 +1,82 @@
+//! The conversations and subagents of this DSH that work for a room, and the rights that they work under.
+
+use super::conversations::{Conversations, Subagent};
+use super::gate::{self, GatedCall, Restriction};
+use super::origin::Origin;
+use crate::ids::SessionId;
+use crate::rights::Asker;
+use crate::support::{Millis, lock, now};
+
+#[derive(Clone)]
+pub struct Worker {
+    pub session_id: SessionId,
+    /// The conversation that it is a subagent of, or else itself.
+    pub root: SessionId,
+    pub name: String,
+    pub asker: Asker,
+}
+
+impl Worker {
+    /// False for the room's own conversation.
+    pub fn is_delegate(&self) -> bool {
+        self.session_id != self.asker.session_id
+    }
+}
+
+impl Conversations {
+    /// Set if what it does now goes back to a room's message.
+    pub fn worker(&self, id: &str) -> Option<Worker> {
+        if let Some(Subagent { root, name, asker }) = lock(&self.subagents).get(id).cloned() {
+            return Some(Worker { session_id: id.into(), root, name, asker });
+        }
+        self.tracker(id, |tracker| {
+            let asker = tracker.turn.as_ref()?.asker.clone()?;
+            Some(Worker {
+                session_id: id.into(),
+                root: id.into(),
+                name: tracker.name.clone().unwrap_or_else(|| id.to_owned()),
+                asker,
+            })
+        })?
+    }
+
+    pub fn workers(&self) -> Vec<Worker> {
+        let subagents: Vec<SessionId> = lock(&self.subagents).keys().cloned().collect();
+        self.ids().iter().chain(&subagents).filter_map(|id| self.worker(id.as_str())).collect()
+    }
+
+    /// A subagent has been started or given more to do. Its rights never rise while it lives.
+    pub fn delegate(&self, id: &str, parent_id: &str, name: String) {
+        let (parent, known) = (self.worker(parent_id), self.worker(id));
+        // With no turn running, a job of the parent's has started it.
+        let by_job = self.tracker(parent_id, |tracker| {
+            let askers = tracker.work.iter().filter_map(|work| work.asker.clone());
+            Asker::lowest(askers).filter(|asker| tracker.turn.is_none() && known.is_none() && !asker.rights.is_full())
+        });
+        let root = parent.as_ref().or(known.as_ref()).map_or_else(|| parent_id.into(), |worker| worker.root.clone());
+        if let Some(asker) =
+            Asker::lowest(parent.into_iter().chain(known).map(|worker| worker.asker).chain(by_job.flatten()))
+        {
+            lock(&self.subagents).insert(id.into(), Subagent { root, name, asker });
+        }
+    }
+
+    pub fn end_subagent(&self, id: &str) {
+        lock(&self.subagents).remove(id);
+    }
+
+    /// From now on, what a conversation's room has asked for so far can call no tool, wherever it has got to.
+    pub fn revoke(&self, id: &SessionId) {
+        lock(&self.revoked).insert(id.clone(), now());
+    }
+
+    pub fn restriction(&self, call: &GatedCall) -> Option<Restriction> {
+        let Worker { asker, .. } = self.worker(&call.session_id)?;
+        let revoked: Option<Millis> = lock(&self.revoked).get(&asker.session_id).copied();
+        let senders = self.tracker(&call.session_id, |tracker| match tracker.turn.as_ref()?.origin.as_ref()? {
+            Origin::Peer { addresses, .. } => Some(addresses.to_vec()),
+            _ => None,
+        });
+        gate::restriction(call, &asker, &senders.flatten().unwrap_or_default(), revoked >= Some(asker.time))
+    }
+}
