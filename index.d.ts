@@ -46,6 +46,10 @@ export declare class MatrixBridge {
   resolveRequest(id: string, resolution: Resolution): void
   recommend(saved: unknown): Promise<Record<string, unknown>>
   acceptIdentity(userId: string): Promise<void>
+  confirmVerification(flowId: string, matches: boolean): Promise<void>
+  signInWithBrowser(saved: unknown): Promise<BrowserSignIn>
+  /** Ends the stored device, or a sign-in through the browser that waits. */
+  signOut(): Promise<void>
   /** Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing. */
   carry(node: CrosstalkNode, cancellation: Cancellation): Promise<void>
   readiness(): Promise<Readiness>
@@ -108,6 +112,13 @@ export interface BridgeOptions {
   host: BridgeHost
   sessions: SessionHost
   log: (line: string) => void
+}
+
+/** One that waits for a person, or with `detail`, one that has failed. */
+export interface BrowserSignIn {
+  address?: string
+  code?: string
+  detail?: Detail
 }
 
 export interface Check {
@@ -193,7 +204,7 @@ export interface CrosstalkOptions {
 export declare function crosstalkSection(): PromptSection
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats' | 'account-locked' | 'account-deactivated' | 'device-limit' | 'policy-refused' | 'sign-in-ended' | 'browser-unsupported' | 'browser-denied' | 'browser-expired' | 'keys-withheld'
 
 export interface DeviceStatus {
   id: string
@@ -210,6 +221,11 @@ export type Doubt = 'unsigned' | 'identity-changed' | 'own-identity-locked'
 export interface Doubted {
   userId: string
   doubt: Doubt
+}
+
+export interface Emoji {
+  symbol: string
+  name: string
 }
 
 /** The Agent method by which a message enters. */
@@ -398,6 +414,15 @@ export interface Readiness {
   /** Those that wait for a person, if `owners` or `rooms` is set. */
   invitations?: Array<Invitation>
   warnings?: Array<SettingWarning>
+  /** The account that is running. */
+  userId?: string
+  /** It has signed in through the browser. */
+  byBrowser?: boolean
+  browserSignIn?: BrowserSignIn
+  /** Those whose emoji wait to be compared, and those that have just ended. */
+  verifications?: Array<Verification>
+  /** We have made its recovery key, and nobody has said that they have a copy. */
+  recoveryKeyUnsaved?: boolean
 }
 
 /** What keeps the device from being signed or the backup from being used. Messages flow all the same. */
@@ -458,6 +483,8 @@ export interface RoomStatus {
   replacementRoomId?: string
   /** How many of its threads have a conversation of their own. */
   threads: number
+  /** Why its messages that wait for a key, or were given up, could not be read. */
+  unreadable: Array<UnreadCount>
   counters: Counters
 }
 
@@ -560,6 +587,25 @@ export interface ToolSpec {
   /** When set, DSH must get a person's approval for each call, and shows this reason. */
   ask?: string
 }
+
+/** Why a message could not be read. Its name is a stored format. `Display` is the remedy, for its sender. */
+export type Unreadable = 'no-key' | 'unverified' | 'withheld' | 'damaged' | 'wrong-sender' | 'not-encrypted'
+
+export interface UnreadCount {
+  reason: Unreadable
+  count: number
+}
+
+export interface Verification {
+  flowId: string
+  userId: string
+  deviceId: string
+  stage: VerificationStage
+  /** Seven, while the stage is `compare`. */
+  emoji: Array<Emoji>
+}
+
+export type VerificationStage = 'waiting' | 'compare' | 'done' | 'cancelled'
 
 export interface Whereabouts {
   place: Place

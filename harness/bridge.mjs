@@ -63,7 +63,11 @@ export class Bridge {
     // The namespace exists only once the row is up.
     await dsh.status({ error: undefined })
     // Each call applies at once, so the old credentials go first and the one that wins comes back first.
-    for (const [ref] of credentials.toReversed()) await dsh.rpc('credentials.unset', { ref })
+    // One that stays is left alone, since clearing the password signs out.
+    const stays = ([ref, value]) => dsh.saved?.userId === this.bot.userId && value !== null && dsh.saved[ref] === value
+    for (const [ref] of credentials.filter((entry) => !stays(entry)).toReversed())
+      await dsh.rpc('credentials.unset', { ref })
+    dsh.saved = { userId: this.bot.userId, ...Object.fromEntries(credentials) }
     await dsh.rpc('settings.replace', { ns: 'dsh-matrix', section: { ...section, ...settings } })
     await between?.()
     for (const [ref, value] of credentials) if (value !== null) await dsh.rpc('credentials.set', { ref, value })

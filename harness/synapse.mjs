@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs'
+import { copyFileSync, globSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { freePort } from './loopback.mjs'
 import { Child, scratch } from './process.mjs'
 import { synapsePython } from './tools.mjs'
@@ -70,6 +71,21 @@ async function start(overrides) {
       await child.until(answers, 'Synapse answered')
     },
     stop: (signal = 'SIGKILL') => child.stop(signal),
+    /** Copies the database, and gives a function that puts the copy back. Each restarts the server. */
+    async backUp() {
+      const [database, copy] = [join(folder, 'homeserver.db'), join(folder, 'backup.db')]
+      await synapse.stop('SIGTERM')
+      const source = new DatabaseSync(database)
+      source.prepare('VACUUM INTO ?').run(copy)
+      source.close()
+      await synapse.start()
+      return async () => {
+        await synapse.stop()
+        for (const file of globSync(`${database}*`)) rmSync(file)
+        copyFileSync(copy, database)
+        await synapse.start()
+      }
+    },
     async restart(signal) {
       await synapse.stop(signal)
       await synapse.start()

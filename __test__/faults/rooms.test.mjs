@@ -117,6 +117,7 @@ test('a key that is missing in one room', async (t) => {
   const withhold = (body) => delete body.to_device
   bridge.proxy.hook = (exchange) => isSync(exchange) && exchange.rewrite(withhold)
   bridge.proxy.dropOpen()
+  await bridge.person.crypto.forceDiscardSession(room.id)
   await room.pose()
   await until(async () => (await room.status()).counters.undecrypted === 1)
   await unaffected(bridge)

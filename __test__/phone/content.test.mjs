@@ -52,13 +52,14 @@ for (const [kind, encrypted] of ROOMS) {
     })
 
     await t.test('a thread is carried, answered in and read, and its fallback is no reply', async () => {
-      const root = await sendMessage({ body: 'root' })
-      const aside = await bridge.say('in the thread', threaded(root, root, true))
-      const reply = await bridge.say('a real reply', threaded(root, root, false))
+      const [ours, root] = [await sendMessage({ body: 'ours' }), await bridge.say('root')]
+      const aside = await bridge.say('in the thread', threaded(root, ours, true))
+      const reply = await bridge.say('a real reply', threaded(root, ours, false))
       const { records } = await bridge.delivered(reply)
       assert.deepEqual(
         records.map(({ trigger, attributes }) => [trigger, attributes.thread]),
         [
+          [false, undefined],
           [false, root],
           [true, root],
         ],

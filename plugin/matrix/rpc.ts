@@ -43,6 +43,24 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
     },
     recommend: async () => bridge.recommend(await saves.current()),
     acceptIdentity: (payload) => bridge.acceptIdentity((payload as { userId: string }).userId).then(() => ({})),
+    async verify(payload) {
+      const { flowId, matches } = payload as { flowId: string; matches: unknown }
+      await bridge.confirmVerification(flowId, matches === true)
+      return {}
+    },
+    signInWithBrowser: async () => bridge.signInWithBrowser(await saves.current()),
+    async signOut() {
+      const held = await Promise.all(
+        ['DSH_MATRIX_PASSWORD', 'DSH_MATRIX_ACCESS_TOKEN'].map(
+          async (name) => [name, await store.describe(name)] as const,
+        ),
+      )
+      await saves.save({
+        credentials: Object.fromEntries(held.filter(([, { writable }]) => writable).map(([name]) => [name, null])),
+      })
+      await bridge.signOut()
+      return {}
+    },
     takeOver: () => bridge.takeOver().then(() => ({})),
     forget: () => bridge.forgetConversation().then(() => ({})),
   }

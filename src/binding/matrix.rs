@@ -121,6 +121,22 @@ impl MatrixBridge {
         self.worker.run(env, |bridge| async move { bridge.accept_identity(&user_id).await })
     }
 
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn confirm_verification<'env>(&self, env: &'env Env, flow_id: String, matches: bool) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.confirm_verification(&flow_id, matches).await })
+    }
+
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<BrowserSignIn>")]
+    pub fn sign_in_with_browser<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.sign_in_with_browser(&saved.0).await })
+    }
+
+    /// Ends the stored device, or a sign-in through the browser that waits.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn sign_out<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.sign_out().await })
+    }
+
     /// Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing.
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn carry<'env>(

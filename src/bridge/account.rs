@@ -11,8 +11,10 @@ use tokio::sync::Mutex;
 use super::config::settings::AccountSettings;
 use super::context::Context;
 use super::error::Result;
+use super::recovery_keys::RecoveryKeys;
 use crate::journal::error::JournalError;
 use crate::journal::store::Journal;
+use crate::journal::tables::Tables;
 use crate::matrix::api::Api;
 use crate::matrix::auth::login::{Credentials, Login, LoginStore};
 use crate::matrix::auth::session::Session;
@@ -24,6 +26,7 @@ use crate::matrix::http::server::Server;
 pub struct Account {
     pub client: Client,
     pub journal: Arc<Journal>,
+    pub recovery_keys: RecoveryKeys,
 }
 
 impl Account {
@@ -52,6 +55,11 @@ pub struct SignIn {
 pub struct Accounts(Mutex<Option<(SignIn, Arc<Account>)>>);
 
 impl Accounts {
+    /// Its tokens are about to end.
+    pub async fn forget(&self) {
+        self.0.lock().await.take();
+    }
+
     /// The running device or the stored one. It signs in only if there is neither, or the server has rejected it.
     pub async fn open(&self, context: &Context, server: &Server, sign_in: &SignIn) -> Result<Arc<Account>> {
         let mut last = self.0.lock().await;
@@ -60,9 +68,13 @@ impl Accounts {
         {
             return Ok(account.clone());
         }
-        let (SignIn { account: AccountSettings { user_id, .. }, credentials }, journal) =
+        let (SignIn { account: settings @ AccountSettings { user_id, .. }, credentials }, journal) =
             (sign_in, context.journal().await?.clone());
-        let store = Arc::new(StoredLogin { journal: journal.clone(), user_id: user_id.clone() });
+        let store = Arc::new(StoredLogin {
+            journal: journal.clone(),
+            user_id: user_id.clone(),
+            homeserver: settings.address(),
+        });
         let open = || Session::open(server, user_id, credentials, store.clone());
         let mut api = Api { session: open().await? };
         // Our own device, whose store is lost. Others hold its old keys, so it starts again as a new one.
@@ -73,10 +85,10 @@ impl Accounts {
             api.session.abandon_device().await?;
             api = Api { session: open().await? };
         }
-        let account = Arc::new(Account {
-            client: Client::new(api, context.directory.clone(), Arc::new(context.vault.clone())),
-            journal,
-        });
+        let recovery_keys =
+            RecoveryKeys { vault: context.vault.clone(), journal: journal.clone(), user_id: user_id.clone() };
+        let client = Client::new(api, context.directory.clone(), Arc::new(recovery_keys.clone()));
+        let account = Arc::new(Account { client, journal, recovery_keys });
         *last = Some((sign_in.clone(), account.clone()));
         Ok(account)
     }
@@ -85,6 +97,7 @@ impl Accounts {
 pub struct StoredLogin {
     pub journal: Arc<Journal>,
     pub user_id: OwnedUserId,
+    pub homeserver: String,
 }
 
 fn not_saved<T>(result: std::result::Result<T, JournalError>) -> std::result::Result<T, MatrixError> {
@@ -98,7 +111,19 @@ impl LoginStore for StoredLogin {
     }
 
     fn save(&self, login: Option<Login>) -> BoxFuture<'_, std::result::Result<(), MatrixError>> {
-        let user_id = self.user_id.clone();
-        self.journal.write(move |tables| tables.set_login(&user_id, login)).map(not_saved).boxed()
+        let (user_id, homeserver) = (self.user_id.clone(), Some(self.homeserver.clone()));
+        let save = move |tables: Tables<'_>| {
+            // A renewal that ends after a sign-out must not bring the device back.
+            let is_stored = |login: &Login| {
+                Ok::<_, JournalError>(
+                    tables.login::<Login>(&user_id)?.is_some_and(|stored| stored.device_id == login.device_id),
+                )
+            };
+            match login {
+                Some(login) if login.access_token.is_some() && !is_stored(&login)? => Ok(()),
+                login => tables.set_login(&user_id, login.map(|login| Login { homeserver, ..login })),
+            }
+        };
+        self.journal.write(save).map(not_saved).boxed()
     }
 }

@@ -115,6 +115,8 @@ impl Bridge {
         let mut typing: Vec<_> = rooms.table().served.values().cloned().collect();
         typing.retain(|room| *room.typing.borrow() > 0);
         futures_util::future::join_all(typing.iter().map(|room| typing::set(room, false))).await;
+        // A renewal that is cut off may cost the sign-in.
+        rooms.account.client.api.session.is_rejected().await;
     }
 }
 

@@ -11,6 +11,7 @@ use super::check::{Check, Step};
 use super::config::room;
 use super::config::settings::Settings;
 use super::error::Result;
+use super::sign_in;
 use super::status::codes::Detail;
 use super::status::report::{Readiness, RoomStatus};
 use super::supervisor::Bridge;
@@ -83,6 +84,11 @@ impl Bridge {
         Ok(rooms.account.client.accept_identity(&user_id).await?)
     }
 
+    /// The person has compared the emoji on the card with those in their client.
+    pub async fn confirm_verification(&self, flow_id: &str, matches: bool) -> Result<()> {
+        Ok(self.rooms().ok_or(Detail::ServerUnreachable)?.account.client.confirm_verification(flow_id, matches).await?)
+    }
+
     /// Has this machine serve the owners' rooms instead of the one that does.
     pub async fn take_over(&self) -> Result<()> {
         self.rooms().ok_or(Detail::ServerUnreachable)?.take_over().await
@@ -112,7 +118,7 @@ impl Bridge {
         );
         check.look_around(api, room_id.as_ref().ok().and_then(|id| Some(id.as_ref()?.as_str()))).await?;
         room_id.inspect_err(|_| check.membership = Step::Failed)?;
-        let borrowed = api.session.password().is_none() && !machine::has_store(&self.context.directory, api);
+        let borrowed = api.session.is_borrowed() && !machine::has_store(&self.context.directory, api);
         if check.encrypted == Some(true) && borrowed && machine::published_key(api).await?.is_some() {
             return Err(MatrixError::ForeignKeys.into());
         }
@@ -137,7 +143,7 @@ impl Bridge {
         let settings = Settings::parse(saved).or(Err(Detail::InvalidSettings))?;
         let sign_in = SignIn {
             account: settings.account.clone().ok_or(Detail::InvalidSettings)?,
-            credentials: self.context.vault.credentials().await?,
+            credentials: sign_in::credentials(&self.context, &settings).await?,
         };
         check.server = Step::Failed;
         let server = Server::discover(&sign_in.account.homeserver).await?;

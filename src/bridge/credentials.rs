@@ -1,17 +1,14 @@
 //! The account's secrets in DSH's credential store.
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-
 use super::host::CredentialValue;
 use super::status::codes::Detail;
 use crate::config::trim;
 use crate::dsh::host::Call;
-use crate::matrix::auth::login::{Credentials, RecoveryKeyStore, Unavailable};
+use crate::matrix::auth::login::Credentials;
 
 const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
 const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
-const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
+pub const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
 const TRANSCRIPTION_KEY: &str = "DSH_MATRIX_TRANSCRIPTION_KEY";
 pub const NAMES: [&str; 4] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY, TRANSCRIPTION_KEY];
 
@@ -26,29 +23,16 @@ impl Vault {
         let password = self.pasted(PASSWORD).await?;
         // A password wins, so a change of token beside it is no reason to reconnect.
         let token = self.pasted(ACCESS_TOKEN).await?.filter(|_| password.is_none());
-        Ok(Credentials { password, token: token.map(|token| without_scheme(&token)) })
+        Ok(Credentials { password, token: token.map(|token| without_scheme(&token)), browser_device: None })
     }
 
     pub async fn transcription_key(&self) -> Result<Option<String>, Detail> {
         Ok(self.pasted(TRANSCRIPTION_KEY).await?.map(|key| without_scheme(&key)))
     }
 
-    async fn pasted(&self, name: &str) -> Result<Option<String>, Detail> {
+    pub async fn pasted(&self, name: &str) -> Result<Option<String>, Detail> {
         let saved = self.read.call(name.to_owned()).await.or(Err(Detail::CredentialUnavailable))?;
         Ok(saved.map(|value| trim(&value).to_owned()).filter(|value| !value.is_empty()))
-    }
-}
-
-impl RecoveryKeyStore for Vault {
-    fn recovery_key(&self) -> BoxFuture<'_, Result<Option<String>, Unavailable>> {
-        async { self.pasted(RECOVERY_KEY).await.or(Err(Unavailable)) }.boxed()
-    }
-
-    fn save_recovery_key(&self, value: String) -> BoxFuture<'_, Result<(), Unavailable>> {
-        self.write
-            .call(CredentialValue { name: RECOVERY_KEY.into(), value })
-            .map(|saved| saved.or(Err(Unavailable)))
-            .boxed()
     }
 }
 
@@ -68,7 +52,7 @@ mod tests {
             Ok(Some(if name == ACCESS_TOKEN { " Bearer  syt_a\n" } else { "\r\n" }.into()))
         };
         let vault = Vault { read: Call::new(saved), write: Call::new(|_| async { Ok(()) }) };
-        let Credentials { password, token } = vault.credentials().await.unwrap();
+        let Credentials { password, token, .. } = vault.credentials().await.unwrap();
         assert_eq!((password, token.as_deref()), (None, Some("syt_a")));
     }
 }

@@ -52,7 +52,12 @@ impl BridgeError {
 
 impl From<&MatrixError> for Detail {
     fn from(error: &MatrixError) -> Self {
-        match error {
+        match &error.about_account().map_or_else(|| error.clone(), MatrixError::from) {
+            MatrixError::Locked => Self::AccountLocked,
+            MatrixError::Rejected(Rejection::BrowserSignIn) => Self::SignInEnded,
+            MatrixError::Rejected(Rejection::Deactivated) => Self::AccountDeactivated,
+            MatrixError::Rejected(Rejection::DeviceLimit) => Self::DeviceLimit,
+            MatrixError::Rejected(Rejection::Policy) => Self::PolicyRefused,
             MatrixError::Unreachable | MatrixError::Interrupted => Self::ServerUnreachable,
             MatrixError::Certificate => Self::CertificateUntrusted,
             MatrixError::Malformed => Self::NotAHomeserver,

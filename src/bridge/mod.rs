@@ -4,6 +4,7 @@
 //! `outbox` → `matrix`. `supervisor` keeps the account connected, and `rooms` says which rooms are served.
 
 pub mod account;
+pub mod browser;
 pub mod calls;
 pub mod card;
 pub mod chat;
@@ -14,8 +15,10 @@ pub mod credentials;
 pub mod error;
 pub mod host;
 pub mod outbox;
+pub mod recovery_keys;
 pub mod room;
 pub mod rooms;
+pub mod sign_in;
 pub mod status;
 pub mod supervisor;
 pub mod tools;

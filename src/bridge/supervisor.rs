@@ -10,13 +10,15 @@ use super::chat::main_choice;
 use super::chat::registry::Chat;
 use super::config::settings::{Role, Settings};
 use super::context::Context;
+use super::credentials::RECOVERY_KEY;
 use super::error::Result;
 use super::rooms::server;
 use super::rooms::state::Rooms;
+use super::sign_in;
 use super::status::codes::Detail;
 use super::status::fault::Fault;
-use super::status::report::RemoteStatus;
-use crate::matrix::auth::login::{Credentials, RecoveryKeyStore};
+use super::status::report::{BrowserSignIn, RemoteStatus};
+use crate::matrix::auth::login::{Credentials, Login};
 use crate::matrix::http::server::Server;
 use crate::support::{lock, now, survive};
 use crate::tasks::Tasks;
@@ -52,6 +54,9 @@ pub struct Bridge {
     pub remote: Mutex<Option<RemoteStatus>>,
     /// The main room's chat, before the account is connected.
     pub early_main: Mutex<Option<Arc<Chat>>>,
+    /// A sign-in through the browser that waits, or why the last one failed.
+    pub browser: Mutex<Option<(BrowserSignIn, Tasks)>>,
+    signing_out: Mutex<Option<Tasks>>,
     configuring: tokio::sync::Mutex<()>,
 }
 
@@ -64,6 +69,8 @@ impl Bridge {
             connection: watch::Sender::default(),
             remote: Mutex::default(),
             early_main: Mutex::default(),
+            browser: Mutex::default(),
+            signing_out: Mutex::default(),
             configuring: Default::default(),
         }
     }
@@ -84,16 +91,36 @@ impl Bridge {
                 return;
             }
         };
-        let credentials = self.context.vault.credentials().await;
-        let recovery_key = self.context.vault.recovery_key().await.ok().flatten();
+        lock(&self.saved).invalid = None;
+        if settings.account != self.context.settings().account {
+            self.cancel_browser_sign_in();
+        }
+        self.apply(settings).await;
+    }
+
+    /// For a change to the stored devices, under the settings that are in force.
+    pub async fn apply_credentials(self: &Arc<Self>) {
+        let _configuring = self.configuring.lock().await;
+        self.apply((*self.context.settings()).clone()).await;
+    }
+
+    pub fn cancel_browser_sign_in(&self) {
+        lock(&self.browser).take().inspect(|(_, tasks)| tasks.stop());
+    }
+
+    async fn apply(self: &Arc<Self>, settings: Settings) {
+        let credentials = sign_in::credentials(&self.context, &settings).await;
+        let recovery_key = self.context.vault.pasted(RECOVERY_KEY).await.ok().flatten();
+        self.sign_out_unused(&settings, credentials.as_ref().ok()).await;
         if settings.is_complete() && credentials.as_ref().is_ok_and(|credentials| !credentials.is_empty()) {
             // If the journal fails here it fails the start too, which names the cause.
             let _ = self.note_choices(&settings).await;
         }
-        let before = std::mem::replace(
-            &mut *lock(&self.saved),
-            Saved { invalid: None, credentials: Some(credentials), recovery_key: recovery_key.clone() },
-        );
+        let key_before = {
+            let mut saved = lock(&self.saved);
+            saved.credentials = Some(credentials);
+            std::mem::replace(&mut saved.recovery_key, recovery_key.clone())
+        };
         self.context.settings.send_if_modified(|current| {
             let changed = **current != settings;
             if changed {
@@ -102,9 +129,44 @@ impl Bridge {
             changed
         });
         self.connect(false);
-        if let Some(rooms) = self.rooms().filter(|_| before.recovery_key != recovery_key) {
+        if let Some(rooms) = self.rooms().filter(|_| key_before != recovery_key) {
             rooms.account.client.recovery_key_changed();
         }
+    }
+
+    /// Without this, a cleared password would leave its device signed in, and any later one would seem to work.
+    async fn sign_out_unused(self: &Arc<Self>, settings: &Settings, credentials: Option<&Credentials>) {
+        let Some((journal, credentials)) = sign_in::existing_journal(&self.context).await.zip(credentials.cloned())
+        else {
+            return;
+        };
+        let settings = settings.clone();
+        let retire = journal.write(move |tables| {
+            let is_current = |user_id: &ruma::UserId| {
+                settings
+                    .account
+                    .as_ref()
+                    .is_some_and(|account| account.user_id.as_str().eq_ignore_ascii_case(user_id.as_str()))
+            };
+            // A browser's sign-in for another address must not be taken for the password's.
+            let is_unused = |user_id: &ruma::UserId, login: &Login| match login.oauth {
+                Some(_) => credentials.password.is_some() && is_current(user_id),
+                None => credentials.password.is_none(),
+            };
+            sign_in::retire(tables, &settings, is_unused)
+        });
+        if retire.await.unwrap_or(false) {
+            self.connection.borrow().as_ref().inspect(|connection| connection.tasks.stop());
+            self.accounts.forget().await;
+            self.connection.send_replace(None);
+        }
+        let (context, tasks) = (self.context.clone(), Tasks::here());
+        lock(&self.signing_out).replace(tasks.clone()).inspect(|earlier| earlier.stop());
+        tasks.spawn(async move {
+            if let Some(journal) = context.open_journal() {
+                sign_in::end_devices(journal).await;
+            }
+        });
     }
 
     /// Waits for a save that is being applied.
@@ -141,7 +203,10 @@ impl Bridge {
         let wanted =
             settings.account.clone().zip(credentials).map(|(account, credentials)| SignIn { account, credentials });
         let wanted = wanted.filter(|_| settings.is_complete() || lock(&self.remote).is_some());
-        if !anew && self.connection.borrow().as_ref().map(|connection| &connection.sign_in) == wanted.as_ref() {
+        if !anew
+            && wanted.is_some()
+            && self.connection.borrow().as_ref().map(|connection| &connection.sign_in) == wanted.as_ref()
+        {
             return;
         }
         lock(&self.early_main).take();

@@ -28,7 +28,7 @@ impl Database {
         let connection = Connection::open(path)?;
         let version = check(&connection)?;
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA fullfsync = ON;
              PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024",
         )?;
         // Otherwise SQLite compiles a statement again whenever its `LIMIT ?` is bound.

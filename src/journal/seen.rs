@@ -11,6 +11,16 @@ impl Tables<'_> {
         Ok(self.number("SELECT 1 FROM seen WHERE room = ? AND id = ?", (room, id))? == 1)
     }
 
+    pub fn has_seen_any(self, room: RoomKey) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM seen WHERE room = ? LIMIT 1", [room])? == 1)
+    }
+
+    /// Tells whether the room has not been told this lately, and notes that it now is.
+    pub fn claim_notice(self, room: RoomKey, about: &str) -> Result<bool> {
+        let mark = format!("told:{about}");
+        Ok(!self.has_seen(room, &mark)? && self.mark_seen(room, [mark]).map(|()| true)?)
+    }
+
     pub fn mark_seen(self, room: RoomKey, ids: impl IntoIterator<Item = String>) -> Result<()> {
         let mut ids = ids.into_iter().peekable();
         if ids.peek().is_none() {

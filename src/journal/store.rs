@@ -15,7 +15,7 @@ use super::tables::Tables;
 use crate::private;
 use crate::support::lock;
 
-const FILE: &str = "journal.sqlite";
+pub const FILE: &str = "journal.sqlite";
 
 type Job = Box<dyn FnOnce(&mut Database) + Send>;
 

@@ -113,8 +113,8 @@ async fn events_wait_for_their_keys_up_to_a_count_and_an_age_in_each_room_and_ar
         let event = serde_json::value::to_raw_value("ciphertext")?;
         let counted =
             |room| tables.counters().map(|counters| (counters[&room].undecrypted, counters[&room].undecryptable));
-        tables.await_key(RoomKey(2), "$other", &event)?;
-        (0..1003).try_for_each(|number| tables.await_key(ROOM, &format!("${number}"), &event))?;
+        tables.await_key(RoomKey(2), "$other", &event, "no-key")?;
+        (0..1003).try_for_each(|number| tables.await_key(ROOM, &format!("${number}"), &event, "no-key"))?;
         tables.give_up_on_keys(ROOM)?;
         assert_eq!((counted(ROOM)?, tables.awaiting_keys(ROOM, 0)?[0].0), ((1000, 3), 5));
         for (id, hours) in [("$500", 7 * 24 + 1), ("$501", 7 * 24 - 1)] {

@@ -1,5 +1,7 @@
 //! Encrypted events that wait for their key.
 
+use std::collections::HashMap;
+
 use serde_json::value::RawValue;
 
 use super::counter::UNDECRYPTABLE;
@@ -11,28 +13,44 @@ use crate::support::{HOUR, Millis, now};
 const MAX_WAITING: i64 = 1000;
 const MAX_WAIT: Millis = 7 * 24 * HOUR;
 
+/// For each room, how many events could not be read for each reason.
+pub type Reasons = HashMap<RoomKey, Vec<(String, u32)>>;
+
 impl Tables<'_> {
-    pub fn await_key(self, room: RoomKey, event_id: &str, event: &RawValue) -> Result<()> {
-        let insert = "INSERT OR IGNORE INTO undecrypted (room, event_id, time, event) VALUES (?, ?, ?, ?)";
-        self.run(insert, (room, event_id, now(), event.get())).map(drop)
+    /// One that waits already only gets its new reason.
+    pub fn await_key(self, room: RoomKey, event_id: &str, event: &RawValue, reason: &str) -> Result<()> {
+        let insert = "INSERT INTO undecrypted (room, event_id, time, event, reason) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET reason = excluded.reason";
+        self.run(insert, (room, event_id, now(), event.get(), reason)).map(drop)
     }
 
     /// Drops and counts what has waited too long, and the oldest past the bound.
     pub fn give_up_on_keys(self, room: RoomKey) -> Result<()> {
-        let dropped = self.run(
-            "DELETE FROM undecrypted WHERE room = ?1 AND (time < ?2
-             OR position <= (SELECT position FROM undecrypted WHERE room = ?1 ORDER BY position DESC LIMIT 1 OFFSET ?3))",
-            (room, now() - MAX_WAIT, MAX_WAITING),
-        )?;
-        self.tally(room, UNDECRYPTABLE, dropped)
-    }
-
-    pub fn count_unreadable(self, room: RoomKey, events: usize) -> Result<()> {
-        self.tally(room, UNDECRYPTABLE, events)
+        let drop = "DELETE FROM undecrypted WHERE room = ?1 AND (time < ?2 OR position <=
+            (SELECT position FROM undecrypted WHERE room = ?1 ORDER BY position DESC LIMIT 1 OFFSET ?3)) RETURNING reason";
+        self.count_unreadable(room, self.rows(drop, (room, now() - MAX_WAIT, MAX_WAITING), |row| Ok(row.get(0)?))?)
     }
 
     pub fn abandon_undecrypted(self, room: RoomKey) -> Result<()> {
-        self.tally(room, UNDECRYPTABLE, self.run("DELETE FROM undecrypted WHERE room = ?", [room])?)
+        self.count_unreadable(
+            room,
+            self.rows("DELETE FROM undecrypted WHERE room = ? RETURNING reason", [room], |row| Ok(row.get(0)?))?,
+        )
+    }
+
+    pub fn count_unreadable(self, room: RoomKey, reasons: Vec<String>) -> Result<()> {
+        self.tally(room, UNDECRYPTABLE, reasons.len())?;
+        reasons.iter().try_for_each(|reason| self.tally(room, &format!("unreadable:{reason}"), 1))
+    }
+
+    /// Those that wait and those that were given up, together.
+    pub fn unreadable(self) -> Result<Reasons> {
+        let all = "SELECT room, reason, sum(count) FROM (SELECT room, reason, 1 AS count FROM undecrypted
+            UNION ALL SELECT room, substr(name, 12), value FROM counter WHERE name GLOB 'unreadable:*') GROUP BY room, reason";
+        let mut reasons = Reasons::new();
+        for (room, reason, count) in self.rows(all, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))? {
+            reasons.entry(room).or_default().push((reason, count));
+        }
+        Ok(reasons)
     }
 
     /// The next few that wait after `position`, each with its own position.

@@ -1,7 +1,7 @@
 //! Homeserver URLs, user IDs and room IDs, from whatever form a person pasted.
 
 use percent_encoding::percent_decode_str;
-use ruma::{EventId, OwnedEventId, OwnedRoomId, RoomId};
+use ruma::{EventId, OwnedEventId, OwnedRoomId, OwnedUserId, RoomId, UserId};
 use url::{Host, Url};
 
 /// The most that an ID or a label may take wherever we write it.
@@ -52,6 +52,11 @@ pub fn room(typed: &str) -> Option<String> {
 /// A room ID, and never an alias.
 pub fn room_id(typed: &str) -> Option<OwnedRoomId> {
     RoomId::parse(room(typed)?).ok()
+}
+
+/// An ID from a server that it would also take back from us. A room can hold one with a NUL in it.
+pub fn strict_user_id(id: &str) -> Option<OwnedUserId> {
+    UserId::parse(id).ok().filter(|_| !id.contains(char::is_control) && id.len() <= 255)
 }
 
 pub fn server_of(id: &str) -> &str {

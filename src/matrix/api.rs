@@ -36,15 +36,15 @@ pub struct Page {
 
 impl Api {
     pub fn get(&self, path: &[&str]) -> Request<'_> {
-        self.session.server.v3(Method::GET, path).signed(&self.session)
+        self.session.server.v3(Method::GET, path).signed(&self.session.tokens)
     }
 
     pub fn post(&self, path: &[&str], body: &Value) -> Request<'_> {
-        self.session.server.v3(Method::POST, path).with(body).signed(&self.session)
+        self.session.server.v3(Method::POST, path).with(body).signed(&self.session.tokens)
     }
 
     pub fn put(&self, path: &[&str], body: &Value) -> Request<'_> {
-        self.session.server.v3(Method::PUT, path).with(body).signed(&self.session)
+        self.session.server.v3(Method::PUT, path).with(body).signed(&self.session.tokens)
     }
 
     pub async fn resolve_alias(&self, alias: &str) -> Result<OwnedRoomId, MatrixError> {
@@ -100,7 +100,7 @@ impl Api {
     /// The newest edits of a message, newest first, by anyone.
     pub async fn edits(&self, room: &RoomId, id: &str) -> Result<Page, MatrixError> {
         let path = ["_matrix", "client", "v1", "rooms", room.as_str(), "relations", id, "m.replace"];
-        self.session.server.request(Method::GET, &path).signed(&self.session).query("limit", "100").json().await
+        self.session.server.request(Method::GET, &path).signed(&self.session.tokens).query("limit", "100").json().await
     }
 
     /// Fetches through our own homeserver, whichever server the `mxc://` URL names.
@@ -110,12 +110,17 @@ impl Api {
             .session
             .server
             .request(Method::GET, &["_matrix", "client", "v1", "media", "download", server.as_str(), id]);
-        request.signed(&self.session).within(MEDIA_TIMEOUT).bytes(limit).await
+        request.signed(&self.session.tokens).within(MEDIA_TIMEOUT).bytes(limit).await
     }
 
     /// Gives the `mxc://` URL of the upload.
     pub async fn upload(&self, media_type: &str, data: Vec<u8>) -> Result<String, MatrixError> {
         let request = self.session.server.request(Method::POST, &["_matrix", "media", "v3", "upload"]);
-        request.with_bytes(media_type, data).signed(&self.session).within(MEDIA_TIMEOUT).text("content_uri").await
+        request
+            .with_bytes(media_type, data)
+            .signed(&self.session.tokens)
+            .within(MEDIA_TIMEOUT)
+            .text("content_uri")
+            .await
     }
 }

@@ -16,6 +16,7 @@ use super::error::MatrixError;
 use super::room::state::{Membership, Room};
 use super::send::scheduler::Scheduler;
 use super::sync::filter::Scope;
+use super::users::Users;
 use crate::backoff::Wait;
 use crate::support::lock;
 
@@ -58,6 +59,8 @@ pub struct Client {
     /// The rooms to sync.
     pub scope: watch::Sender<Scope>,
     pub wait: Wait,
+    /// Who may verify us, beside our own account.
+    pub verifiers: Mutex<Users>,
     /// Events that wait for a key or for proof may be readable now.
     pub new_keys: watch::Sender<()>,
     pub(super) link: watch::Sender<Link>,
@@ -80,6 +83,7 @@ impl Client {
             scheduler: Scheduler::default(),
             scope: watch::Sender::default(),
             wait: Wait::default(),
+            verifiers: Mutex::default(),
             new_keys: watch::Sender::default(),
             link: watch::Sender::default(),
             synced: Mutex::default(),

@@ -7,9 +7,10 @@ use serde_json::value::RawValue;
 use super::client::Client;
 use super::crypto::machine::{self, Changes, Crypto};
 use super::crypto::rooms::Opened;
-use super::crypto::status::DeviceStatus;
+use super::crypto::status::{DeviceStatus, Unreadable};
 use super::error::MatrixError;
 use super::events::event::{ENCRYPTED, Event, REACTION, SEND_ID};
+use super::events::message::Message;
 use super::room::state::Room;
 
 impl Client {
@@ -67,12 +68,12 @@ impl Client {
     }
 
     /// Gives a sync's changes to the machine. They are on disk when this returns.
-    pub(super) async fn receive_keys(&self, body: &[u8], first: bool) -> Result<(), MatrixError> {
+    pub(super) async fn receive_keys(&self, changes: Changes, first: bool) -> Result<(), MatrixError> {
         if first && machine::has_store(&self.directory, &self.api) {
             self.start_crypto().await?;
         }
         let Some(crypto) = self.crypto() else { return Ok(()) };
-        let changes: Changes = serde_json::from_slice(body).or(Err(MatrixError::Malformed))?;
+
         let brought_keys = Box::pin(crypto.receive(&self.api, changes, first)).await;
         // If it failed after it had stored keys, the repeated answer will not announce them again.
         if !matches!(brought_keys, Ok(false)) {
@@ -87,7 +88,12 @@ impl Client {
     pub(super) async fn maintain_keys(&self) {
         let _ = self.keys_published.subscribe().wait_for(|published| *published).await;
         if let Some(crypto) = self.crypto() {
-            Box::pin(crypto.maintain(&self.api, &*self.recovery, &self.new_keys)).await;
+            tokio::join!(
+                Box::pin(crypto.maintain(&self.api, &*self.recovery, &self.new_keys)),
+                Box::pin(crypto.query_slow_users(&self.api, &self.new_keys)),
+                Box::pin(crypto.mend_sessions(&self.api)),
+                Box::pin(self.follow_verifications(crypto)),
+            );
         }
     }
 
@@ -111,11 +117,12 @@ impl Client {
     ) -> Result<Opened, MatrixError> {
         match (outer.kind.as_str(), self.crypto()) {
             (ENCRYPTED, Some(crypto)) => Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await,
-            (ENCRYPTED, None) if room.is_encrypted() => Ok(Opened::Undecrypted),
+            (ENCRYPTED, None) if room.is_encrypted() => Ok(Opened::Undecrypted(Unreadable::NoKey)),
             // No client encrypts these, and none is taken as words.
             _ if !encrypted || outer.redacts.is_some() || outer.state_key.is_some() || outer.kind == REACTION => {
                 Ok(Opened::Event(outer))
             }
+            _ if Message::of(&outer).is_some() => Ok(Opened::Unreadable(Unreadable::NotEncrypted)),
             _ => Ok(Opened::Void),
         }
     }
@@ -134,7 +141,9 @@ impl Client {
         let crypto = self.crypto().ok_or(MatrixError::ForeignKeys)?;
         let mut encrypted = Box::pin(crypto.encrypt(&self.api, room, kind, content)).await?;
         // In the clear too, so that a device that has lost its keys can still find the send.
-        encrypted[SEND_ID] = content[SEND_ID].clone();
+        if let Some(id) = content.get(SEND_ID) {
+            encrypted[SEND_ID] = id.clone();
+        }
         Ok((ENCRYPTED, encrypted))
     }
 }

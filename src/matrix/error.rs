@@ -8,6 +8,14 @@ use serde_json::Value;
 
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(1);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
+const DEVICE_LIMIT: &str = "M_TOO_MANY_DEVICES";
+const POLICY: [&str; 5] = [
+    "M_TERMS_NOT_SIGNED",
+    "M_CONSENT_NOT_GIVEN",
+    "M_USER_SUSPENDED",
+    "M_RESOURCE_LIMIT_EXCEEDED",
+    "M_USER_LIMIT_EXCEEDED",
+];
 
 /// No variant holds the server's prose, so none can leak it.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -23,6 +31,9 @@ pub enum MatrixError {
     RateLimited(Duration),
     #[error("the homeserver answered with an error")]
     Server,
+    /// It may be lifted, and the sign-in then works again.
+    #[error("the account is locked")]
+    Locked,
     #[error("the answer is not a homeserver's")]
     Malformed,
     #[error("the answer is too large")]
@@ -56,11 +67,28 @@ pub enum Rejection {
     Password,
     #[error("the homeserver does not offer password sign-in")]
     NoPasswords,
+    #[error("the sign-in through the browser has ended; sign in again")]
+    BrowserSignIn,
+    #[error("the account is deactivated")]
+    Deactivated,
+    #[error("the account has as many devices as the homeserver allows")]
+    DeviceLimit,
+    #[error("the homeserver's policy forbids this sign-in")]
+    Policy,
 }
 
 impl MatrixError {
     pub fn has_code(&self, wanted: &str) -> bool {
         matches!(self, Self::Refused { code, .. } if code == wanted)
+    }
+
+    /// Set if the server has refused the account as such, whatever the request was.
+    pub fn about_account(&self) -> Option<Rejection> {
+        match self {
+            _ if self.has_code("M_USER_DEACTIVATED") => Some(Rejection::Deactivated),
+            _ if self.has_code(DEVICE_LIMIT) => Some(Rejection::DeviceLimit),
+            _ => POLICY.into_iter().any(|code| self.has_code(code)).then_some(Rejection::Policy),
+        }
     }
 
     pub fn is_refusal(&self) -> bool {
@@ -87,7 +115,8 @@ impl MatrixError {
 
     /// Whether the same request may work later.
     pub fn is_passing(&self) -> bool {
-        self.is_ambiguous() || matches!(self, Self::Unreachable | Self::Certificate | Self::RateLimited(_))
+        self.is_ambiguous()
+            || matches!(self, Self::Unreachable | Self::Certificate | Self::RateLimited(_) | Self::Locked)
     }
 }
 
@@ -113,12 +142,21 @@ fn names_certificate(error: &(dyn Error + 'static)) -> bool {
 pub fn failure(status: u16, body: &[u8], retry_after: Option<Duration>) -> MatrixError {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     let text = |key: &str| body[key].as_str().map(str::to_owned);
+    let says = |words: &str| body["error"].as_str().is_some_and(|error| error.contains(words));
     match (status, text("errcode"), text("session")) {
         (429, ..) => {
             let asked = body["retry_after_ms"].as_u64().map(Duration::from_millis).or(retry_after);
             MatrixError::RateLimited(asked.unwrap_or(DEFAULT_RETRY_AFTER).min(MAX_RETRY_AFTER))
         }
         (408 | 500.., ..) => MatrixError::Server,
+        (_, Some(code), _) if code == "M_USER_LOCKED" => MatrixError::Locked,
+        // Matrix Authentication Service gives these the code of a wrong password, so only its words tell them apart.
+        (403, Some(_), None) if says("device limit") => {
+            MatrixError::Refused { status, code: DEVICE_LIMIT.into(), session: None }
+        }
+        (403, Some(_), None) if says("by the policy") => {
+            MatrixError::Refused { status, code: POLICY[0].into(), session: None }
+        }
         // A proxy in front of the homeserver refuses a large body with a page of its own.
         (413, code, _) => MatrixError::Refused { status, code: code.unwrap_or_default(), session: None },
         (_, None, None) => MatrixError::Malformed,
@@ -131,7 +169,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn failures_are_sorted_by_status_and_code_and_never_by_prose() {
+    fn failures_are_sorted_by_status_and_code() {
         let wait = |millis| MatrixError::RateLimited(Duration::from_millis(millis));
         let forbidden = MatrixError::Refused { status: 403, code: "M_FORBIDDEN".into(), session: None };
         for (status, body, expected) in [

@@ -15,3 +15,4 @@ pub mod send;
 pub mod sync;
 pub mod trust;
 pub mod users;
+pub mod verification;

@@ -147,6 +147,19 @@ const details: Record<Detail, string> = {
   'served-elsewhere': 'Another machine on this account serves the owners’ rooms.',
   'too-many-rooms': 'The agent is in 1,000 rooms, which is its limit. Remove it from one first.',
   'too-many-chats': 'The agent has 10,000 chats, which is its limit, so it does not answer in new threads.',
+  'account-locked':
+    'The homeserver has locked the account. Ask its administrator. The bridge goes on by itself once the lock is lifted.',
+  'account-deactivated': 'The account is deactivated. Make a new one for the agent.',
+  'device-limit':
+    'The account has as many devices as the homeserver allows. Remove one in a Matrix client, then check the connection.',
+  'policy-refused':
+    'The homeserver’s policy bars the account, for example until it accepts the terms. Sign in with a Matrix client to see why, then check the connection.',
+  'sign-in-ended': 'The sign-in has ended. Sign in through the browser again.',
+  'browser-unsupported': 'This homeserver offers no sign-in through the browser. Enter the account’s password.',
+  'browser-denied': 'The sign-in was refused in the browser. Start it again.',
+  'browser-expired': 'The code was not entered in time. Start the sign-in again.',
+  'keys-withheld':
+    'A member’s client keeps its keys from this device, which is not signed. Enter the recovery key, or verify this device from another session of the agent’s account.',
   'crosstalk-unavailable': 'The crosstalk directory cannot be written. Run dsh-parley doctor.',
 }
 

@@ -113,6 +113,16 @@ export const zh: Strings = {
     'served-elsewhere': '同一账号的另一台机器正在服务所有者的房间。',
     'too-many-rooms': '智能体已在 1,000 个房间中，达到上限。请先让它离开一个。',
     'too-many-chats': '智能体已有 10,000 个对话，达到上限，因此不会在新的消息列中回答。',
+    'account-locked': '主服务器已锁定该账号，请联系管理员。解锁后会自动恢复。',
+    'account-deactivated': '该账号已停用，请为 agent 新建一个账号。',
+    'device-limit': '该账号的设备数已达上限。请在 Matrix 客户端中移除一个设备，然后检查连接。',
+    'policy-refused': '主服务器的策略拒绝了该账号，例如尚未接受条款。请用 Matrix 客户端登录查看原因，然后检查连接。',
+    'sign-in-ended': '登录已失效，请重新通过浏览器登录。',
+    'browser-unsupported': '该主服务器不支持通过浏览器登录，请输入账号密码。',
+    'browser-denied': '登录在浏览器中被拒绝，请重新开始。',
+    'browser-expired': '未及时输入代码，请重新登录。',
+    'keys-withheld':
+      '本设备尚未签名，某位成员的客户端因此不向它提供密钥。请输入恢复密钥，或用 agent 账号的另一个会话验证本设备。',
     'crosstalk-unavailable': '无法写入 crosstalk 目录。请运行 dsh-parley doctor。',
   },
   counters: {

@@ -27,6 +27,16 @@ pub struct AccountSettings {
     pub user_id: OwnedUserId,
 }
 
+impl AccountSettings {
+    /// In a form that reads back as the same candidates.
+    pub fn address(&self) -> String {
+        match &self.homeserver[..] {
+            [only] => only.to_string(),
+            both => both.first().map(|url| url[url::Position::BeforeHost..].to_owned()).unwrap_or_default(),
+        }
+    }
+}
+
 /// A key that is valid, and has no effect: it describes the main room, and there is none.
 #[napi(object, object_from_js = false, js_name = "SettingWarning")]
 #[derive(Clone, Debug, PartialEq)]

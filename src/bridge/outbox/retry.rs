@@ -9,7 +9,7 @@ use crate::backoff::Backoff;
 use crate::bridge::error::BridgeError;
 use crate::bridge::room::open::OpenRoom;
 use crate::journal::outbox::StoredSend;
-use crate::matrix::api::Direction;
+use crate::matrix::api::{Direction, Page};
 use crate::matrix::client::Link;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, OWN_POST, event_id};
@@ -138,16 +138,20 @@ pub(super) async fn retry(
 
 /// The event that carries this send's ID, if the room has it.
 async fn search(open: &OpenRoom, send: &StoredSend) -> Result<Option<OwnedEventId>, MatrixError> {
+    let find_in = |page: &Page| {
+        let mut events =
+            page.chunk.iter().filter(|raw| raw.get().contains(&send.id)).filter_map(|raw| Event::read(raw));
+        events.find(|event| event.sender == send.user_id && event.send_id() == Some(&send.id)).map(|event| event.id)
+    };
     let mut from = send.after.clone();
     for _ in 0..MAX_SEARCHED_PAGES {
         let page = open.client().api.page(&open.room.id, Direction::Forward, (from.as_deref(), None), 200).await?;
-        let mut events =
-            page.chunk.iter().filter(|raw| raw.get().contains(&send.id)).filter_map(|raw| Event::read(raw));
-        if let Some(event) = events.find(|event| event.sender == send.user_id && event.send_id() == Some(&send.id)) {
-            return Ok(Some(event.id));
+        if let Some(event_id) = find_in(&page) {
+            return Ok(Some(event_id));
         }
         if page.end.is_none() || page.end == from {
-            return Ok(None);
+            // Some servers page one event off, and a restored one has lost the position. The newest events need none.
+            return Ok(find_in(&open.client().api.page(&open.room.id, Direction::Backward, (None, None), 200).await?));
         }
         from = page.end;
     }

@@ -12,7 +12,7 @@ use super::gather::{Gatherer, Judged};
 use super::limits::Limit;
 use super::reader::{Batch, Progress, Reader};
 use super::served::{self, ServedRoom};
-use super::voice;
+use super::{unreadable, voice};
 use crate::bridge::chat::command::Immediate;
 use crate::bridge::chat::envelope;
 use crate::bridge::chat::in_room::InRoom;
@@ -79,7 +79,7 @@ impl Reader for Intake {
         self.room.wants(sender)
     }
 
-    async fn read(&self, Batch { events, arrived, progress }: Batch) -> Result<()> {
+    async fn read(&self, Batch { events, arrived, progress, failures }: Batch) -> Result<()> {
         let settings = self.room.settings();
         self.prepare(&events, &settings).await?;
         let gatherer = Gatherer { room: &self.room, settings: &settings, arrived };
@@ -99,6 +99,7 @@ impl Reader for Intake {
         actions.jobs.into_iter().for_each(|(chat, record, decision)| self.act(chat, record, decision));
         actions.behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
         actions.woken.values().for_each(InRoom::wake);
+        unreadable::report(&self.room, failures);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! One room: its task reads events from its cursor, decides what each is, and stores it for its chat.
 
 pub mod addressing;
+pub mod anchor;
 pub mod answers;
 pub mod decision;
 pub mod facts;
@@ -13,6 +14,7 @@ pub mod reader;
 pub mod served;
 pub mod stream;
 pub mod task;
+pub mod unreadable;
 pub mod voice;
 
 #[cfg(test)]

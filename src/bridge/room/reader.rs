@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use crate::bridge::error::Result;
 use crate::ids::RoomKey;
 use crate::journal::tables::Tables;
+use crate::matrix::crypto::status::Unreadable;
 use crate::matrix::events::event::Event;
 
 pub trait Reader: Sync {
@@ -46,6 +47,8 @@ pub struct Batch {
     pub events: Vec<Event>,
     pub arrived: Arrived,
     pub progress: Progress,
+    /// Messages that their senders should be told of, since no key is to be expected.
+    pub failures: Vec<(Event, Unreadable)>,
 }
 
 /// How far a batch takes its room.
@@ -54,17 +57,19 @@ pub struct Progress {
     pub cursor: String,
     pub seen: Vec<String>,
     /// Events that begin to wait for their key, and those that wait no longer.
-    pub undecrypted: Vec<(OwnedEventId, Box<RawValue>)>,
+    pub undecrypted: Vec<(OwnedEventId, Box<RawValue>, Unreadable)>,
     pub settled: Vec<OwnedEventId>,
-    pub unreadable: usize,
+    pub unreadable: Vec<Unreadable>,
 }
 
 impl Progress {
     pub fn commit(self, tables: Tables<'_>) -> crate::journal::error::Result<()> {
         tables.mark_seen(self.room, self.seen)?;
-        tables.count_unreadable(self.room, self.unreadable)?;
+        tables.count_unreadable(self.room, self.unreadable.into_iter().map(Unreadable::name).collect())?;
         tables.move_cursor(self.room, Some(&self.cursor))?;
-        self.undecrypted.iter().try_for_each(|(id, raw)| tables.await_key(self.room, id.as_str(), raw))?;
+        self.undecrypted
+            .iter()
+            .try_for_each(|(id, raw, reason)| tables.await_key(self.room, id.as_str(), raw, &reason.name()))?;
         if !self.undecrypted.is_empty() {
             tables.give_up_on_keys(self.room)?;
         }

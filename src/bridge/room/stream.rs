@@ -5,10 +5,14 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use ruma::OwnedEventId;
 use serde_json::value::RawValue;
 
+use tokio::time::{Instant, sleep_until};
+
+use super::anchor;
 use super::open::OpenRoom;
 use super::reader::{Arrived, Batch, Progress, Reader};
 use crate::backoff::Backoff;
@@ -16,6 +20,7 @@ use crate::bridge::error::Result;
 use crate::journal::room::{Start, StoredRoom};
 use crate::matrix::api::Direction;
 use crate::matrix::crypto::rooms::Opened;
+use crate::matrix::crypto::status::Unreadable;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::Event;
 use crate::matrix::room::state::{Membership, Unread};
@@ -23,6 +28,8 @@ use crate::matrix::sync::first_cursor::{self, BEGINNING};
 use crate::support::digest;
 
 const PAGE_SIZE: usize = 200;
+/// A key that is this late is unlikely to come.
+const KEY_GRACE: Duration = Duration::from_secs(15);
 
 struct Stream<'a, R> {
     open: &'a OpenRoom,
@@ -36,6 +43,10 @@ struct Stream<'a, R> {
     encryption_stored: bool,
     /// Events may be waiting for their keys.
     undecrypted: bool,
+    /// When those that still wait are to be reported.
+    overdue_at: Option<Instant>,
+    /// The cursor is from a page of this run, and not from a sync or the journal.
+    anchored: bool,
 }
 
 pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
@@ -48,6 +59,8 @@ pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
         encrypted_at_cursor: encrypted,
         encryption_stored: encrypted,
         undecrypted: true,
+        overdue_at: Some(Instant::now() + KEY_GRACE),
+        anchored: false,
     };
     let (mut keys, mut new_keys) = (open.client().new_keys.subscribe(), true);
     let mut backoff = Backoff::up_to(30);
@@ -56,7 +69,7 @@ pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
         if open.room.membership() != Membership::Unknown {
             new_keys |= keys.borrow_and_update().has_changed();
             if let Err(error) = stream.catch_up(new_keys).await {
-                stream.behind = true;
+                (stream.behind, stream.anchored) = (true, false);
                 open.fault.set(format_args!("reading the room {}", open.room.id), &error);
                 backoff.pause_at_least(error.retry_after()).await;
                 continue;
@@ -68,6 +81,7 @@ pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
         tokio::select! {
             () = open.room.synced.notified() => {}
             _ = keys.changed(), if stream.undecrypted => new_keys = true,
+            () = sleep_until(stream.overdue_at.unwrap_or_else(Instant::now)), if stream.undecrypted && stream.overdue_at.is_some() && open.room.membership() != Membership::Unknown => new_keys = true,
             () = reader.has_room(), if open.backlogged.load(Ordering::Relaxed) => {}
         }
     }
@@ -97,6 +111,7 @@ impl<R: Reader> Stream<'_, R> {
         if new_keys && self.undecrypted {
             self.undecrypted = encrypted;
             self.retry_undecrypted().await?;
+            self.overdue_at.take_if(|at| *at <= Instant::now());
         }
         unread.events.take_if(|_| self.behind);
         let until = unread.until.clone().unwrap_or_default();
@@ -124,7 +139,7 @@ impl<R: Reader> Stream<'_, R> {
         };
         let mut more = match &events {
             Some(events) => !events.is_empty(),
-            None => cursor != until && !self.has_seen(newest).await?,
+            None => (cursor != until || newest.is_some()) && !self.has_seen(newest.clone()).await?,
         };
         while more {
             let full = self.reader.is_full();
@@ -135,13 +150,17 @@ impl<R: Reader> Stream<'_, R> {
             let arrived = if events.is_some() { Arrived::Live } else { Arrived::Missed };
             let (page, end) = match events.take() {
                 Some(events) => (events, None),
-                None => self.missed(&cursor, until).await?,
+                None if self.anchored || cursor == BEGINNING => self.missed(&cursor, until).await?,
+                None => match anchor::find(self.open, until, newest.clone()).await? {
+                    Some(opening) => opening,
+                    None => self.missed(&cursor, until).await?,
+                },
             };
-            more = end.is_some();
+            (more, self.anchored) = (end.is_some(), end.is_some());
             cursor = end.unwrap_or_else(|| until.to_owned());
             self.deliver(page, &cursor, arrived).await?;
         }
-        (self.cursor, self.encrypted_at_cursor) = (Some(until.to_owned()), encrypted);
+        (self.cursor, self.encrypted_at_cursor, self.anchored) = (Some(until.to_owned()), encrypted, false);
         Ok(true)
     }
 
@@ -168,7 +187,7 @@ impl<R: Reader> Stream<'_, R> {
             tables.move_cursor(key, Some(&placed))
         });
         place.await?;
-        (self.cursor, self.encrypted_at_cursor) = (Some(cursor.clone()), encrypted);
+        (self.cursor, self.encrypted_at_cursor, self.anchored) = (Some(cursor.clone()), encrypted, cursor != until);
         Ok(cursor)
     }
 
@@ -215,9 +234,12 @@ impl<R: Reader> Stream<'_, R> {
             seen: Vec::new(),
             undecrypted: Vec::new(),
             settled: Vec::new(),
-            unreadable: 0,
+            unreadable: Vec::new(),
         };
+        let count = raws.len();
         let mut outers: Vec<_> = raws.into_iter().filter_map(|raw| Some((Event::read(&raw)?, raw))).collect();
+        progress.unreadable.resize(count - outers.len(), Unreadable::Damaged);
+        let (mut failures, overdue) = (Vec::new(), late && self.overdue_at.is_some_and(|at| at <= Instant::now()));
         if !late {
             progress.seen = self.drop_repeats(&mut outers).await?;
         }
@@ -225,14 +247,32 @@ impl<R: Reader> Stream<'_, R> {
         for (outer, raw) in outers {
             encrypted |= outer.kind == "m.room.encryption" && outer.state_key.as_deref() == Some("");
             let (id, wanted) = (outer.id.clone(), self.reader.wants(&outer.sender));
+            let sketch = Event {
+                content: serde_json::json!({"m.relates_to": outer.content["m.relates_to"]}),
+                ..outer.heading()
+            };
+            // Element sends these in the clear, which the emoji make safe.
+            open.client().take_verification(&open.room, &outer).await?;
             let opened = match open.client().decrypt(&open.room, &raw, outer, encrypted).await? {
                 Opened::Event(event) if self.reader.needs_proof() => self.prove(event, wanted).await?,
                 opened => opened,
             };
             match opened {
-                Opened::Undecrypted => progress.undecrypted.extend((wanted && !late).then_some((id, raw))),
+                Opened::Undecrypted(reason) => {
+                    progress.undecrypted.extend((wanted && (!late || overdue)).then_some((id, raw, reason)));
+                    failures.extend(
+                        (wanted && (overdue || (!late && reason != Unreadable::NoKey))).then_some((sketch, reason)),
+                    );
+                }
+                Opened::Unreadable(reason) => {
+                    progress.unreadable.extend(wanted.then_some(reason));
+                    failures.extend(wanted.then_some((sketch, reason)));
+                    progress.settled.extend(late.then_some(id));
+                }
                 opened => {
-                    progress.unreadable += usize::from(wanted && matches!(opened, Opened::Unreadable));
+                    if let Opened::Event(event @ Event { encryption: Some(_), .. }) = &opened {
+                        open.client().take_verification(&open.room, event).await?;
+                    }
                     events.extend(opened.event().map(|event| Event { late, ..event }));
                     progress.settled.extend(late.then_some(id));
                 }
@@ -240,8 +280,16 @@ impl<R: Reader> Stream<'_, R> {
         }
         progress.settled.extend(events.iter().filter_map(|event| event.redacts.clone()));
         self.undecrypted |= !progress.undecrypted.is_empty();
-        if !progress.seen.is_empty() || !progress.settled.is_empty() {
-            self.reader.read(Batch { events, arrived, progress }).await?;
+        if !late && !progress.undecrypted.is_empty() {
+            self.overdue_at = Some(Instant::now() + KEY_GRACE);
+        }
+
+        if !(progress.seen.is_empty()
+            && progress.settled.is_empty()
+            && progress.undecrypted.is_empty()
+            && progress.unreadable.is_empty())
+        {
+            self.reader.read(Batch { events, arrived, progress, failures }).await?;
         }
         (self.cursor, self.encrypted_at_cursor) = (Some(cursor.to_owned()), encrypted);
         Ok(())
@@ -283,6 +331,6 @@ impl<R: Reader> Stream<'_, R> {
         }
         let doubt = client.doubt(&self.open.room, &event).await?;
         client.note_doubt(&event.sender, doubt);
-        Ok(if doubt.is_none() { Opened::Event(event) } else { Opened::Undecrypted })
+        Ok(if doubt.is_none() { Opened::Event(event) } else { Opened::Undecrypted(Unreadable::WrongSender) })
     }
 }

@@ -42,6 +42,7 @@ impl Rooms {
         let mut backoff = Backoff::up_to(15);
         loop {
             let settings = changes.borrow_and_update().clone();
+            *crate::support::lock(&self.account.client.verifiers) = settings.owners.clone();
             let named = settings.main_room.clone().filter(|_| settings.is_complete());
             let resolved = match &named {
                 Some(room) => self.account.room_id(room, true).await.map(Some),

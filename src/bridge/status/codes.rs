@@ -105,6 +105,24 @@ pub enum Detail {
     TooManyRooms,
     #[error("the agent has 10,000 chats already")]
     TooManyChats,
+    #[error("the account is locked")]
+    AccountLocked,
+    #[error("the account is deactivated")]
+    AccountDeactivated,
+    #[error("the account has as many devices as the homeserver allows")]
+    DeviceLimit,
+    #[error("the homeserver's policy bars the account")]
+    PolicyRefused,
+    #[error("the sign-in through the browser has ended; sign in again")]
+    SignInEnded,
+    #[error("the homeserver offers no sign-in through the browser")]
+    BrowserUnsupported,
+    #[error("the sign-in was refused in the browser")]
+    BrowserDenied,
+    #[error("the code was not entered in time")]
+    BrowserExpired,
+    #[error("a member's client keeps its keys from this device, which is not signed")]
+    KeysWithheld,
 }
 
 impl Detail {
@@ -114,10 +132,11 @@ impl Detail {
             Self::ServerUnreachable
             | Self::ServerError
             | Self::RateLimited
+            | Self::AccountLocked
             | Self::NotAHomeserver
             | Self::CertificateUntrusted => State::Connecting,
             Self::ConversationArchived | Self::ConversationDeleted | Self::NoWorkspace => State::Unbound,
-            Self::BacklogFull | Self::ServedElsewhere | Self::TooManyChats => return None,
+            Self::BacklogFull | Self::KeysWithheld | Self::ServedElsewhere | Self::TooManyChats => return None,
             _ => State::Failed,
         })
     }

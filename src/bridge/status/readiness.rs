@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 
 use super::codes::{Detail, State};
-use super::report::{Invitation, Readiness, RoomStatus};
+use super::report::{Invitation, Readiness, RoomStatus, UnreadCount};
 use crate::backoff::Wait;
 use crate::bridge::room::served::ServedRoom;
 use crate::bridge::rooms::state::{Rooms, Server};
 use crate::bridge::supervisor::Bridge;
 use crate::ids::RoomKey;
 use crate::journal::counter::{Counters, NO_ROOM};
+use crate::journal::undecrypted::Reasons;
 use crate::matrix::client::Link;
+use crate::matrix::crypto::status::Unreadable;
 use crate::matrix::room::state::Membership;
 use crate::support::lock;
 
@@ -21,9 +23,11 @@ const MAX_LISTED: usize = 200;
 impl Bridge {
     pub async fn readiness(&self) -> Readiness {
         self.until_configured().await;
-        let counters = match self.context.open_journal() {
-            Some(journal) => journal.read(|tables| tables.counters()).await.unwrap_or_default(),
-            None => HashMap::new(),
+        let (counters, reasons) = match self.context.open_journal() {
+            Some(journal) => {
+                journal.read(|tables| Ok((tables.counters()?, tables.unreadable()?))).await.unwrap_or_default()
+            }
+            None => Default::default(),
         };
         let (settings, connection) = (self.context.settings(), self.connection.borrow().clone());
         let mut readiness = Readiness {
@@ -34,10 +38,12 @@ impl Bridge {
             rooms: Some(Vec::new()),
             invitations: Some(Vec::new()),
             warnings: Some(settings.warnings.clone()),
+            browser_sign_in: lock(&self.browser).as_ref().map(|(shown, _)| shown.clone()),
             ..Readiness::default()
         };
         if let Some(rooms) = connection.as_ref().and_then(|connection| connection.rooms.as_ref()) {
-            describe_rooms(rooms, &counters, &mut readiness);
+            describe_rooms(rooms, &counters, &reasons, &mut readiness);
+            readiness.recovery_key_unsaved = Some(rooms.account.recovery_keys.is_unsaved().await);
         } else if let Some(connection) = &connection {
             readiness.detail = connection.fault.get().or_else(|| self.main_chat()?.detail());
             readiness.wait_seconds = connection.fault.wait.seconds_left();
@@ -47,6 +53,8 @@ impl Bridge {
         readiness.state = readiness.detail.and_then(Detail::state).unwrap_or(readiness.state);
         readiness.wait_seconds.take_if(|_| readiness.detail != Some(Detail::RateLimited));
         let saved = lock(&self.saved);
+        readiness.by_browser =
+            Some(matches!(&saved.credentials, Some(Ok(credentials)) if credentials.browser_device.is_some()));
         let unset = match &saved.credentials {
             None => saved.invalid.as_ref().map(|_| (State::Failed, None)),
             _ if !settings.is_complete() => Some((State::MissingSettings, None)),
@@ -65,7 +73,7 @@ impl Bridge {
     }
 }
 
-fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, readiness: &mut Readiness) {
+fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, reasons: &Reasons, readiness: &mut Readiness) {
     let (client, settings) = (&rooms.account.client, rooms.context.settings());
     let (served, over_limit, server, main_is_current) = {
         let table = rooms.table();
@@ -73,7 +81,7 @@ fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, readines
         let current = table.main.as_ref().map(|(named, _)| named) == settings.main_room.as_ref();
         (table.served.values().cloned().collect::<Vec<_>>(), over_limit, table.server, current)
     };
-    let mut statuses: Vec<_> = served.iter().map(|room| describe(room, counters)).collect();
+    let mut statuses: Vec<_> = served.iter().map(|room| describe(room, counters, reasons)).collect();
     let refused = |id: &ruma::OwnedRoomId| RoomStatus {
         room_id: id.to_string(),
         state: State::Failed,
@@ -99,6 +107,7 @@ fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, readines
     readiness.wait_seconds = [&client.wait, &rooms.start_fault.wait].into_iter().find_map(Wait::seconds_left);
     (readiness.device, readiness.unverified, readiness.rooms) =
         (Some(client.device()), client.unverified(), Some(statuses));
+    (readiness.user_id, readiness.verifications) = (Some(client.user_id().to_string()), Some(client.verifications()));
     let mut invited = client.rooms();
     invited.retain(|room| room.membership() == Membership::Invited && !rooms.table().moving.contains(&room.id));
     invited.sort_by(|a, b| a.id.cmp(&b.id));
@@ -113,16 +122,22 @@ fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, readines
     readiness.invitations = Some(invitations.collect());
 }
 
-fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>) -> RoomStatus {
+fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>, reasons: &Reasons) -> RoomStatus {
     let (open, profile, chat) = (&room.open, room.profile(), &room.own_chat);
     let (workspace_id, session_id, main) = (chat.workspace_id(&profile.settings), chat.session_id(), profile.role.main);
     let chats = room.chats();
     let blocked = open.obstacle().filter(|_| open.is_ready() || matches!(open.client().link(), Link::Down(_)));
     let full = open.backlogged.load(Ordering::Relaxed).then_some(Detail::BacklogFull);
+    let counted = reasons.get(&open.key).into_iter().flatten();
+    let unreadable: Vec<_> = counted
+        .filter_map(|(reason, count)| Some(UnreadCount { reason: Unreadable::named(reason)?, count: *count }))
+        .collect();
+    let is_shunned = unreadable.iter().any(|it| it.reason == Unreadable::Unverified) && !open.client().device().signed;
     let detail = (blocked.or(open.fault.get()))
         .or_else(|| chats.iter().find_map(|chat| chat.detail()))
         .or(workspace_id.is_none().then_some(Detail::NoWorkspace))
         .or(full)
+        .or(is_shunned.then_some(Detail::KeysWithheld))
         .or(room.over_limit.load(Ordering::Relaxed).then_some(Detail::TooManyChats));
     let has_chosen = {
         let memory = chat.memory();
@@ -153,6 +168,7 @@ fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>) -> RoomSta
             .and_then(|tombstone| Some(tombstone.successor.as_ref()?.to_string())),
         threads: chats.iter().filter(|chat| chat.thread.is_some() && chat.memory().stored.session_id.is_some()).count()
             as u32,
+        unreadable,
         counters: counters.get(&open.key).copied().unwrap_or_default(),
     }
 }

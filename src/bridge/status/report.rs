@@ -5,7 +5,7 @@ use napi_derive::napi;
 use super::codes::{Detail, State};
 use crate::bridge::config::settings::Warning;
 use crate::journal::counter::Counters;
-use crate::matrix::crypto::status::{DeviceStatus, Unverified};
+use crate::matrix::crypto::status::{DeviceStatus, Unreadable, Unverified, Verification};
 
 /// It describes the main room or, without one, the account.
 #[napi(object, object_from_js = false)]
@@ -33,6 +33,31 @@ pub struct Readiness {
     /// Those that wait for a person, if `owners` or `rooms` is set.
     pub invitations: Option<Vec<Invitation>>,
     pub warnings: Option<Vec<Warning>>,
+    /// The account that is running.
+    pub user_id: Option<String>,
+    /// It has signed in through the browser.
+    pub by_browser: Option<bool>,
+    pub browser_sign_in: Option<BrowserSignIn>,
+    /// Those whose emoji wait to be compared, and those that have just ended.
+    pub verifications: Option<Vec<Verification>>,
+    /// We have made its recovery key, and nobody has said that they have a copy.
+    pub recovery_key_unsaved: Option<bool>,
+}
+
+/// One that waits for a person, or with `detail`, one that has failed.
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct BrowserSignIn {
+    pub address: Option<String>,
+    pub code: Option<String>,
+    pub detail: Option<Detail>,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct UnreadCount {
+    pub reason: Unreadable,
+    pub count: u32,
 }
 
 #[napi(object, object_from_js = false)]
@@ -53,6 +78,8 @@ pub struct RoomStatus {
     pub replacement_room_id: Option<String>,
     /// How many of its threads have a conversation of their own.
     pub threads: u32,
+    /// Why its messages that wait for a key, or were given up, could not be read.
+    pub unreadable: Vec<UnreadCount>,
     pub counters: Counters,
 }
 

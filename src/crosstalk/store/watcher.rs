@@ -42,11 +42,13 @@ impl Stamp {
     }
 }
 
-type Directories = Arc<Mutex<HashMap<PathBuf, Watched>>>;
+type Wakers = Arc<Mutex<HashMap<PathBuf, Arc<Notify>>>>;
 
 /// One for the whole row.
 pub struct Watcher {
-    directories: Directories,
+    directories: Mutex<HashMap<PathBuf, Watched>>,
+    /// By real path, for those that the OS watches.
+    real: Wakers,
     /// Of the directories that are absent.
     parents: Mutex<HashMap<PathBuf, Stamp>>,
     /// `None` once the OS has refused us; polling goes on alone.
@@ -55,28 +57,42 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn start() -> Self {
-        let directories = Directories::default();
-        let shared = directories.clone();
+        let real = Wakers::default();
+        let shared = real.clone();
         let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let Some(event) = event.ok().filter(|event| brings_a_file(event.kind)) else { return };
             for path in event.paths.iter().filter(|path| path.to_str().is_some_and(files::is_finished)) {
-                path.parent().and_then(|parent| lock(&shared).get(parent).map(|watched| watched.wake.notify_one()));
+                path.parent().and_then(|parent| lock(&shared).get(parent).map(|wake| wake.notify_one()));
             }
         });
-        Self { directories, parents: Mutex::default(), system: Mutex::new(system.inspect_err(warn).ok()) }
+        Self {
+            directories: Mutex::default(),
+            real,
+            parents: Mutex::default(),
+            system: Mutex::new(system.inspect_err(warn).ok()),
+        }
     }
 
     #[cfg(test)]
     pub fn polling_only() -> Self {
-        Self { directories: Directories::default(), parents: Mutex::default(), system: Mutex::new(None) }
+        Self {
+            directories: Mutex::default(),
+            real: Wakers::default(),
+            parents: Mutex::default(),
+            system: Mutex::new(None),
+        }
     }
 
     /// Also renews the watch of a directory that was removed and made again.
     pub fn watch(&self, directory: &Path, wake: &Arc<Notify>) {
         self.poll_only(directory, wake);
+        // macOS reports a file under its real path, whichever path was watched.
+        let Ok(real) = directory.canonicalize() else { return };
+        lock(&self.real).insert(real.clone(), wake.clone());
         let mut system = lock(&self.system);
-        match system.as_mut().map(|system| system.watch(directory, RecursiveMode::NonRecursive)) {
-            Some(Err(error)) if !matches!(error.kind, notify::ErrorKind::PathNotFound) => {
+        match system.as_mut().map(|system| system.watch(&real, RecursiveMode::NonRecursive)) {
+            // Each OS has its own error for a folder that has just gone, and that is no reason to give up the others.
+            Some(Err(error)) if real.exists() => {
                 warn(&error);
                 *system = None;
             }
@@ -90,9 +106,13 @@ impl Watcher {
     }
 
     pub fn forget(&self, directory: &Path) {
-        lock(&self.directories).remove(directory);
+        let Some(watched) = lock(&self.directories).remove(directory) else { return };
+        let is_it = |real: &PathBuf, wake: &mut Arc<Notify>| {
+            Arc::ptr_eq(wake, &watched.wake) && real.file_name() == directory.file_name()
+        };
+        let gone: Vec<_> = lock(&self.real).extract_if(is_it).collect();
         // The directory may be gone already, and its watch with it.
-        let _ = lock(&self.system).as_mut().map(|system| system.unwatch(directory));
+        gone.iter().for_each(|(real, _)| drop(lock(&self.system).as_mut().map(|system| system.unwatch(real))));
     }
 
     /// Costs one `stat` for each directory that exists, and one for the parent of those that do not.
@@ -126,6 +146,17 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+
+    #[tokio::test]
+    async fn a_file_under_a_linked_home_wakes_its_reader_although_another_folder_is_missing() {
+        let (home, wake, watcher) = (tempfile::tempdir().unwrap(), Arc::default(), Watcher::start());
+        std::fs::create_dir_all(home.path().join("real/inbox")).unwrap();
+        std::os::unix::fs::symlink(home.path().join("real"), home.path().join("link")).unwrap();
+        watcher.watch(&home.path().join("missing"), &Arc::default());
+        watcher.watch(&home.path().join("link/inbox"), &wake);
+        std::fs::write(home.path().join("real/inbox/a.json"), "{}").unwrap();
+        tokio::time::timeout(Duration::from_secs(30), wake.notified()).await.unwrap();
+    }
 
     #[test]
     fn a_poll_is_quiet_until_an_absent_directory_appears_under_a_settled_parent() {

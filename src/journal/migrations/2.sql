@@ -69,6 +69,7 @@ CREATE TABLE undecrypted (
   event_id TEXT NOT NULL,
   time INTEGER NOT NULL,
   event TEXT NOT NULL,
+  reason TEXT NOT NULL,
   UNIQUE (room, event_id)
 );
 
@@ -106,7 +107,7 @@ UPDATE sqlite_sequence SET name = 'inbox' WHERE name = 'buffer';
 INSERT INTO in_flight SELECT 1, value FROM meta WHERE key = 'in_flight';
 
 INSERT INTO seen SELECT room.key, seen_1.id, seen_1.position FROM room, seen_1 WHERE room.user_id IS NOT NULL;
-INSERT INTO undecrypted SELECT position, room.key, event_id, time, event FROM undecrypted_1 JOIN room USING (room_id);
+INSERT INTO undecrypted SELECT position, room.key, event_id, time, event, 'no-key' FROM undecrypted_1 JOIN room USING (room_id);
 UPDATE outbox SET room = (SELECT key FROM room WHERE room_id = send ->> 'room_id');
 UPDATE set_aside SET room = coalesce((SELECT room FROM chat), 0);
 INSERT INTO counter SELECT coalesce((SELECT room FROM chat), 0), key, CAST(value AS INTEGER) FROM meta

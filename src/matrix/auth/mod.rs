@@ -1,4 +1,6 @@
 //! Signing in.
 
 pub mod login;
+pub mod oauth;
 pub mod session;
+pub mod tokens;

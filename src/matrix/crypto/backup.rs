@@ -45,8 +45,15 @@ impl Crypto {
             Some(secrets) => secrets.get(SecretName::RecoveryKey).await?,
             None => None,
         };
-        let mut keys =
-            known.decryption_key.into_iter().chain(stored.and_then(|key| BackupDecryptionKey::from_base64(&key).ok()));
+        let handed_over =
+            self.machine.store().get_secrets_from_inbox(&SecretName::RecoveryKey).await.map_err(failed)?;
+        let texts = stored.into_iter().chain(handed_over.iter().map(|secret| secret.to_string()));
+        let keys: Vec<_> = known
+            .decryption_key
+            .into_iter()
+            .chain(texts.filter_map(|key| BackupDecryptionKey::from_base64(&key).ok()))
+            .collect();
+        let mut keys = keys.into_iter();
         let usable = current(api)
             .await?
             .and_then(|(version, info)| Some((version, keys.find(|key| key.backup_key_matches(&info))?)));

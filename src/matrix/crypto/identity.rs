@@ -4,6 +4,7 @@
 //! identity is published last, when its private keys are in secret storage under a recovery key that DSH has saved.
 
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use matrix_sdk_crypto::CrossSigningKeyExport;
 use ruma::TransactionId;
@@ -19,6 +20,8 @@ use crate::matrix::api::Api;
 use crate::matrix::auth::login::RecoveryKeyStore;
 use crate::matrix::error::MatrixError;
 use crate::support::lock;
+
+const OWN_KEYS_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Crypto {
     /// Keeps the device signed and its room keys backed up. `unlocked` fires when the backup becomes readable.
@@ -38,8 +41,10 @@ impl Crypto {
                         Err(Setback::Api(error)) if error.is_refusal() => Some(Recovery::Refused),
                         Err(Setback::Api(error)) => return Err(error),
                     };
-                    recovery.inspect(|recovery| tracing::warn!("encryption works, but {recovery}"));
-                    lock(&self.status).recovery = recovery;
+                    let before = std::mem::replace(&mut lock(&self.status).recovery, recovery);
+                    recovery
+                        .filter(|_| before != recovery)
+                        .inspect(|recovery| tracing::warn!("encryption works, but {recovery}"));
                     unlocked.send_replace(());
                 }
                 self.back_up(api).await
@@ -60,6 +65,7 @@ impl Crypto {
         }
     }
 
+    /// Or anything else that the identity depends on.
     pub fn recovery_key_changed(&self) {
         self.new_recovery_key.store(true, Ordering::Relaxed);
         self.chores.notify_one();
@@ -74,14 +80,18 @@ impl Crypto {
         let secrets = Secrets::open(api, vault).await.and_then(|secrets| Ok(secrets.ok_or(Recovery::NoSecretStorage)?));
         let signed = self.sign_device(api, secrets.as_ref().ok()).await;
         self.enable_backup(api, secrets.as_ref().ok()).await?;
+        // Another session that has verified this one has handed over the same keys.
+        if signed.is_ok() && self.machine.cross_signing_status().await.is_complete() && self.status().signed {
+            return Ok(());
+        }
         secrets.and(signed)
     }
 
     /// Asks the server about our own keys, and tells whether the account has an identity.
     async fn refresh_identity(&self, api: &Api) -> Result<bool, MatrixError> {
-        let (user_id, _exchange) = (self.machine.user_id(), self.exchange.lock().await);
-        let (id, query) = self.machine.query_keys_for_users([user_id]);
-        let has_identity = self.query(api, &id, &query).await?.master_keys.contains_key(user_id);
+        let user_id = self.machine.user_id();
+        let has_identity =
+            self.query_now(api, &[user_id.to_owned()], OWN_KEYS_TIMEOUT).await?.master_keys.contains_key(user_id);
         let device = self.machine.get_device(user_id, self.machine.device_id(), None).await.map_err(failed)?;
         lock(&self.status).signed = has_identity && device.is_some_and(|device| device.is_cross_signed_by_owner());
         Ok(has_identity)
@@ -107,7 +117,7 @@ impl Crypto {
             "master_key": public.master_key, "self_signing_key": public.self_signing_key, "user_signing_key": public.user_signing_key,
         });
         let path = ["keys", "device_signing", "upload"];
-        match (api.post(&path, &keys).send().await, api.session.password_proof()) {
+        match (api.post(&path, &keys).send().await, api.session.tokens.password_proof()) {
             // A server also asks for the password before it replaces an identity, so look once more that there is none.
             (Err(MatrixError::Refused { session: Some(session), .. }), Some(mut proof)) => {
                 if !self.refresh_identity(api).await? {

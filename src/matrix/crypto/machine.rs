@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
+use matrix_sdk_common::deserialized_responses::ProcessedToDeviceEvent;
 use matrix_sdk_crypto::{DecryptionSettings, EncryptionSyncChanges, OlmMachine, TrustRequirement};
 use matrix_sdk_sqlite::{SqliteCryptoStore, SqliteStoreConfig};
 use ruma::api::client::sync::sync_events::DeviceLists;
 use ruma::events::AnyToDeviceEvent;
 use ruma::serde::Raw;
-use ruma::{OneTimeKeyAlgorithm, UInt};
+use ruma::{OneTimeKeyAlgorithm, OwnedUserId, UInt};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use super::status::DeviceStatus;
+use super::troubles::{BrokenSessions, SlowUsers};
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::private;
@@ -27,7 +29,7 @@ pub(super) const DECRYPTION: DecryptionSettings =
 const STORE_FILE: &str = "matrix-sdk-crypto.sqlite3";
 
 pub struct Crypto {
-    pub(super) machine: OlmMachine,
+    pub(in crate::matrix) machine: OlmMachine,
     /// The machine wants one exchange with the server at a time.
     pub(super) exchange: tokio::sync::Mutex<()>,
     pub(super) status: Mutex<DeviceStatus>,
@@ -41,6 +43,10 @@ pub struct Crypto {
     pub(super) new_recovery_key: AtomicBool,
     /// The count of sign-ins when our keys were last seen on the server.
     pub(super) published: Mutex<Option<u32>>,
+    pub(super) slow: SlowUsers,
+    pub(super) broken: BrokenSessions,
+    /// Who has asked to verify us lately.
+    pub(in crate::matrix) verifying: watch::Sender<Vec<OwnedUserId>>,
 }
 
 /// The part of a sync response that is for the machine.
@@ -62,7 +68,7 @@ struct ToDevice {
 }
 
 /// The machine's errors can quote key material, so only their kind goes on.
-pub(super) fn failed<E>(_: E) -> MatrixError {
+pub(in crate::matrix) fn failed<E>(_: E) -> MatrixError {
     MatrixError::KeyStore(std::any::type_name::<E>())
 }
 
@@ -112,6 +118,9 @@ impl Crypto {
             }),
             key_counts: Mutex::default(),
             not_in_backup: Mutex::default(),
+            slow: SlowUsers::default(),
+            broken: BrokenSessions::default(),
+            verifying: watch::Sender::default(),
             chores: Notify::new(),
             new_recovery_key: AtomicBool::new(false),
             published: Mutex::new(published.as_ref().map(|_| api.session.sign_ins())),
@@ -138,6 +147,14 @@ impl Crypto {
             self.machine.mark_all_tracked_users_as_dirty().await.map_err(failed)?;
         }
         let devices_changed = !changes.device_lists.changed.is_empty();
+        self.slow.note_changes((!first).then_some(&changes.device_lists.changed));
+        // The identity may have been reset, or another session may have signed this device.
+        let mut own_changed = changes.device_lists.changed.iter().any(|user_id| user_id == self.machine.user_id())
+            || (first && lock(&self.key_counts).is_some());
+        let kind = |raw: &Raw<AnyToDeviceEvent>| raw.get_field::<String>("type").ok().flatten().unwrap_or_default();
+        let asking = changes.to_device.events.iter().filter(|raw| kind(raw) == "m.key.verification.request");
+        let asking: Vec<OwnedUserId> = asking.filter_map(|raw| raw.get_field("sender").ok()?).collect();
+        self.expect_verification(api, asking).await;
         let changes = EncryptionSyncChanges {
             to_device_events: changes.to_device.events,
             changed_devices: &changes.device_lists,
@@ -145,7 +162,18 @@ impl Crypto {
             unused_fallback_keys: counts.1.as_deref(),
             next_batch_token: None,
         };
-        let (_, room_keys) = self.machine.receive_sync_changes(changes, &DECRYPTION).await.map_err(failed)?;
+        let (processed, room_keys) = self.machine.receive_sync_changes(changes, &DECRYPTION).await.map_err(failed)?;
+        for event in &processed {
+            match event {
+                ProcessedToDeviceEvent::UnableToDecrypt { encrypted_event, .. } => self.broken.note(encrypted_event),
+                ProcessedToDeviceEvent::Decrypted { raw, .. } => own_changed |= kind(raw) == "m.secret.send",
+                _ => {}
+            }
+        }
+        if own_changed {
+            self.recovery_key_changed();
+        }
+        self.verifying.send_if_modified(|users| !users.is_empty());
         self.flush(api).await?;
         if signed_in_again {
             self.republish(api).await?;
@@ -154,7 +182,7 @@ impl Crypto {
         if signed_in_again || !room_keys.is_empty() {
             self.chores.notify_one();
         }
-        Ok(devices_changed || !room_keys.is_empty())
+        Ok(devices_changed || !processed.is_empty())
     }
 
     /// A device that was signed out loses its keys on the server, and the machine uploads them only once.

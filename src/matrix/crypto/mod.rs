@@ -3,6 +3,7 @@
 
 pub mod attachment;
 pub mod backup;
+pub mod devices;
 pub mod identity;
 pub mod machine;
 pub mod proof;
@@ -10,3 +11,4 @@ pub mod requests;
 pub mod rooms;
 pub mod secrets;
 pub mod status;
+pub mod troubles;

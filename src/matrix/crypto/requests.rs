@@ -1,9 +1,11 @@
 //! Carries the machine's requests to the server, and its answers back.
 
-use matrix_sdk_crypto::types::requests::{AnyIncomingResponse, AnyOutgoingRequest, KeysQueryRequest, ToDeviceRequest};
+use matrix_sdk_crypto::types::requests::{
+    AnyIncomingResponse, AnyOutgoingRequest, RoomMessageRequest, ToDeviceRequest,
+};
 use ruma::TransactionId;
 use ruma::api::IncomingResponse;
-use ruma::api::client::keys::{claim_keys, get_keys, upload_keys, upload_signatures};
+use ruma::api::client::keys::{claim_keys, upload_keys, upload_signatures};
 use ruma::api::client::to_device::send_event_to_device;
 use serde_json::json;
 
@@ -15,7 +17,7 @@ use crate::matrix::http::request::Request;
 impl Crypto {
     /// Sends what the machine has waiting: our keys, and questions about others'.
     pub async fn flush(&self, api: &Api) -> Result<(), MatrixError> {
-        let _exchange = self.exchange.lock().await;
+        let (exchange, mut slow) = (self.exchange.lock().await, Vec::new());
         for outgoing in self.machine.outgoing_requests().await.map_err(failed)? {
             let id = outgoing.request_id();
             let sent = match outgoing.request() {
@@ -29,13 +31,13 @@ impl Crypto {
                 }
                 // Without a current list of devices we might encrypt for one that was removed.
                 AnyOutgoingRequest::KeysQuery(query) => {
-                    self.query(api, id, query).await?;
+                    slow.extend(self.query(api, id, query.device_keys.keys().cloned().collect()).await?);
                     Ok(())
                 }
                 AnyOutgoingRequest::KeysClaim(claim) => self.claim(api, id, claim).await,
                 AnyOutgoingRequest::ToDeviceRequest(request) => self.to_device(api, request).await,
                 AnyOutgoingRequest::SignatureUpload(upload) => self.upload_signatures(api, id, upload).await,
-                // Only interactive verification makes these, and we never start or accept one.
+                // These need their room: see `room_messages`.
                 AnyOutgoingRequest::RoomMessage(_) => Ok(()),
             };
             match sent {
@@ -43,16 +45,21 @@ impl Crypto {
                 sent => sent?,
             }
         }
+        drop(exchange);
+        if !slow.is_empty() {
+            self.await_slow(&slow).await;
+        }
         Ok(())
     }
 
-    pub(super) async fn query(
-        &self,
-        api: &Api,
-        id: &TransactionId,
-        query: &KeysQueryRequest,
-    ) -> Result<get_keys::v3::Response, MatrixError> {
-        self.carry(id, api.post(&["keys", "query"], &json!({"device_keys": query.device_keys}))).await
+    /// The messages that the machine wants sent to a room, which only verification makes.
+    pub async fn room_messages(&self) -> Result<Vec<RoomMessageRequest>, MatrixError> {
+        let _exchange = self.exchange.lock().await;
+        let outgoing = self.machine.outgoing_requests().await.map_err(failed)?;
+        let message = |request: &AnyOutgoingRequest| {
+            if let AnyOutgoingRequest::RoomMessage(message) = request { Some((**message).clone()) } else { None }
+        };
+        Ok(outgoing.iter().filter_map(|outgoing| message(outgoing.request())).collect())
     }
 
     pub(super) async fn claim(
@@ -61,17 +68,17 @@ impl Crypto {
         id: &TransactionId,
         claim: &claim_keys::v3::Request,
     ) -> Result<(), MatrixError> {
-        let request = api.post(&["keys", "claim"], &json!({"one_time_keys": claim.one_time_keys}));
+        let request = api.post(&["keys", "claim"], &json!({"one_time_keys": claim.one_time_keys, "timeout": 5000}));
         self.carry::<claim_keys::v3::Response>(id, request).await.map(drop)
     }
 
-    pub(super) async fn to_device(&self, api: &Api, request: &ToDeviceRequest) -> Result<(), MatrixError> {
+    pub async fn to_device(&self, api: &Api, request: &ToDeviceRequest) -> Result<(), MatrixError> {
         let path = ["sendToDevice", &request.event_type.to_string(), request.txn_id.as_str()];
         let put = api.put(&path, &json!({"messages": request.messages}));
         self.carry::<send_event_to_device::v3::Response>(&request.txn_id, put).await.map(drop)
     }
 
-    pub(super) async fn upload_signatures(
+    pub async fn upload_signatures(
         &self,
         api: &Api,
         id: &TransactionId,
@@ -81,7 +88,7 @@ impl Crypto {
         self.carry::<upload_signatures::v3::Response>(id, request).await.map(drop)
     }
 
-    pub(super) async fn carry<R>(&self, id: &TransactionId, request: Request<'_>) -> Result<R, MatrixError>
+    pub async fn carry<R>(&self, id: &TransactionId, request: Request<'_>) -> Result<R, MatrixError>
     where
         R: IncomingResponse,
         for<'a> &'a R: Into<AnyIncomingResponse<'a>>,

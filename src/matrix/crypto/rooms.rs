@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use matrix_sdk_common::deserialized_responses::{
-    EncryptionInfo, UnableToDecryptReason, VerificationLevel, VerificationState,
+    EncryptionInfo, UnableToDecryptReason, VerificationLevel, VerificationState, WithheldCode,
 };
+use matrix_sdk_crypto::olm::SenderData;
 use matrix_sdk_crypto::vodozemac::megolm::{InboundGroupSession, MegolmMessage, SessionConfig};
 use matrix_sdk_crypto::{EncryptionSettings, RoomEventDecryptionResult};
 use ruma::serde::Raw;
@@ -14,6 +15,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::machine::{Crypto, DECRYPTION, failed};
+use super::status::Unreadable;
+use crate::matrix::address;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{self, Event};
@@ -23,10 +26,10 @@ use crate::matrix::room::state::Room;
 pub enum Opened {
     Event(Event),
     /// Encrypted, and its key may still come.
-    Undecrypted,
-    /// Encrypted, and it will never be read.
-    Unreadable,
-    /// Not to be taken as its sender's words, now or later.
+    Undecrypted(Unreadable),
+    /// A message that will never be read.
+    Unreadable(Unreadable),
+    /// Nothing that anyone could miss.
     Void,
 }
 
@@ -38,7 +41,7 @@ impl Opened {
 
 fn readers(room: &Room) -> Vec<OwnedUserId> {
     let state = room.state();
-    state.roster.members(!state.has_visibility("joined")).filter_map(|user_id| UserId::parse(user_id).ok()).collect()
+    state.roster.members(!state.has_visibility("joined")).filter_map(address::strict_user_id).collect()
 }
 
 /// A lazy `map` held across an await would keep the future from being `Send`.
@@ -50,7 +53,9 @@ fn borrowed(users: &[OwnedUserId]) -> std::vec::IntoIter<&UserId> {
 fn settings(room: &Room) -> EncryptionSettings {
     let (asked, defaults) = (room.state().encryption.clone().unwrap_or_default(), EncryptionSettings::default());
     let period = asked["rotation_period_ms"].as_u64().map_or(Duration::MAX, Duration::from_millis);
+    let visibility = room.state().history_visibility.clone();
     EncryptionSettings {
+        history_visibility: visibility.as_deref().unwrap_or("shared").into(),
         rotation_period: period.min(defaults.rotation_period),
         rotation_period_msgs: asked["rotation_period_msgs"]
             .as_u64()
@@ -70,10 +75,23 @@ impl Crypto {
 
     /// The content of the `m.room.encrypted` event for this one, once every reader's device has been sent the key.
     pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, MatrixError> {
-        let readers = self.track(api, room).await?;
-
+        let tracked = self.track(api, room).await?;
         let _exchange = self.exchange.lock().await;
-        if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&readers)).await.map_err(failed)? {
+        let reachable: Vec<_> = tracked.iter().filter(|user_id| !self.slow.is_pending(user_id)).cloned().collect();
+        // Nobody could read it yet.
+        if reachable.len() < tracked.len() && reachable.iter().all(|user_id| user_id == self.machine.user_id()) {
+            return Err(MatrixError::Unreachable);
+        }
+        // Someone may have left while we asked for keys.
+        let (readers, outdated) = (readers(room), std::mem::take(&mut room.state().key_is_outdated));
+        if outdated {
+            self.machine
+                .discard_room_key(&room.id)
+                .await
+                .inspect_err(|_| room.state().key_is_outdated = true)
+                .map_err(failed)?;
+        }
+        if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&reachable)).await.map_err(failed)? {
             self.claim(api, &id, &claim).await?;
         }
         let shares = self.machine.share_room_key(&room.id, borrowed(&readers), settings(room)).await.map_err(failed)?;
@@ -98,7 +116,9 @@ impl Crypto {
             RoomEventDecryptionResult::Decrypted(decrypted) => {
                 event::parse(decrypted.event.json().get()).zip(Some(decrypted.encryption_info))
             }
-            result if missing_session(&result).is_some() => return Ok(Opened::Undecrypted),
+            RoomEventDecryptionResult::UnableToDecrypt(info) if may_come(&info.reason) => {
+                return Ok(Opened::Undecrypted(why_missing(&info.reason)));
+            }
             RoomEventDecryptionResult::UnableToDecrypt(info)
                 if info.reason == UnableToDecryptReason::PayloadDeserializationFailure =>
             {
@@ -108,14 +128,16 @@ impl Crypto {
             _ if outer.content["ciphertext"].is_null() => return Ok(Opened::Void),
             _ => None,
         };
-        let Some((mut inner, encryption)) = decrypted else { return Ok(Opened::Unreadable) };
+        let Some((mut inner, encryption)) = decrypted else { return Ok(Opened::Unreadable(Unreadable::Damaged)) };
         // The key belongs to another user than the one that the server names as the sender.
         let mismatched = VerificationState::Unverified(VerificationLevel::MismatchedSender);
-        if encryption.verification_state == mismatched {
-            return Ok(Opened::Unreadable);
+        if encryption.verification_state == mismatched && !self.is_from_bridge(room, outer).await {
+            return Ok(Opened::Unreadable(Unreadable::WrongSender));
         }
         // What the sender wrote inside the ciphertext must not pass for a state change or a redaction.
-        let Some(kind) = inner["type"].as_str().map(str::to_owned) else { return Ok(Opened::Unreadable) };
+        let Some(kind) = inner["type"].as_str().map(str::to_owned) else {
+            return Ok(Opened::Unreadable(Unreadable::Damaged));
+        };
         Ok(Opened::Event(Event {
             kind,
             content: inner["content"].take(),
@@ -123,6 +145,33 @@ impl Crypto {
             encryption: Some(encryption),
             ..outer.clone()
         }))
+    }
+
+    /// A bridge encrypts for all its ghosts with its own session. `doubt` never takes such an event as proven.
+    async fn is_from_bridge(&self, room: &Room, outer: &Event) -> bool {
+        let signed = async {
+            let session = self
+                .machine
+                .store()
+                .get_inbound_group_session(&room.id, outer.content["session_id"].as_str()?)
+                .await
+                .ok()??;
+            let user_id = match &session.sender_data {
+                SenderData::DeviceInfo { device_keys, .. } => device_keys.user_id.clone(),
+                SenderData::SenderUnverified(known) | SenderData::SenderVerified(known) => known.user_id.clone(),
+                _ => return None,
+            };
+            let devices = self
+                .machine
+                .get_user_devices(&user_id, None)
+                .await
+                .ok()
+                .filter(|_| user_id != self.machine.user_id())?;
+            devices.devices().find(|device| {
+                device.curve25519_key() == Some(session.sender_key()) && device.is_cross_signed_by_owner()
+            })
+        };
+        signed.await.is_some()
     }
 
     /// For a text that the machine has decrypted and then refused to parse. It makes the machine's checks itself.
@@ -141,11 +190,26 @@ impl Crypto {
     }
 }
 
+fn may_come(reason: &UnableToDecryptReason) -> bool {
+    matches!(
+        reason,
+        UnableToDecryptReason::MissingMegolmSession { .. } | UnableToDecryptReason::UnknownMegolmMessageIndex
+    )
+}
+
 fn missing_session(result: &RoomEventDecryptionResult) -> Option<&str> {
     let RoomEventDecryptionResult::UnableToDecrypt(info) = result else { return None };
-    let may_come = matches!(
-        info.reason,
-        UnableToDecryptReason::MissingMegolmSession { .. } | UnableToDecryptReason::UnknownMegolmMessageIndex
-    );
-    info.session_id.as_deref().filter(|_| may_come)
+    info.session_id.as_deref().filter(|_| may_come(&info.reason))
+}
+
+fn why_missing(reason: &UnableToDecryptReason) -> Unreadable {
+    match reason {
+        UnableToDecryptReason::MissingMegolmSession { withheld_code: Some(WithheldCode::Unverified) } => {
+            Unreadable::Unverified
+        }
+        UnableToDecryptReason::MissingMegolmSession {
+            withheld_code: Some(WithheldCode::Blacklisted | WithheldCode::Unauthorised),
+        } => Unreadable::Withheld,
+        _ => Unreadable::NoKey,
+    }
 }

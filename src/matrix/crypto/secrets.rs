@@ -35,19 +35,6 @@ impl From<MatrixError> for Setback {
     }
 }
 
-async fn recovery_key(vault: &dyn RecoveryKeyStore) -> Result<Option<String>, Recovery> {
-    vault.recovery_key().await.or(Err(Recovery::KeyNotSaved))
-}
-
-/// The saved key, or a new one that has been saved and read back.
-async fn ensure_recovery_key(vault: &dyn RecoveryKeyStore) -> Result<String, Recovery> {
-    if let Some(saved) = recovery_key(vault).await? {
-        return Ok(saved);
-    }
-    vault.save_recovery_key(SecretStorageKey::new().to_base58()).await.or(Err(Recovery::KeyNotSaved))?;
-    recovery_key(vault).await?.ok_or(Recovery::KeyNotSaved)
-}
-
 pub struct Secrets<'a> {
     api: &'a Api,
     key: SecretStorageKey,
@@ -58,17 +45,24 @@ impl<'a> Secrets<'a> {
     pub async fn open(api: &'a Api, vault: &dyn RecoveryKeyStore) -> Result<Option<Self>, Setback> {
         let default = get(api, DEFAULT_KEY).await?;
         let Some(id) = default["key"].as_str() else { return Ok(None) };
-        let typed = recovery_key(vault).await?.ok_or(Recovery::KeyMissing)?;
-        let key = unlock(&typed, id, &get(api, &format!("m.secret_storage.key.{id}")).await?);
-        Ok(Some(Self { api, key: key.ok_or(Recovery::KeyWrong)? }))
+        let candidates = vault.candidates().await.or(Err(Recovery::KeyNotSaved))?;
+        let (fault, description) = (
+            if candidates.is_empty() { Recovery::KeyMissing } else { Recovery::KeyWrong },
+            get(api, &format!("m.secret_storage.key.{id}")).await?,
+        );
+        let (key, typed) =
+            candidates.into_iter().find_map(|typed| Some((unlock(&typed, id, &description)?, typed))).ok_or(fault)?;
+        // If this fails, the key is still where the person put it.
+        let _ = vault.keep(typed).await;
+        Ok(Some(Self { api, key }))
     }
 
     /// Makes the storage. The key is saved before the server hears of it, and a saved key is never replaced, so
     /// the account can never depend on a key that nobody has.
     pub async fn create(api: &'a Api, vault: &dyn RecoveryKeyStore) -> Result<Self, Setback> {
         let id = random_hex(32);
-        let key = unlock(&ensure_recovery_key(vault).await?, &id, &json!({"algorithm": ALGORITHM}))
-            .ok_or(Recovery::KeyWrong)?;
+        let typed = vault.for_new_storage(SecretStorageKey::new().to_base58()).await.or(Err(Recovery::KeyNotSaved))?;
+        let key = unlock(&typed, &id, &json!({"algorithm": ALGORITHM})).ok_or(Recovery::KeyWrong)?;
         // The specification's key check: 32 zero bytes, encrypted under an empty name.
         let check = json!(key.encrypt(vec![0; 32], &SecretName::from("")));
         let description = json!({"algorithm": ALGORITHM, "iv": check["iv"], "mac": check["mac"]});

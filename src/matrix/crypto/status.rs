@@ -1,6 +1,7 @@
 //! What the status says of this device's keys, and of others' proof.
 
 use napi_derive::napi;
+use serde::{Deserialize, Serialize};
 
 #[napi(object, object_from_js = false)]
 #[derive(Clone, Debug, Default)]
@@ -46,4 +47,67 @@ pub enum Doubt {
     IdentityChanged,
     #[error("it came from our own account, whose present recovery key this device does not have")]
     OwnIdentityLocked,
+}
+
+/// Why a message could not be read. Its name is a stored format. `Display` is the remedy, for its sender.
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unreadable {
+    #[error(
+        "Its key has not reached the agent. Send it again. If that fails too, send /discardsession in Element first."
+    )]
+    NoKey,
+    #[error(
+        "Your client keeps its keys from sessions that are not verified. Verify the agent's session, or have its owner enter the recovery key on the Parley card in DSH. Then send it again."
+    )]
+    Unverified,
+    #[error("Your client refuses to give the agent its key. Unblock the agent's session, and send it again.")]
+    Withheld,
+    #[error("It was damaged on the way. Send it again.")]
+    Damaged,
+    #[error(
+        "Its key belongs to another user, whose session is not cross-signed. A bridge must cross-sign its session to be heard."
+    )]
+    WrongSender,
+    #[error("It was not encrypted, and this room is. Send it from a client that encrypts.")]
+    NotEncrypted,
+}
+
+impl Unreadable {
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct Verification {
+    pub flow_id: String,
+    pub user_id: String,
+    pub device_id: String,
+    pub stage: VerificationStage,
+    /// Seven, while the stage is `compare`.
+    pub emoji: Vec<Emoji>,
+}
+
+#[napi(string_enum = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum VerificationStage {
+    /// For the other client.
+    Waiting,
+    Compare,
+    Done,
+    Cancelled,
+}
+
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug)]
+pub struct Emoji {
+    pub symbol: String,
+    pub name: String,
 }

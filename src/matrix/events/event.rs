@@ -59,6 +59,22 @@ impl Event {
         })
     }
 
+    /// Without its content, which may be large.
+    pub fn heading(&self) -> Self {
+        let (id, sender, kind) = (self.id.clone(), self.sender.clone(), self.kind.clone());
+        Self {
+            id,
+            sender,
+            kind,
+            time: self.time,
+            state_key: None,
+            content: Value::Null,
+            redacts: None,
+            late: self.late,
+            encryption: None,
+        }
+    }
+
     pub fn send_id(&self) -> Option<&str> {
         self.content[SEND_ID].as_str()
     }
@@ -116,6 +132,15 @@ pub fn parse(json: &str) -> Option<Value> {
         serde_json::from_str(&(whole + rest)).ok()
     };
     serde_json::from_str(json).ok().or_else(repaired)
+}
+
+/// Without reading the rest of the event.
+pub fn id_of(raw: &RawValue) -> Option<OwnedEventId> {
+    #[derive(serde::Deserialize)]
+    struct Id {
+        event_id: OwnedEventId,
+    }
+    serde_json::from_str::<Id>(raw.get()).ok().map(|id| id.event_id)
 }
 
 pub fn event_id(holder: &Value) -> Option<OwnedEventId> {

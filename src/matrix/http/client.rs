@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::header::RETRY_AFTER;
 use reqwest::redirect::{Action, Attempt, Policy};
-use reqwest::{Certificate, Client, RequestBuilder};
+use reqwest::{Certificate, Client, RequestBuilder, Response};
 
 use crate::matrix::error::{MatrixError, failure};
 
@@ -42,9 +42,10 @@ fn follow_unless_downgraded(attempt: Attempt<'_>) -> Action {
 
 /// Sends `request` and gives the body of a successful answer, if it is within `limit` bytes.
 pub async fn fetch(request: RequestBuilder, limit: usize) -> Result<Vec<u8>, MatrixError> {
-    let mut response = request.send().await?;
-    let status = response.status();
-    let limit = if status.is_success() { limit } else { MAX_ERROR_BYTES };
+    successful(request.send().await?, limit).await
+}
+
+pub async fn body(response: &mut Response, limit: usize) -> Result<Vec<u8>, MatrixError> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
@@ -52,6 +53,12 @@ pub async fn fetch(request: RequestBuilder, limit: usize) -> Result<Vec<u8>, Mat
         }
         body.extend_from_slice(&chunk);
     }
+    Ok(body)
+}
+
+pub async fn successful(mut response: Response, limit: usize) -> Result<Vec<u8>, MatrixError> {
+    let status = response.status();
+    let body = body(&mut response, if status.is_success() { limit } else { MAX_ERROR_BYTES }).await?;
     if status.is_success() {
         return Ok(body);
     }

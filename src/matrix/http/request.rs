@@ -100,6 +100,17 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Also gives the address that answered, which is another after a redirect.
+    pub async fn located(self) -> Result<(Url, Value), MatrixError> {
+        let response = self.build(None).send().await?;
+        let url = response.url().clone();
+        Ok((
+            url,
+            serde_json::from_slice(&client::successful(response, MAX_RESPONSE_BYTES).await?)
+                .or(Err(MatrixError::Malformed))?,
+        ))
+    }
+
     fn build(&self, token: Option<&str>) -> RequestBuilder {
         let mut request = self.client.request(self.method.clone(), self.url.clone()).timeout(self.timeout);
         if let Some(token) = token {

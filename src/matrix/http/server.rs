@@ -11,7 +11,7 @@ use crate::matrix::error::MatrixError;
 
 #[derive(Clone)]
 pub struct Server {
-    client: Client,
+    pub client: Client,
     base: Url,
 }
 
@@ -30,28 +30,43 @@ impl Server {
         Err(failure)
     }
 
-    /// An address that is a homeserver itself is used as typed, so a user can name an inner address on purpose.
+    /// An address that is a homeserver itself is used as typed, so a user can name an inner address on purpose. One that
+    /// redirects is none, since a token does not follow a redirect. Its well-known file comes before its target.
     async fn or_delegate(self) -> Result<Self, MatrixError> {
-        let failure = match self.probe().await {
-            Ok(()) => return Ok(self),
+        let redirected = match self.probe().await {
+            Ok(base) if base == self.base => return Ok(self),
             Err(error @ (MatrixError::Unreachable | MatrixError::Certificate)) => return Err(error),
-            Err(error) => error,
+            other => other,
         };
         let file = self.request(Method::GET, &[".well-known", "matrix", "client"]).json::<Value>().await;
-        let named = file.ok().and_then(|file| address::homeserver(file["m.homeserver"]["base_url"].as_str()?));
-        let base = named.and_then(|urls| urls.into_iter().next());
-        let keeps_tls =
-            |base: &Url| base.scheme() == "https" || self.base.scheme() == "http" || address::is_loopback(&self.base);
-        let delegate = Self { base: base.filter(keeps_tls).ok_or(failure)?, client: self.client };
-        delegate.probe().await.map(|()| delegate)
+        let named = file
+            .ok()
+            .and_then(|file| address::homeserver(file["m.homeserver"]["base_url"].as_str()?)?.into_iter().next());
+        let delegate =
+            Self { base: named.filter(|base| self.may_refer_to(base)).map_or(redirected, Ok)?, client: self.client };
+        Ok(Self { base: delegate.probe().await?, ..delegate })
     }
 
-    async fn probe(&self) -> Result<(), MatrixError> {
-        match self.request(Method::GET, &["_matrix", "client", "versions"]).json::<Value>().await {
-            Ok(answer) if answer["versions"].is_array() => Ok(()),
+    /// Gives the base address that has answered.
+    async fn probe(&self) -> Result<Url, MatrixError> {
+        match self.request(Method::GET, &["_matrix", "client", "versions"]).located().await {
+            Ok((url, answer)) if answer["versions"].is_array() => {
+                address::homeserver(url.as_str()).and_then(|urls| urls.into_iter().next()).ok_or(MatrixError::Malformed)
+            }
             Ok(_) | Err(MatrixError::Refused { .. }) => Err(MatrixError::Malformed),
             Err(error) => Err(error),
         }
+    }
+
+    /// A server that is reached by TLS may not send us to one that is not.
+    pub fn may_refer_to(&self, url: &Url) -> bool {
+        url.scheme() == "https"
+            || (url.scheme() == "http" && (self.base.scheme() == "http" || address::is_loopback(&self.base)))
+    }
+
+    /// For an address that the server has named.
+    pub fn request_to(&self, method: Method, url: Url) -> Request<'_> {
+        Request::new(&self.client, method, url)
     }
 
     /// Each part of `path` is one segment, whatever characters it has.

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 
 use super::roster::Roster;
 use crate::matrix::address;
-use crate::matrix::events::event::Event;
+use crate::matrix::events::event::{Event, id_of};
 use crate::support::lock;
 use crate::text;
 
@@ -79,6 +79,8 @@ pub struct RoomState {
     pub history_visibility: Option<String>,
     /// The roster has changed since the crypto machine was told of it.
     pub untracked: bool,
+    /// Someone may have left or the history may have been closed since we last sent, so our room key must not be used again.
+    pub key_is_outdated: bool,
     pub tombstone: Option<Tombstone>,
     pub predecessor: Option<OwnedRoomId>,
     /// Rises with each change, so that what is derived from the state can be cached.
@@ -116,8 +118,11 @@ impl RoomState {
             ("m.room.member", Some(user_id)) => {
                 self.roster.update(user_id, content, event.time);
                 self.untracked = true;
+                self.key_is_outdated |= !matches!(content["membership"].as_str(), Some("join" | "invite" | "knock"));
             }
-            ("m.room.history_visibility", Some("")) => self.history_visibility = line("history_visibility"),
+            ("m.room.history_visibility", Some("")) => {
+                (self.history_visibility, self.key_is_outdated) = (line("history_visibility"), true)
+            }
             ("m.room.encryption", Some("")) => self.encryption = Some(content.clone()),
             ("m.room.name", Some("")) => self.name = line("name"),
             ("m.room.canonical_alias", Some("")) => self.alias = line("alias"),
@@ -156,13 +161,9 @@ impl RoomState {
 
     /// Notes a sync's timeline. It is `whole` if it follows the one before without a gap.
     pub fn add_unread(&mut self, events: Vec<Box<RawValue>>, whole: bool, until: &str) {
-        #[derive(serde::Deserialize)]
-        struct Id {
-            event_id: OwnedEventId,
-        }
         let unread = &mut self.unread;
         unread.until = Some(until.to_owned());
-        unread.newest = events.last().and_then(|raw| serde_json::from_str::<Id>(raw.get()).ok()).map(|id| id.event_id);
+        unread.newest = events.last().and_then(|raw| id_of(raw));
         match &mut unread.events {
             Some(kept) if whole && kept.len() < MAX_KEPT_EVENTS => kept.extend(events),
             kept => *kept = None,

@@ -16,10 +16,14 @@ impl Client {
         if !self.link().is_up() {
             return None;
         }
-        let id = random_hex(32);
-        content[SEND_ID] = id.clone().into();
+        content[SEND_ID] = random_hex(32).into();
         let (kind, content) = self.encrypt(room, kind, &content).await.ok()?;
-        let answer = self.api.put(&["rooms", room.id.as_str(), "send", kind, &id], &content).json().await;
+        self.send_in_the_clear(room, kind, &content).await
+    }
+
+    /// As it is, even to an encrypted room.
+    pub async fn send_in_the_clear(&self, room: &Room, kind: &str, content: &Value) -> Option<OwnedEventId> {
+        let answer = self.api.put(&["rooms", room.id.as_str(), "send", kind, &random_hex(32)], content).json().await;
         if let Err(MatrixError::RateLimited(asked)) = answer {
             self.scheduler.pause(asked);
         }

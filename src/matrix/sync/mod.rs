@@ -3,4 +3,5 @@
 pub mod filter;
 pub mod first_cursor;
 pub mod polling;
+pub mod repair;
 pub mod response;

@@ -8,6 +8,7 @@ use super::filter::Scope;
 use crate::backoff::Backoff;
 use crate::matrix::client::{Client, Link};
 use crate::matrix::error::MatrixError;
+use crate::support::{Millis, is_older_than, now};
 
 const POLL: Duration = Duration::from_secs(25);
 /// A poll that is this late is taken for dead.
@@ -15,6 +16,8 @@ const POLL_GRACE: Duration = Duration::from_secs(10);
 const FIRST_SYNC_TIMEOUT: Duration = Duration::from_secs(120);
 /// Keeps a server that answers every poll at once with nothing from spinning us.
 const EMPTY_POLL_FLOOR: Duration = Duration::from_millis(250);
+/// As after a laptop's sleep, which fails only one request.
+const OUTAGE: Millis = 60_000;
 const MAX_BACKOFF_SECONDS: u64 = 30;
 
 impl Client {
@@ -26,7 +29,7 @@ impl Client {
     async fn keep_syncing(&self) {
         let mut scopes = self.scope.subscribe();
         let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
-        let mut since = None;
+        let (mut since, mut failures, mut synced_at) = (None, 0, now());
         let mut scope = scopes.borrow_and_update().clone();
         loop {
             let started = Instant::now();
@@ -46,6 +49,7 @@ impl Client {
                 Ok(next) => {
                     self.report(Link::Up);
                     backoff.reset();
+                    (failures, synced_at) = (0, now());
                     if since.replace(next.clone()) == Some(next) {
                         sleep_until(started + EMPTY_POLL_FLOOR).await;
                     }
@@ -56,8 +60,10 @@ impl Client {
                     if error.is_rejection() {
                         return;
                     }
-                    // The server may no longer know our position. The rooms' cursors make a new start lose nothing.
-                    if error.is_refusal() {
+                    // The server may no longer know our position, and after an outage it may have been restored from a backup,
+                    // which it does not say. The rooms' cursors make a new start lose nothing.
+                    failures += u32::from(!matches!(error, MatrixError::RateLimited(_)));
+                    if error.is_refusal() || failures > 1 || is_older_than(synced_at, OUTAGE) {
                         since = None;
                     }
                     backoff.pause_at_least(error.retry_after()).await;

@@ -9,7 +9,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::filter::Scope;
+use super::repair;
 use crate::matrix::client::Client;
+use crate::matrix::crypto::machine::Changes;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::Event;
 use crate::matrix::room::state::{Invitation, Membership, RoomState};
@@ -54,13 +56,17 @@ impl Events {
     }
 }
 
+fn read(body: &[u8]) -> Option<(Response, Changes)> {
+    let strictly = |body: &[u8]| serde_json::from_slice(body).ok().zip(serde_json::from_slice(body).ok());
+    strictly(body).or_else(|| strictly(repair::without_bad_entries(body)?.as_bytes()))
+}
+
 impl Client {
     /// Gives the position after it. `first` is for a sync that had no `since`.
     pub(super) async fn apply(&self, scope: &Scope, body: &[u8], first: bool) -> Result<String, MatrixError> {
-        let Response { next_batch, rooms, account_data } =
-            serde_json::from_slice(body).or(Err(MatrixError::Malformed))?;
+        let (Response { next_batch, rooms, account_data }, keys) = read(body).ok_or(MatrixError::Malformed)?;
         // Keys first, so that no reader takes an event for undecryptable whose key is in the same answer.
-        self.receive_keys(body, first).await?;
+        self.receive_keys(keys, first).await?;
         let mut unnamed: HashMap<_, _> = if first { lock(&self.rooms).clone() } else { HashMap::new() };
         let sections =
             [(Membership::Removed, rooms.leave), (Membership::Invited, rooms.invite), (Membership::Joined, rooms.join)];
@@ -116,6 +122,8 @@ impl Update {
         if arrives {
             state.roster = Default::default();
         }
+        // Someone may have come and gone unseen.
+        state.key_is_outdated |= arrives || self.timeline.limited;
         let changes = self.state.events.iter().chain(&self.timeline.events);
         changes
             .filter(|raw| raw.get().contains("\"state_key\""))
@@ -136,4 +144,56 @@ fn invitation(events: &Events, me: &UserId) -> Invitation {
         }
     }
     invitation
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::matrix::events::message::tests::any_json;
+    use crate::testing::seeded;
+
+    /// From Synapse: two rooms, an invitation, a to-device message and a change of devices.
+    const SYNC: &str = include_str!("../../../__test__/fixtures/sync.json");
+
+    fn pointers(value: &Value, path: String, all: &mut Vec<String>) {
+        let children: Vec<(String, &Value)> = match value {
+            Value::Object(fields) => {
+                fields.iter().map(|(key, child)| (key.replace('~', "~0").replace('/', "~1"), child)).collect()
+            }
+            Value::Array(items) => items.iter().enumerate().map(|(at, child)| (at.to_string(), child)).collect(),
+            _ => Vec::new(),
+        };
+        for (key, child) in children {
+            all.push(format!("{path}/{key}"));
+            pointers(child, format!("{path}/{key}"), all);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1500))]
+        #[test]
+        fn junk_anywhere_leaves_every_other_rooms_messages_and_never_hides_a_gap(at: prop::sample::Index, junk in any_json()) {
+            let (sound, mut all): (Value, _) = (serde_json::from_str(SYNC).unwrap(), Vec::new());
+            pointers(&sound, String::new(), &mut all);
+            all.retain(|pointer| !["/next_batch", "/rooms", "/rooms/join"].contains(&pointer.as_str()));
+            let (pointer, mut spoiled) = (at.get(&all), sound.clone());
+            *spoiled.pointer_mut(pointer).unwrap() = junk.clone();
+            let (mut response, _) = read(spoiled.to_string().as_bytes()).unwrap();
+            for (id, room) in sound["rooms"]["join"].as_object().unwrap() {
+                let (update, mut state) = (response.rooms.join.remove(id).unwrap(), RoomState::default());
+                let path = format!("/rooms/join/{id}");
+                let count = room["timeline"]["events"].as_array().unwrap().len();
+                let is_timeline = [path.clone(), format!("{path}/timeline"), format!("{path}/timeline/events")].contains(pointer);
+                // An empty timeline is not junk to us.
+                let is_plausible = is_timeline && (junk.is_object() || junk.is_array());
+                prop_assert!(update.timeline.events.len() == count || (is_timeline && update.timeline.limited) || is_plausible);
+                update.apply(&mut state, Membership::Joined, false, "s1", ruma::user_id!("@wren:hs.test"));
+            }
+            for update in response.rooms.invite.into_values() {
+                update.apply(&mut RoomState::default(), Membership::Invited, false, "s1", ruma::user_id!("@wren:hs.test"));
+            }
+        }
+    }
 }
