@@ -25,6 +25,10 @@ export declare class CrosstalkNode {
   constructor(options: CrosstalkOptions, conversations?: Conversations | undefined | null)
   observe(event: SessionEvent): void
   peers(): Promise<Peer[]>
+  /** The refs of the conversations that this node serves, and so can rename. */
+  ownRefs(): Array<string>
+  /** Resolves to the cause if it fails. A blank name gives the conversation its first one back. */
+  rename(ref: string, name: string): Promise<RenameError | null>
   callTool(sessionId: string, callId: string, call: ShadowCall, cancellation: Cancellation): Promise<Answer>
   stop(): Promise<void>
 }
@@ -57,6 +61,23 @@ export declare class MatrixBridge {
   check(saved: unknown): Promise<Check>
   /** Resolves to the cause if it fails. */
   join(saved: unknown, roomId: string): Promise<Detail | null>
+  /** Joins a room by its ID, alias or link. */
+  enter(saved: unknown, address: string): Promise<CardResult>
+  /** Leaves a room, or declines an invitation. */
+  leave(saved: unknown, roomId: string): Promise<CardResult>
+  /** `settings` is what applies to the room, or to `'*'`. It is not for saving. */
+  roomSettings(saved: unknown, roomId: string): Promise<CardResult>
+  changeRoom(saved: unknown, roomId: string, changes: unknown): Promise<CardResult>
+  /** `form` has `userId`, `password` or `browser`, `owner`, `workspaceId` and perhaps `homeserverUrl`. */
+  setUp(form: unknown): Promise<CardResult>
+  /** Opens an encrypted direct chat with an owner, unless there is one. */
+  greet(owner: string): Promise<void>
+  /** Makes or joins the room for crosstalk's `remote`, and gives that config with all its keys. */
+  prepareRemote(saved: unknown, remote: unknown): Promise<CardResult>
+  recommendation(saved: unknown): Promise<Recommendation>
+  /** A recovery key that we made, until `markRecoveryKeySaved`. */
+  unsavedRecoveryKey(): Promise<string | null>
+  markRecoveryKeySaved(): Promise<void>
   forgetConversation(): Promise<void>
   callTool(call: ToolCall, cancellation: Cancellation): Promise<unknown>
   stop(): Promise<void>
@@ -119,6 +140,16 @@ export interface BrowserSignIn {
   address?: string
   code?: string
   detail?: Detail
+}
+
+/** The settings that are now to be saved, or else why it failed. */
+export interface CardResult {
+  settings?: Record<string, unknown>
+  /** The key of a value that is not valid, and what was probably meant. */
+  invalid?: string
+  suggestion?: string
+  detail?: Detail
+  waitSeconds?: number
 }
 
 export interface Check {
@@ -191,6 +222,8 @@ export interface CrosstalkHost {
   /** Gives the conversation a live Agent, with its own preset and model. */
   wake: (sessionId: string) => Promise<void>
   stopTurn?: (sessionId: string) => Promise<void>
+  /** False in a profile whose conversations end with the process, such as `headless`. */
+  hasWorkspaces?: () => Promise<boolean>
 }
 
 export interface CrosstalkOptions {
@@ -203,8 +236,21 @@ export interface CrosstalkOptions {
 
 export declare function crosstalkSection(): PromptSection
 
+/** The row's config, with what the card has saved laid over it. */
+export declare function crosstalkSettings(dshHome: string, config: unknown): CrosstalkSettings
+
+export interface CrosstalkSettings {
+  /** What the node is to be started with. */
+  config: unknown
+  /** The values of the card's keys, defaults included. */
+  shown: Record<string, unknown>
+  warnings: Array<SettingWarning>
+  /** Why crosstalk cannot start. */
+  problem?: string
+}
+
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats' | 'account-locked' | 'account-deactivated' | 'device-limit' | 'policy-refused' | 'sign-in-ended' | 'browser-unsupported' | 'browser-denied' | 'browser-expired' | 'keys-withheld'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats' | 'account-locked' | 'account-deactivated' | 'device-limit' | 'policy-refused' | 'sign-in-ended' | 'browser-unsupported' | 'browser-denied' | 'browser-expired' | 'keys-withheld' | 'no-credential' | 'wrong-homeserver' | 'homeserver-not-found' | 'owner-unknown' | 'not-a-room-address' | 'chat-refused'
 
 export interface DeviceStatus {
   id: string
@@ -215,6 +261,9 @@ export interface DeviceStatus {
   backup: boolean
   recovery?: Recovery
 }
+
+/** The state of the encrypted room that has only the agent and one owner. */
+export type DirectChat = 'none' | 'opening' | 'invited' | 'joined'
 
 export type Doubt = 'unsigned' | 'identity-changed' | 'own-identity-locked'
 
@@ -247,7 +296,7 @@ export interface GatedCall {
   to?: string
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
 
 export interface HostRequest {
   id: string
@@ -260,6 +309,16 @@ export interface HostRequest {
   reason?: string
   questions: Array<Question>
 }
+
+export interface Ignored {
+  userId: string
+  roomId: string
+  reason: IgnoredReason
+  count: number
+  lastAt: number
+}
+
+export type IgnoredReason = 'not-allowed' | 'no-guests' | 'threads-off' | 'attachments-off' | 'too-old' | 'not-addressed' | 'guest-limit' | 'loop-guard'
 
 export interface Image {
   data: Uint8Array
@@ -300,8 +359,8 @@ export declare function matrixCredentials(): Array<string>
 /** Every `dsh-matrix` setting with its default. */
 export declare function matrixDefaults(): Record<string, unknown>
 
-/** The change to the settings that lists a room which was joined on the card, if one is needed. */
-export declare function matrixRoomListing(saved: unknown, roomId: string): Record<string, unknown> | null
+/** The same, with what was probably meant. */
+export declare function matrixRefusal(settings: unknown): Refusal | null
 
 export declare function mergeListings(stock: unknown, peers: unknown): unknown
 
@@ -353,6 +412,21 @@ export interface Overview {
   conversation?: ConversationView
   /** What `keepConversation` would bind at the next start. */
   kept?: ConversationView
+  /** No account is signed in, so the card offers the set-up. */
+  firstRun?: boolean
+  /** It serves more than a main room. */
+  manyRooms?: boolean
+  /** Under the settings in force, every member of the main room can have the agent do anything. */
+  openToAll?: boolean
+}
+
+export interface OwnerStatus {
+  userId: string
+  chat: DirectChat
+  /** Why that chat could not be opened. */
+  detail?: Detail
+  /** Absent until we know their sessions. */
+  proof?: Proof
 }
 
 /** A row of `list_agents`. */
@@ -364,6 +438,9 @@ export interface Peer {
   lastActivity: number
   /** Its turn waits for a person to approve or answer something. */
   awaitingApproval?: boolean
+  title?: string
+  /** The name of the Matrix room that it serves. */
+  room?: string
 }
 
 export type Place = 'logged' | 'queued' | 'entering' | 'blocked' | 'absent' | 'gone'
@@ -375,6 +452,14 @@ export interface PromptSection {
   name: string
   order: number
   text: string
+}
+
+/** Whether a user's sessions can give the proof that approvals and commands need in an encrypted room. */
+export interface Proof {
+  /** Set if none of them can. */
+  doubt?: Doubt
+  /** The names of those that are not cross-signed. */
+  unsignedSessions: Array<string>
 }
 
 export interface Question {
@@ -395,8 +480,10 @@ export interface QuestionReply {
 export interface Readiness {
   state: State
   detail?: Detail
-  /** The key of the setting that is not valid. */
+  /** The key of the setting that is not valid, or is missing. */
   field?: string
+  /** What was probably meant by it. */
+  suggestion?: string
   /** With `rate-limited`: how much longer the homeserver wants us to wait. */
   waitSeconds?: number
   workspaceId?: string
@@ -423,10 +510,27 @@ export interface Readiness {
   verifications?: Array<Verification>
   /** We have made its recovery key, and nobody has said that they have a copy. */
   recoveryKeyUnsaved?: boolean
+  owners?: Array<OwnerStatus>
+  /** Whose messages have opened no turn lately, the newest first. */
+  ignored?: Array<Ignored>
+}
+
+export interface Recommendation {
+  /** The settings that it would change, and no others. */
+  changes: Record<string, unknown>
+  /** Why the main room could not be looked at. Then nothing is recommended. */
+  detail?: Detail
 }
 
 /** What keeps the device from being signed or the backup from being used. Messages flow all the same. */
 export type Recovery = 'key-missing' | 'key-wrong' | 'key-not-saved' | 'no-secret-storage' | 'refused'
+
+/** A save that was refused, as the card is told of it. */
+export interface Refusal {
+  /** The key. */
+  invalid: string
+  suggestion?: string
+}
 
 export interface RemoteStatus {
   machine: string
@@ -435,6 +539,8 @@ export interface RemoteStatus {
   /** The others that have been heard from. */
   machines: Array<string>
 }
+
+export type RenameError = 'invalid' | 'taken' | 'unknown' | 'not-stored'
 
 export interface Rendering {
   /** If set, the stock tool renders this first, as the result of `stock_arguments`. */
@@ -475,11 +581,15 @@ export interface RoomStatus {
   private: boolean
   encrypted?: boolean
   memberCount: number
+  /** The labels of a few of the others. */
+  members: Array<string>
   state: State
   detail?: Detail
   workspaceId?: string
   /** Absent until its first trigger. */
   sessionId?: string
+  /** Its conversation's. Only `overview` and the command line read it. */
+  title?: string
   replacementRoomId?: string
   /** How many of its threads have a conversation of their own. */
   threads: number
@@ -490,6 +600,9 @@ export interface RoomStatus {
 
 /** Runs one command. It reads standard input itself, and leaves printing to the caller. */
 export declare function runCli(args: string[], dshHome: string, log: (line: string) => void): Promise<CliResult>
+
+/** Stores the card's changes, unless they are not valid. It throws if the file cannot be written. */
+export declare function saveCrosstalkSettings(dshHome: string, config: unknown, changes: unknown): Refusal | null
 
 export interface SessionEvent {
   sessionId: string
@@ -527,11 +640,19 @@ export interface SessionHost {
   withdraw: (message: MessageRef) => Promise<Whereabouts>
   /** Reads a conversation without waking it; null if DSH has no such conversation. */
   inspect: (sessionId: string) => Promise<SessionFacts | null>
+  /**
+   * The same from DSH's own list, which spares reading a long log. Unless the conversation is awake it has no
+   * `preset` and no `approvalPolicy`, and after a crash it may lack the last turn.
+   */
+  summarize?: (sessionId: string) => Promise<SessionFacts | null>
 }
 
-/** A key that is valid, and has no effect: it describes the main room, and there is none. */
+/** A saved setting that is valid, and probably does not do what was meant. */
 export interface SettingWarning {
   key: string
+  kind: WarningKind
+  value?: string
+  suggestion?: string
 }
 
 export interface ShadowCall {
@@ -606,6 +727,8 @@ export interface Verification {
 }
 
 export type VerificationStage = 'waiting' | 'compare' | 'done' | 'cancelled'
+
+export type WarningKind = 'unused' | 'unknown' | 'misspelt' | 'doubtful-id' | 'allowlist-off'
 
 export interface Whereabouts {
   place: Place

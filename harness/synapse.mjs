@@ -12,7 +12,9 @@ const unlimited = { per_second: 10_000, burst_count: 10_000 }
 function configuration(folder, port) {
   return {
     server_name: SERVER_NAME,
-    listeners: [{ port, type: 'http', bind_addresses: ['127.0.0.1'], resources: [{ names: ['client', 'media'] }] }],
+    listeners: [
+      { port, type: 'http', bind_addresses: ['127.0.0.1'], resources: [{ names: ['client', 'media', 'keys'] }] },
+    ],
     database: { name: 'sqlite3', args: { database: join(folder, 'homeserver.db') } },
     media_store_path: join(folder, 'media'),
     // A fixed key saves the separate --generate-keys run. This server never federates.
@@ -46,8 +48,9 @@ const LIFTED = {
 export const startSynapse = (overrides = {}) => start({ ...LIFTED, ...overrides })
 
 /** The same with Synapse's own rate limits and caches. It allows five sign-ins, so a test needs its own. */
-export const startStockSynapse = () => start({})
+export const startStockSynapse = (overrides = {}) => start(overrides)
 
+/** `$PORT` in a value stands for its port. */
 async function start(overrides) {
   const folder = scratch('synapse')
   const port = await freePort()
@@ -56,7 +59,10 @@ async function start(overrides) {
   const logging = join(folder, 'logging.yaml')
   const handlers = { console: { class: 'logging.StreamHandler' } }
   writeFileSync(logging, JSON.stringify({ version: 1, handlers, root: { level: 'ERROR', handlers: ['console'] } }))
-  writeFileSync(file, JSON.stringify({ ...configuration(folder, port), log_config: logging, ...overrides }))
+  writeFileSync(
+    file,
+    JSON.stringify({ ...configuration(folder, port), log_config: logging, ...overrides }).replaceAll('$PORT', port),
+  )
 
   let child
   const answers = () =>

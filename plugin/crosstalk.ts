@@ -1,7 +1,7 @@
 // The `crosstalk` row.
 
 import type { CrosstalkHost } from '../index.js'
-import { loadAddon } from './addon.js'
+import { type Addon, loadAddon } from './addon.js'
 import { isRoot, shareConversations } from './conversations.js'
 import type { Context } from './dsh.js'
 import { equipAgents } from './equip.js'
@@ -16,11 +16,36 @@ export const name = 'crosstalk'
 export const inject: string[] = []
 
 export function apply(ctx: Context, config?: unknown): void {
-  whenAvailable(ctx, ['agents', 'sessions', 'tools'], (ready) => start(ready, config))
+  whenAvailable(ctx, ['agents', 'sessions', 'tools'], (ready) => configure(ready, config ?? null))
 }
 
-function start(ctx: Context, config: unknown): void {
+function configure(ctx: Context, row: unknown): void {
   const addon = loadAddon()
+  let settings = addon.crosstalkSettings(dshHome(), row)
+  let withdraw = ctx.provide('crosstalkConfig', settings)
+  let restarted: Promise<unknown> = Promise.resolve()
+  const restart = async (): Promise<void> => {
+    await withdraw()
+    settings = addon.crosstalkSettings(dshHome(), row)
+    withdraw = ctx.provide('crosstalkConfig', settings)
+  }
+  ctx.provide('crosstalkSettings', {
+    current: () => settings,
+    async save(changes) {
+      const refusal = addon.saveCrosstalkSettings(dshHome(), row, changes)
+      if (!refusal) await (restarted = restarted.then(restart, restart))
+      return refusal
+    },
+  })
+  ctx.inject(
+    ['crosstalkConfig'],
+    guarded((configured) => start(configured, addon)),
+  )
+}
+
+function start(ctx: Context, addon: Addon): void {
+  const { config, problem } = service(ctx, 'crosstalkConfig')
+  if (problem) throw new Error(`crosstalk is off: ${problem}`)
   const agents = service(ctx, 'agents')
   const sessions = new Sessions(ctx)
   const host: CrosstalkHost = {
@@ -30,6 +55,7 @@ function start(ctx: Context, config: unknown): void {
       const archived = new Set(registry?.archivedSessionIds)
       return registry?.list().flatMap(({ sessionIds }) => sessionIds.filter((id) => !archived.has(id))) ?? []
     },
+    hasWorkspaces: async () => (await booted(ctx), Boolean(ctx.get('workspaceRegistry'))),
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
     wake: async (sessionId) => void (await resolveAgent(ctx, sessionId)),
   }
@@ -38,7 +64,11 @@ function start(ctx: Context, config: unknown): void {
     shareConversations(ctx, addon, sessions),
   )
   ctx.effect(() => () => node.stop())
-  ctx.provide('crosstalk', { peers: () => node.peers() })
+  ctx.provide('crosstalk', {
+    peers: () => node.peers(),
+    ownRefs: () => node.ownRefs(),
+    rename: (ref, name) => node.rename(ref, name),
+  })
   ctx.inject(
     ['dshMatrix'],
     guarded((lent) => {

@@ -1,6 +1,6 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
-import type { Image, MatrixBridge, Model, Peer, Question } from '../index.js'
+import type { CrosstalkNode, CrosstalkSettings, Image, MatrixBridge, Model, Question, Refusal } from '../index.js'
 
 export type Dispose = () => unknown
 
@@ -131,6 +131,18 @@ export interface BrowserChannel {
   respond(message: object): Promise<{ accepted: boolean }>
 }
 
+/** A row of DSH's list of conversations. */
+export interface Summary {
+  sessionId: string
+  updatedAt: number
+  cwd?: string
+  origin?: string
+  parentSessionId?: string
+  projections?: {
+    values: { title?: string | null; sessionListMetadata?: { blank: boolean; lastPromptAt: number | null } }
+  }
+}
+
 export interface StoredLog {
   header: Header
   events: readonly LogEvent[]
@@ -178,8 +190,12 @@ export interface Services {
     set(name: string, value: string): Promise<void>
     unset(name: string): Promise<void>
   }
-  /** Ours: the settings card asks the other row for its peers. */
-  crosstalk: { peers(): Promise<Peer[]> }
+  /** Ours: the settings card lists and renames the other row's peers. */
+  crosstalk: Pick<CrosstalkNode, 'peers' | 'ownRefs' | 'rename'>
+  /** Ours: what the node is started with. Providing it anew starts the node anew. */
+  crosstalkConfig: CrosstalkSettings
+  /** Ours: the card edits that, even while the node cannot start. */
+  crosstalkSettings: { current(): CrosstalkSettings; save(changes: object): Promise<Refusal | null> }
   /** Ours: remote crosstalk borrows the other row's connection. */
   dshMatrix: Pick<MatrixBridge, 'carry'>
   dshSpeech: {
@@ -196,8 +212,8 @@ export interface Services {
   }
   loader: { await(): Promise<unknown> }
   sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent; error?: { code?: string } }> } & Record<
-    'create' | 'rename' | 'selectModel' | 'modelCatalog',
-    (payload: object) => Promise<unknown>
+    'list' | 'create' | 'rename' | 'selectModel' | 'modelCatalog',
+    (payload: object, signal: AbortSignal) => Promise<unknown>
   >
   sessionPersistence: { inspect?(id: string): Promise<{ meta: Header; events: readonly LogEvent[] }> }
   sessionQuery: { observeSession?(id: string, options: object): Promise<StoredLog & Disposable> }

@@ -1,12 +1,12 @@
 // Reads the events of DSH's logs into the addon's terms.
 
-import type { SessionEvent, SessionFacts } from '../index.js'
-import type { Block, Context, LogEvent, StoredLog } from './dsh.js'
+import type { SessionEvent } from '../index.js'
+import type { Block, LogEvent } from './dsh.js'
 import { isFailedResult, resultBlocks } from './host.js'
 
 export type Report = Omit<SessionEvent, 'sessionId'>
 
-const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
+export const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'turn/end'])
 
 /** The ID by which the handoff knows a logged message or a successful tool result. */
 export function loggedId(event: LogEvent): string | undefined {
@@ -25,7 +25,7 @@ const ends = (text: string): string => (text.length > 1000 ? `${text.slice(0, 50
 
 function subjectOf({ source, content }: LogEvent['data']): string | undefined {
   if (!source || source.kind === 'user') return undefined
-  const named = source.senderSessionId ?? source.goalId
+  const named = source.senderSessionId ?? source.goalId ?? (source.form === 'relay' && source.plugin)
   return typeof named === 'string' ? named : ends(textOf(content))
 }
 
@@ -41,6 +41,7 @@ export function happening(event: LogEvent): Report | undefined {
     const text = isFailedResult(event) ? 'error' : undefined
     return { kind: 'tool-result', id: data.message?.source.callId, text, detail: ends(textOf(resultBlocks(event))) }
   }
+  if (type === 'session/title') return { kind: 'titled', text: data.title }
   if (type === 'approval/asked') return { kind: 'approval-asked' }
   if (type === 'approval/decided') return { kind: 'approval-decided' }
   return undefined
@@ -62,21 +63,4 @@ export function turnOf(events: readonly LogEvent[], id: string): Report[] {
 
 export function lastBoundary(events: readonly LogEvent[]): LogEvent | undefined {
   return events.findLast((event) => BOUNDARIES.has(event.type))
-}
-
-export function factsOf(ctx: Context, { header, events }: StoredLog): SessionFacts {
-  const last = (type: string) => events.findLast((event) => event.type === type)
-  return {
-    sessionId: header.id,
-    cwd: header.cwd,
-    title: last('session/title')?.data.title,
-    preset: last('agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
-    approvalPolicy: last('approval/policy')?.data.policy ?? ctx.get('approval')?.config?.policy,
-    parent: header.parentSession,
-    archived: ctx.get('workspaceRegistry')?.archivedSessionIds.includes(header.id) ?? false,
-    subagent: header.origin === 'subagent',
-    started: events.some((event) => event.type === 'turn/start'),
-    lastPromptAt: events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')?.time,
-    lastEventAt: lastBoundary(events)?.time,
-  }
 }

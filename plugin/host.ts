@@ -248,12 +248,12 @@ export function* watchText(agent: Agent, more: (text: string) => void): Iterable
 /** A call about conversations, as the browser would make it. */
 export async function sessionCall(
   ctx: Context,
-  name: 'create' | 'rename' | 'selectModel' | 'models',
+  name: 'list' | 'create' | 'rename' | 'selectModel' | 'models',
   payload: object,
 ): Promise<unknown> {
   await booted(ctx)
   const controller = ctx.get('sessionController')
-  if (controller) return controller[name === 'models' ? 'modelCatalog' : name](payload)
+  if (controller) return controller[name === 'models' ? 'modelCatalog' : name](payload, new AbortController().signal)
   const call = ctx.get('apiProxy')?.sessions?.[name]
   if (!call) throw new UnsupportedHost(`way to ${name} a conversation`)
   const { result } = await call({ rpcId: randomUUID(), payload })
@@ -264,7 +264,12 @@ export async function sessionCall(
 /** Only sources that every later log format accepts: any other makes a conversation unreadable after an upgrade. */
 export function messageSource(source: Source, session: Session): Message['source'] {
   if (source.form === 'user') return { kind: 'user' }
-  if (source.form === 'relay') return { kind: 'agent-message', form: 'relay', senderSessionId: source.sender }
+  if (source.form === 'relay') {
+    // Up to format 3 a folded message shows its plugin's name, which is the only place for the sender's.
+    return session.header.version >= 4
+      ? { kind: 'agent-message', form: 'relay', senderSessionId: source.sender }
+      : { kind: 'plugin', plugin: source.sender, form: 'relay' }
+  }
   const notice = { form: 'notice', summary: source.summary }
   return session.header.version >= 4
     ? { kind: `plugin:${source.plugin}`, ...notice }

@@ -2,7 +2,8 @@
 
 import type { MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts } from '../index.js'
 import type { Agent, Context } from './dsh.js'
-import { factsOf, happening, lastBoundary, loggedId, type Report } from './events.js'
+import { happening, lastBoundary, loggedId, type Report } from './events.js'
+import { inspect, summarize } from './facts.js'
 import { eventsOf, messageSource, readLog, resolveAgent, service } from './host.js'
 import { guarded } from './log.js'
 
@@ -34,10 +35,8 @@ export class Sessions {
     offer: async (offer) => this.#offer(offer),
     locate: async (message) => this.#locate(message),
     withdraw: async (message) => this.#withdraw(message),
-    inspect: async (id) => {
-      const stored = await readLog(this.#ctx, id)
-      return stored ? factsOf(this.#ctx, stored) : null
-    },
+    inspect: async (id) => inspect(this.#ctx, id),
+    summarize: async (id) => summarize(this.#ctx, id),
   }
 
   /** Reports what happens in the conversations that `wanted` picks, until the row is unloaded. Offers rely on it. */
@@ -89,8 +88,8 @@ export class Sessions {
   }
 
   async #wake(sessionId: string): Promise<Agent | undefined> {
-    const exists = this.#live(sessionId) ?? (await readLog(this.#ctx, sessionId))
-    return exists && resolveAgent(this.#ctx, sessionId)
+    const exists = this.#live(sessionId) ?? (await summarize(this.#ctx, sessionId))
+    return exists ? resolveAgent(this.#ctx, sessionId) : undefined
   }
 
   /** Follows a message that DSH has claimed at once, which saves the addon a second call to this thread. */

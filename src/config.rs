@@ -1,18 +1,78 @@
 //! Reads settings as people type them, and names the key when one is wrong.
 
+use napi_derive::napi;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{key} {problem}")]
+#[error("{key} {problem}{}", .suggestion.as_ref().map(|meant| format!("; did you mean {meant}?")).unwrap_or_default())]
 pub struct ConfigError {
     pub key: String,
     pub problem: String,
+    /// What was probably meant.
+    pub suggestion: Option<String>,
+}
+
+/// A save that was refused, as the card is told of it.
+#[napi(object, object_from_js = false)]
+pub struct Refusal {
+    /// The key.
+    pub invalid: String,
+    pub suggestion: Option<String>,
+}
+
+impl From<ConfigError> for Refusal {
+    fn from(error: ConfigError) -> Self {
+        Self { invalid: error.key, suggestion: error.suggestion }
+    }
+}
+
+/// A saved setting that is valid, and probably does not do what was meant.
+#[napi(object, object_from_js = false, js_name = "SettingWarning")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Warning {
+    pub key: String,
+    pub kind: WarningKind,
+    pub value: Option<String>,
+    pub suggestion: Option<String>,
+}
+
+#[napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningKind {
+    /// It describes the main room, and there is none.
+    Unused,
+    Unknown,
+    /// It is close to a key that restricts, and is read as that key.
+    Misspelt,
+    /// No account is likely to have that ID.
+    DoubtfulId,
+    /// Crosstalk's `allowlist` is set and its `mode` is not.
+    AllowlistOff,
+}
+
+impl Warning {
+    pub fn new(key: &str, kind: WarningKind) -> Self {
+        Self { key: text::line(key, 200), kind, value: None, suggestion: None }
+    }
 }
 
 pub fn invalid<T>(key: &str, problem: impl Into<String>) -> Result<T, ConfigError> {
-    Err(ConfigError { key: text::line(key, 200), problem: problem.into() })
+    probably(key, problem, None)
+}
+
+pub fn probably<T>(key: &str, problem: impl Into<String>, suggestion: Option<String>) -> Result<T, ConfigError> {
+    Err(ConfigError { key: text::line(key, 200), problem: problem.into(), suggestion })
+}
+
+/// The known key that `typed` is a near miss of, whatever its case, hyphens and underscores.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |key: &str| text::prefix(key, 64).to_lowercase().replace(['_', '-', ' '], "");
+    let scored = known.into_iter().map(|key| (strsim::jaro_winkler(&plain(typed), &plain(key)), key));
+    scored.filter(|(score, _)| *score > 0.88).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, key)| key)
 }
 
 /// A pasted value without the spaces, line ends and invisible characters around it.
@@ -32,7 +92,12 @@ impl<'a> Fields<'a> {
     /// Refuses any other key, because a misspelt one could leave a door open in silence.
     pub fn only(self, keys: &[&str]) -> Result<(), ConfigError> {
         let unknown = self.0.as_object().and_then(|object| object.keys().find(|key| !keys.contains(&key.as_str())));
-        unknown.map_or(Ok(()), |key| invalid(key, format!("is not one of the keys {}", keys.join(", "))))
+        let Some(key) = unknown else { return Ok(()) };
+        probably(
+            key,
+            format!("is not one of the keys {}", keys.join(", ")),
+            nearest(key, keys.iter().copied()).map(Into::into),
+        )
     }
 
     /// Reads the object under `key`. An error names the whole path.
@@ -43,9 +108,9 @@ impl<'a> Fields<'a> {
     ) -> Result<Option<T>, ConfigError> {
         match self.get(key) {
             None => Ok(None),
-            Some(object @ Value::Object(_)) => {
-                read(Fields(object)).map(Some).or_else(|error| invalid(&format!("{key}.{}", error.key), error.problem))
-            }
+            Some(object @ Value::Object(_)) => read(Fields(object))
+                .map(Some)
+                .or_else(|error| probably(&format!("{key}.{}", error.key), error.problem, error.suggestion)),
             Some(_) => invalid(key, "must be a set of keys and values"),
         }
     }

@@ -10,6 +10,7 @@ mod cli;
 mod config;
 mod crosstalk;
 mod dsh;
+mod files;
 mod ids;
 mod journal;
 mod matrix;
@@ -18,6 +19,7 @@ mod rights;
 mod support;
 mod tasks;
 mod text;
+mod watcher;
 
 #[cfg(test)]
 mod formats;

@@ -61,6 +61,15 @@ pub fn is_ours(_: &Metadata) -> bool {
     true
 }
 
+/// The mode counts even for root, whom the system would let write all the same.
+pub fn is_writable(path: &Path) -> bool {
+    #[cfg(unix)]
+    if rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err() {
+        return false;
+    }
+    path.metadata().is_ok_and(|metadata| !metadata.permissions().readonly())
+}
+
 pub fn is_private(metadata: &Metadata) -> bool {
     #[cfg(unix)]
     return is_ours(metadata) && std::os::unix::fs::MetadataExt::mode(metadata) & 0o077 == 0;

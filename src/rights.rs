@@ -33,6 +33,9 @@ pub struct Asker {
     pub label: String,
     /// With proof.
     pub owner: bool,
+    /// Only other agents wrote what opened the turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bot: bool,
     /// The chat that was asked, and its conversation. Another machine's chat may have the same number.
     pub chat: ChatId,
     pub session_id: SessionId,
@@ -50,6 +53,7 @@ impl Asker {
             user_id: String::new(),
             label: "a guest".into(),
             owner: false,
+            bot: false,
             chat: ChatId(0),
             session_id: "".into(),
             event_id: ruma::owned_event_id!("$unknown:invalid"),

@@ -1,15 +1,28 @@
 // The `dsh-matrix` RPC channel, as the card sees it.
+import type {
+  BrowserSignIn,
+  CardResult,
+  Check,
+  Overview as BridgeOverview,
+  Peer,
+  Readiness,
+  Recommendation,
+  RenameError,
+  SettingWarning,
+} from '../../index.js'
+import type { CredentialName } from './fields.js'
 
-import type { Check, Detail, Overview as BridgeOverview, Peer, Readiness } from '../../index.js'
-import type { CredentialName, SettingKey } from './fields.js'
+/** A hand-edited file may hold anything. */
+export type Values = Record<string, unknown>
 
 export interface Overview extends BridgeOverview {
-  /** A hand-edited file may hold anything. */
-  settings: Partial<Record<SettingKey, unknown>>
+  settings: Values
   credentials: Partial<Record<CredentialName, { configured: boolean; writable: boolean }>>
   workspaces: { id: string; title: string; path: string }[]
   /** Null when crosstalk is off. */
   peers: Peer[] | null
+  /** Null when its row is disabled. */
+  crosstalk: { settings: Values; warnings: SettingWarning[]; problem?: string; ownRefs: string[] } | null
 }
 
 /** All that the row can say when it could not start. */
@@ -19,17 +32,23 @@ export interface Outage {
 }
 
 export interface Changes {
-  settings: Partial<Record<SettingKey, unknown>>
+  settings: Values
   /** Null clears a credential. */
-  credentials: Partial<Record<CredentialName, string | null>>
+  credentials?: Partial<Record<CredentialName, string | null>>
 }
 
 export interface Api {
   (endpoint: 'overview'): Promise<Overview | Outage>
-  (endpoint: 'save', changes: Changes): Promise<{ invalid?: string }>
+  (endpoint: 'save' | 'saveCrosstalk', changes: Changes): Promise<CardResult>
+  (endpoint: 'setUp', form: Values): Promise<CardResult>
   (endpoint: 'check'): Promise<Check>
-  (endpoint: 'join', room: { roomId: string }): Promise<{ detail?: Detail }>
-  (endpoint: 'recommend'): Promise<Changes['settings']>
-  (endpoint: 'acceptIdentity', user: { userId: string }): Promise<unknown>
-  (endpoint: 'forget' | 'takeOver'): Promise<unknown>
+  (endpoint: 'join' | 'leave' | 'roomSettings', room: { roomId: string }): Promise<CardResult>
+  (endpoint: 'saveRoom', room: { roomId: string; settings: Values | null }): Promise<CardResult>
+  (endpoint: 'recommendation'): Promise<Recommendation>
+  (endpoint: 'acceptIdentity' | 'greet', user: { userId: string }): Promise<CardResult>
+  (endpoint: 'verify', verdict: { flowId: string; matches: boolean }): Promise<CardResult>
+  (endpoint: 'recoveryKey'): Promise<{ key: string | null }>
+  (endpoint: 'signInWithBrowser'): Promise<BrowserSignIn>
+  (endpoint: 'rename', peer: { ref: string; name: string }): Promise<{ error?: RenameError }>
+  (endpoint: 'forget' | 'takeOver' | 'signOut' | 'recoveryKeySaved'): Promise<CardResult>
 }

@@ -1,6 +1,5 @@
-// What every part of the open card may use.
-
-import { createContext, useContext } from 'react'
+// What every part of the open card may use, and what every field of one form may use.
+import { type Context, createContext, useContext } from 'react'
 import type { Api, Overview } from './api.js'
 import type { Strings } from './strings/en.js'
 import type { Draft } from './use-draft.js'
@@ -9,14 +8,20 @@ export interface CardState {
   api: Api
   t: Strings
   overview: Overview
-  draft: Draft
-  refresh: () => Promise<void>
+  /** Differs after any change of the settings or credentials, so that an older result can be told from a current one. */
+  revision: string
+  /** Reads the overview again. `saved` says that a save has just been made. */
+  refresh: (saved?: boolean) => Promise<void>
 }
 
 export const CardContext = createContext<CardState | undefined>(undefined)
+export const DraftContext = createContext<Draft | undefined>(undefined)
 
-export function useCard(): CardState {
-  const state = useContext(CardContext)
-  if (!state) throw new Error('this component belongs inside the card')
-  return state
+function useProvided<Value>(context: Context<Value | undefined>): Value {
+  const value = useContext(context)
+  if (!value) throw new Error('this component belongs inside the card')
+  return value
 }
+
+export const useCard = (): CardState => useProvided(CardContext)
+export const useForm = (): Draft => useProvided(DraftContext)

@@ -1,51 +1,110 @@
-// What the card edits, in the order in which it is drawn. The texts are in strings/.
-
-export type Group = 'account' | 'room' | 'encryption' | 'advanced' | 'phone'
+// What the card edits. The texts are in strings/.
 
 export type Control =
   | { kind: 'text' | 'lines'; example?: string }
-  | { kind: 'number' | 'toggle' | 'workspace' }
+  | { kind: 'number' | 'toggle' | 'workspace' | 'password' }
   | { kind: 'choice'; options: readonly string[] }
 
-export const SETTINGS = {
-  homeserverUrl: { group: 'account', kind: 'text', example: 'https://matrix.example.org' },
-  userId: { group: 'account', kind: 'text', example: '@agent:example.org' },
-  roomId: { group: 'room', kind: 'text', example: '#team:example.org' },
-  workspaceId: { group: 'room', kind: 'workspace' },
-  respondToAll: { group: 'room', kind: 'toggle' },
-  owners: { group: 'room', kind: 'lines', example: '@ada:example.org' },
-  allowedSenders: { group: 'advanced', kind: 'lines', example: '@ada:example.org\n*:example.org' },
-  nameMatch: { group: 'advanced', kind: 'choice', options: ['substring', 'word', 'off'] },
-  approveSends: { group: 'advanced', kind: 'toggle' },
-  keepConversation: { group: 'advanced', kind: 'toggle' },
-  catchUpHours: { group: 'advanced', kind: 'number' },
-  agentSenders: { group: 'advanced', kind: 'lines', example: '@bot:example.org' },
-  maxAgentTurns: { group: 'advanced', kind: 'number' },
-  approvers: { group: 'phone', kind: 'lines', example: '@ada:example.org' },
-  reply: { group: 'phone', kind: 'choice', options: ['tools', 'final', 'stream'] },
-  markdown: { group: 'phone', kind: 'toggle' },
-  typing: { group: 'phone', kind: 'toggle' },
-  threads: { group: 'phone', kind: 'toggle' },
-  reactions: { group: 'phone', kind: 'toggle' },
-  attachments: { group: 'phone', kind: 'toggle' },
-  edits: { group: 'phone', kind: 'toggle' },
-  fallbackReply: { group: 'phone', kind: 'toggle' },
-} as const satisfies Record<string, Control & { group: Group }>
+const person = { kind: 'lines', example: '@ada:example.org' } as const
+const toggle = { kind: 'toggle' } as const
 
-/** Each follows the settings of its group. */
-export const CREDENTIALS = {
-  DSH_MATRIX_PASSWORD: { group: 'account' },
-  DSH_MATRIX_ACCESS_TOKEN: { group: 'account' },
-  DSH_MATRIX_RECOVERY_KEY: { group: 'encryption' },
-} as const satisfies Record<string, { group: Group }>
+/** A name is the value's path, after the prefix of the form that it is in. */
+export const SETTINGS = {
+  homeserverUrl: { kind: 'text', example: 'https://matrix.example.org' },
+  userId: { kind: 'text', example: '@agent:example.org' },
+  roomId: { kind: 'text', example: '#team:example.org' },
+  workspaceId: { kind: 'workspace' },
+  owners: person,
+  approvers: person,
+  guests: { kind: 'choice', options: ['', 'ask', 'talk', 'full', 'none'] },
+  allowedSenders: { kind: 'lines', example: '@ada:example.org\n*:example.org' },
+  agentSenders: { kind: 'lines', example: '@bot:example.org' },
+  nameMatch: { kind: 'choice', options: ['substring', 'word', 'off'] },
+  reply: { kind: 'choice', options: ['tools', 'final', 'stream'] },
+  catchUpHours: { kind: 'number' },
+  maxAgentTurns: { kind: 'number' },
+  preset: { kind: 'text', example: 'standard' },
+  permissions: { kind: 'text', example: 'read-only' },
+  'transcription.url': { kind: 'text', example: 'https://api.example.org/v1' },
+  'transcription.model': { kind: 'text', example: 'whisper-1' },
+  respondToAll: toggle,
+  approveSends: toggle,
+  keepConversation: toggle,
+  markdown: toggle,
+  typing: toggle,
+  threads: toggle,
+  threadConversations: toggle,
+  reactions: toggle,
+  attachments: toggle,
+  edits: toggle,
+  fallbackReply: toggle,
+  'setUp.userId': { kind: 'text', example: '@agent:example.org' },
+  'setUp.password': { kind: 'password' },
+  'setUp.owner': { kind: 'text', example: '@you:example.org' },
+  'setUp.workspaceId': { kind: 'workspace' },
+  'setUp.homeserverUrl': { kind: 'text', example: 'https://matrix.example.org' },
+  'crosstalk.mode': { kind: 'choice', options: ['open', 'allowlist'] },
+  'crosstalk.allowlist': { kind: 'lines', example: 'api-teal\n~/work/*' },
+  'crosstalk.notifyUser': toggle,
+  'crosstalk.maxAgentTurns': { kind: 'number' },
+  'crosstalk.holdHours': { kind: 'number' },
+  'crosstalk.remote.machine': { kind: 'text', example: 'desk' },
+  'crosstalk.remote.users': { kind: 'lines', example: '@laptop:example.org' },
+  'crosstalk.remote.roomId': { kind: 'text' },
+} as const satisfies Record<string, Control>
+
+const CREDENTIALS = [
+  'DSH_MATRIX_PASSWORD',
+  'DSH_MATRIX_ACCESS_TOKEN',
+  'DSH_MATRIX_RECOVERY_KEY',
+  'DSH_MATRIX_TRANSCRIPTION_KEY',
+] as const
 
 export type SettingKey = keyof typeof SETTINGS
-export type CredentialName = keyof typeof CREDENTIALS
+export type CredentialName = (typeof CREDENTIALS)[number]
 export type FieldKey = SettingKey | CredentialName
 
-const FIELDS: Record<FieldKey, { group: Group }> = { ...SETTINGS, ...CREDENTIALS }
+export const isSetting = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key)
+export const isField = (key: string): key is FieldKey => isSetting(key) || CREDENTIALS.some((name) => name === key)
 
-export const isField = (key: string | undefined): key is FieldKey => key !== undefined && Object.hasOwn(FIELDS, key)
-export const isSetting = (key: FieldKey): key is SettingKey => Object.hasOwn(SETTINGS, key)
-export const fieldsOf = (group: Group): FieldKey[] =>
-  (Object.keys(FIELDS) as FieldKey[]).filter((key) => FIELDS[key].group === group)
+const AUDIENCE = ['workspaceId', 'guests', 'approvers', 'allowedSenders', 'approveSends'] as const
+const LIMITS = [
+  'preset',
+  'permissions',
+  'catchUpHours',
+  'agentSenders',
+  'maxAgentTurns',
+  'transcription.url',
+  'transcription.model',
+] as const
+const MANNERS = [
+  'respondToAll',
+  'nameMatch',
+  'reply',
+  'markdown',
+  'typing',
+  'threads',
+  'threadConversations',
+  'reactions',
+  'attachments',
+  'edits',
+  'fallbackReply',
+] as const
+
+/** In the order in which they are drawn. */
+export const GROUPS = {
+  setUp: ['setUp.userId', 'setUp.password', 'setUp.owner', 'setUp.workspaceId'],
+  account: ['homeserverUrl', 'userId', 'DSH_MATRIX_PASSWORD', 'DSH_MATRIX_ACCESS_TOKEN', 'DSH_MATRIX_RECOVERY_KEY'],
+  everyRoom: ['owners', ...AUDIENCE, ...LIMITS, 'DSH_MATRIX_TRANSCRIPTION_KEY'],
+  mainRoom: ['roomId', 'keepConversation', ...MANNERS],
+  room: [...AUDIENCE, ...MANNERS, ...LIMITS],
+  crosstalk: [
+    'crosstalk.mode',
+    'crosstalk.allowlist',
+    'crosstalk.notifyUser',
+    'crosstalk.maxAgentTurns',
+    'crosstalk.holdHours',
+  ],
+  machines: ['crosstalk.remote.machine', 'crosstalk.remote.users', 'crosstalk.remote.roomId'],
+} as const satisfies Record<string, readonly FieldKey[]>
+export type Group = keyof typeof GROUPS

@@ -8,6 +8,7 @@ const kindOf = (key: SettingKey) => SETTINGS[key].kind
 
 export function toInput(key: SettingKey, value: unknown): Input {
   // The bridge also takes the word, as a hand-edited file may have it.
+  if (kindOf(key) === 'choice' && typeof value === 'string') return value.trim().toLowerCase()
   if (kindOf(key) === 'toggle') return value === true || (typeof value === 'string' && /^\s*true\s*$/i.test(value))
   if (Array.isArray(value)) return value.join('\n')
   return typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value)

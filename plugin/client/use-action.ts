@@ -1,25 +1,58 @@
-// One call to the host at a time, and whether the last one failed.
+// One call to the host at a time. What came of it is shown only for as long as it is true.
+import { useRef, useState } from 'react'
+import type { CardResult } from '../../index.js'
+import { useCard } from './context.js'
 
-import { useState } from 'react'
+/** `failed` is set if the host did not answer. */
+export type Failure = Omit<CardResult, 'settings'> & { failed?: boolean }
 
-export interface Action {
+export interface Action<Result> {
   busy: boolean
-  failed: boolean
-  run(work: () => Promise<unknown>): void
+  result?: Result
+  failure?: Failure
+  /** Resolves once the card shows what the work has changed. */
+  run(work: () => Promise<Result>): Promise<Result | undefined>
+  clear(): void
 }
 
-export function useAction(): Action {
-  const [phase, setPhase] = useState<'idle' | 'busy' | 'failed'>('idle')
+interface Ended<Result> {
+  result?: Result
+  failure?: Failure
+  under?: { revision: string; works: boolean }
+}
+
+export function useAction<Result extends Failure | undefined = Failure>(): Action<Result> {
+  const { revision, refresh, overview } = useCard()
+  const [busy, setBusy] = useState(false)
+  const [last, setLast] = useState<Ended<Result>>({})
+  const running = useRef(false)
+  const circumstances = { revision, works: overview.readiness.state === 'bound' }
+
+  // The work may have changed the settings itself, so its result belongs to those that are drawn next.
+  if ((last.result || last.failure) && !last.under) setLast({ ...last, under: circumstances })
+  const { revision: then, works: worked } = last.under ?? circumstances
+  const isMended = last.failure && circumstances.works && !worked
+  if (then !== revision || isMended) setLast({})
+
   return {
-    busy: phase === 'busy',
-    failed: phase === 'failed',
-    run(work) {
-      if (phase === 'busy') return
-      setPhase('busy')
-      work().then(
-        () => setPhase('idle'),
-        () => setPhase('failed'),
+    busy,
+    result: last.result,
+    failure: last.failure,
+    clear: () => setLast({}),
+    async run(work) {
+      if (running.current) return undefined
+      running.current = true
+      setBusy(true)
+      setLast({})
+      const ended = await work().then(
+        (result) => ({ result, failure: result?.detail || result?.invalid || result?.failed ? result : undefined }),
+        () => ({ result: undefined, failure: { failed: true } }),
       )
+      await refresh()
+      setLast(ended)
+      setBusy(false)
+      running.current = false
+      return ended.result
     },
   }
 }

@@ -9,21 +9,27 @@ export interface Live {
   /** The last answer. It outlasts a restart of DSH, so that edits are not lost. */
   answer?: Overview | Outage
   offline: boolean
-  refresh: () => Promise<void>
+  /** How many saves this card has made. A new password changes nothing else that it can see. */
+  saves: number
+  refresh: (saved?: boolean) => Promise<void>
 }
 
 export function useOverview(api: Api, card: RefObject<HTMLElement>): Live {
-  const [state, setState] = useState<Omit<Live, 'refresh'>>({ offline: false })
+  const [state, setState] = useState<Omit<Live, 'refresh'>>({ offline: false, saves: 0 })
   const order = useRef({ asked: 0, shown: 0 })
 
-  const refresh = useCallback(async () => {
-    const turn = ++order.current.asked
-    const answer = await api('overview').catch(() => undefined)
-    // A slow poll must not undo what a save has just shown.
-    if (turn < order.current.shown) return
-    order.current.shown = turn
-    setState((last) => ({ answer: answer ?? last.answer, offline: !answer }))
-  }, [api])
+  const refresh = useCallback(
+    async (saved = false) => {
+      const turn = ++order.current.asked
+      if (saved) setState((last) => ({ ...last, saves: last.saves + 1 }))
+      const answer = await api('overview').catch(() => undefined)
+      // A slow poll must not undo what a save has just shown.
+      if (turn < order.current.shown) return
+      order.current.shown = turn
+      setState((last) => ({ ...last, answer: answer ?? last.answer, offline: !answer }))
+    },
+    [api],
+  )
 
   useEffect(() => {
     let timer: number | undefined

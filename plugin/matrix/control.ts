@@ -3,6 +3,7 @@
 import type { ConversationControl, Model, ModelChoice, NewConversation } from '../../index.js'
 import type { Agent, Context } from '../dsh.js'
 import { turnOf } from '../events.js'
+import { summarize } from '../facts.js'
 import { booted, eventsOf, readLog, resolveAgent, service, sessionCall } from '../host.js'
 
 export function conversationControl(ctx: Context): ConversationControl {
@@ -42,7 +43,7 @@ async function create(
   { workspaceId, sessionId, title, preset, permissions }: NewConversation,
 ): Promise<void> {
   const workspace = service(ctx, 'workspaceRegistry').get(workspaceId)
-  if (!workspace?.sessionIds.includes(sessionId) || !(await readLog(ctx, sessionId))) {
+  if (!workspace?.sessionIds.includes(sessionId) || !(await summarize(ctx, sessionId))) {
     await sessionCall(ctx, 'create', { workspaceId, sessionId, ...(preset && { agentPreset: preset }) })
   }
   // If a crash came before its log was written, the workspace still has its ID, and hides it until the next boot.

@@ -12,14 +12,18 @@ use super::conversations::Conversations;
 use super::convert::Json;
 use super::log::LogFunction;
 use super::worker::Worker;
+use crate::config::Refusal;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::host::CrosstalkHost;
 use crate::crosstalk::receive::label;
+use crate::crosstalk::saved::{self, CrosstalkSettings};
 use crate::crosstalk::service::Crosstalk;
+use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::tools::call::Call;
 use crate::crosstalk::tools::render::{self, Rendering};
 use crate::crosstalk::tools::specs::{self, Stock};
 use crate::dsh::host::{SessionEvent, SessionHost};
+use crate::dsh::peers::RenameError;
 use crate::dsh::tool::{PromptSection, ToolSpec};
 
 #[napi(object, object_to_js = false)]
@@ -87,6 +91,23 @@ impl CrosstalkNode {
         self.worker.ask(env, |crosstalk| async move { crosstalk.peers() })
     }
 
+    /// The refs of the conversations that this node serves, and so can rename.
+    #[napi(catch_unwind)]
+    pub fn own_refs(&self) -> Vec<String> {
+        self.worker.core().map(|crosstalk| crosstalk.own_refs()).unwrap_or_default()
+    }
+
+    /// Resolves to the cause if it fails. A blank name gives the conversation its first one back.
+    #[napi(catch_unwind, ts_args_type = "ref: string, name: string", ts_return_type = "Promise<RenameError | null>")]
+    pub fn rename<'env>(&self, env: &'env Env, reference: String, name: String) -> Result<Object<'env>> {
+        self.worker.ask(env, |crosstalk| async move {
+            Ref::parse(&reference)
+                .ok_or(RenameError::Unknown)
+                .and_then(|reference| crosstalk.set_name(&reference, &name))
+                .err()
+        })
+    }
+
     #[napi(catch_unwind, ts_return_type = "Promise<Answer>")]
     pub fn call_tool<'env>(
         &self,
@@ -112,6 +133,18 @@ impl CrosstalkNode {
     pub fn stop<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
         self.worker.stop(env, |_| async {})
     }
+}
+
+/// The row's config, with what the card has saved laid over it.
+#[napi(catch_unwind, ts_args_type = "dshHome: string, config: unknown")]
+pub fn crosstalk_settings(dsh_home: String, config: Json) -> CrosstalkSettings {
+    saved::read(Path::new(&dsh_home), &config.0)
+}
+
+/// Stores the card's changes, unless they are not valid. It throws if the file cannot be written.
+#[napi(catch_unwind, ts_args_type = "dshHome: string, config: unknown, changes: unknown")]
+pub fn save_crosstalk_settings(dsh_home: String, config: Json, changes: Json) -> Result<Option<Refusal>> {
+    Ok(saved::change(Path::new(&dsh_home), &config.0, &changes.0)?.err().map(Refusal::from))
 }
 
 /// The stock tools that crosstalk lays its own over.

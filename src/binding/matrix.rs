@@ -12,14 +12,17 @@ use super::convert::Json;
 use super::crosstalk::CrosstalkNode;
 use super::log::LogFunction;
 use super::worker::Worker;
+use crate::bridge::card::result::CardResult;
 use crate::bridge::chat::request::{Request, Resolution};
-use crate::bridge::config::settings;
+use crate::bridge::config::{edits, settings};
 use crate::bridge::context::Context;
 use crate::bridge::host::{Binding, BridgeHost};
 use crate::bridge::supervisor::Bridge;
 use crate::bridge::tools::specs;
 use crate::bridge::{calls, credentials};
+use crate::config::Refusal;
 use crate::crosstalk::remote::carry::carry;
+use crate::crosstalk::remote::room;
 use crate::dsh::host::{SessionEvent, SessionHost};
 
 #[napi(object, object_to_js = false)]
@@ -63,7 +66,10 @@ impl MatrixBridge {
             shared.clone(),
         )));
         shared.subscribe(Arc::downgrade(&bridge) as _);
-        let start = |bridge: Arc<Bridge>| async move { bridge.configure(&options.settings.0).await };
+        let start = |bridge: Arc<Bridge>| async move {
+            bridge.configure(&options.settings.0).await;
+            bridge.serve_scripts().await;
+        };
         Ok(Self { worker: Worker::start(options.log, bridge, start)?, conversations: Conversations { shared } })
     }
 
@@ -176,6 +182,75 @@ impl MatrixBridge {
             .ask(env, |bridge| async move { bridge.join(&saved.0, &room_id).await.err().map(|error| error.detail()) })
     }
 
+    /// Joins a room by its ID, alias or link.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, address: string", ts_return_type = "Promise<CardResult>")]
+    pub fn enter<'env>(&self, env: &'env Env, saved: Json, address: String) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.join(&saved.0, &address).await) })
+    }
+
+    /// Leaves a room, or declines an invitation.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<CardResult>")]
+    pub fn leave<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.leave(&saved.0, &room_id).await) })
+    }
+
+    /// `settings` is what applies to the room, or to `'*'`. It is not for saving.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<CardResult>")]
+    pub fn room_settings<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.room_settings(&saved.0, &room_id)) })
+    }
+
+    #[napi(
+        catch_unwind,
+        ts_args_type = "saved: unknown, roomId: string, changes: unknown",
+        ts_return_type = "Promise<CardResult>"
+    )]
+    pub fn change_room<'env>(
+        &self,
+        env: &'env Env,
+        saved: Json,
+        room_id: String,
+        changes: Json,
+    ) -> Result<Object<'env>> {
+        self.worker
+            .ask(env, |bridge| async move { CardResult::from(bridge.change_room(&saved.0, &room_id, &changes.0)) })
+    }
+
+    /// `form` has `userId`, `password` or `browser`, `owner`, `workspaceId` and perhaps `homeserverUrl`.
+    #[napi(catch_unwind, ts_args_type = "form: unknown", ts_return_type = "Promise<CardResult>")]
+    pub fn set_up<'env>(&self, env: &'env Env, form: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.set_up(&form.0).await) })
+    }
+
+    /// Opens an encrypted direct chat with an owner, unless there is one.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn greet<'env>(&self, env: &'env Env, owner: String) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.greet(owner).await })
+    }
+
+    /// Makes or joins the room for crosstalk's `remote`, and gives that config with all its keys.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, remote: unknown", ts_return_type = "Promise<CardResult>")]
+    pub fn prepare_remote<'env>(&self, env: &'env Env, saved: Json, remote: Json) -> Result<Object<'env>> {
+        self.worker
+            .ask(env, |bridge| async move { CardResult::from(room::prepare(&bridge, &saved.0, &remote.0).await) })
+    }
+
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Recommendation>")]
+    pub fn recommendation<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.recommendation(&saved.0).await })
+    }
+
+    /// A recovery key that we made, until `markRecoveryKeySaved`.
+    #[napi(catch_unwind, ts_return_type = "Promise<string | null>")]
+    pub fn unsaved_recovery_key<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.unsaved_recovery_key().await })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn mark_recovery_key_saved<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.mark_recovery_key_saved().await })
+    }
+
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn forget_conversation<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
         self.worker.ask(env, |bridge| async move { bridge.forget_conversation() })
@@ -215,15 +290,11 @@ pub fn matrix_credentials() -> Vec<&'static str> {
 /// The first key that is unknown or not valid.
 #[napi(catch_unwind, ts_args_type = "settings: unknown")]
 pub fn invalid_matrix_setting(settings: Json) -> Option<String> {
-    settings::invalid_key(&settings.0)
+    matrix_refusal(settings).map(|refusal| refusal.invalid)
 }
 
-/// The change to the settings that lists a room which was joined on the card, if one is needed.
-#[napi(
-    catch_unwind,
-    ts_args_type = "saved: unknown, roomId: string",
-    ts_return_type = "Record<string, unknown> | null"
-)]
-pub fn matrix_room_listing(saved: Json, room_id: String) -> Option<Value> {
-    settings::listing(&saved.0, &room_id)
+/// The same, with what was probably meant.
+#[napi(catch_unwind, ts_args_type = "settings: unknown")]
+pub fn matrix_refusal(settings: Json) -> Option<Refusal> {
+    edits::check(&settings.0).err().map(Refusal::from)
 }

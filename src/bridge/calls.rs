@@ -112,6 +112,7 @@ impl Bridge {
     /// The row is stopping.
     pub async fn close(self: Arc<Self>) {
         let Some(rooms) = self.rooms() else { return };
+        super::scripts::rooms::write_down(&rooms).await;
         let mut typing: Vec<_> = rooms.table().served.values().cloned().collect();
         typing.retain(|room| *room.typing.borrow() > 0);
         futures_util::future::join_all(typing.iter().map(|room| typing::set(room, false))).await;
@@ -146,6 +147,16 @@ impl Observer for Bridge {
             }
             _ => {}
         }
+    }
+
+    fn mail_held(&self, asker: &Asker, name: &str) {
+        let chat = self.context.chats.of_asker(asker).and_then(|chat| self.in_room(chat));
+        chat.filter(|chat| chat.room.settings().explains()).inspect(|chat| chat.tell_of_held_mail(asker, name));
+    }
+
+    fn room_of(&self, session_id: &str) -> Option<String> {
+        let InRoom { room, .. } = self.in_room(self.context.chats.of_session(session_id)?)?;
+        Some(room.name())
     }
 
     fn peer_waits(&self, asker: &Asker, name: &str, cwd: &str) {

@@ -14,6 +14,7 @@ use super::credentials::Vault;
 use super::error::Result;
 use super::host::BridgeHost;
 use super::status::codes::Detail;
+use super::status::ignored::IgnoredLately;
 use crate::dsh::control::ConversationControl;
 use crate::dsh::conversations::Conversations;
 use crate::dsh::handoff::Handoff;
@@ -37,6 +38,7 @@ pub struct Context {
     pub chats: Registry,
     pub requests: OpenRequests,
     pub main: MainHints,
+    pub ignored: IgnoredLately,
     /// Crosstalk has started without `remote`, so the room that it once used is an ordinary one.
     pub remote_is_off: AtomicBool,
     journal: OnceCell<Arc<Journal>>,
@@ -55,6 +57,7 @@ impl Context {
             chats: Registry::default(),
             requests: OpenRequests::default(),
             main: MainHints::default(),
+            ignored: IgnoredLately::default(),
             remote_is_off: AtomicBool::new(false),
             journal: OnceCell::new(),
         }

@@ -18,6 +18,8 @@ pub enum BridgeError {
     Dsh(Detail, #[source] HostError),
     #[error("{0}: {1}")]
     Files(Detail, #[source] std::io::Error),
+    #[error("the setting {0}")]
+    Setting(#[from] crate::config::ConfigError),
     /// Nothing failed, but something is not as it must be.
     #[error("{0}")]
     Unready(#[from] Detail),
@@ -35,6 +37,7 @@ impl BridgeError {
         match self {
             Self::Matrix(error) => error.into(),
             Self::Journal(error) => error.into(),
+            Self::Setting(_) => Detail::InvalidSettings,
             Self::Files(_, error) if error.kind() == std::io::ErrorKind::StorageFull => Detail::DiskFull,
             Self::Dsh(detail, _) | Self::Files(detail, _) | Self::Unready(detail) => *detail,
         }
@@ -42,6 +45,10 @@ impl BridgeError {
 
     pub fn retry_after(&self) -> Duration {
         if let Self::Matrix(error) = self { error.retry_after() } else { Duration::ZERO }
+    }
+
+    pub fn wait_seconds(&self) -> Option<u32> {
+        Some(self.retry_after().as_secs_f64().ceil() as u32).filter(|wait| *wait > 0)
     }
 
     /// Trying again would only repeat a rejected sign-in.
@@ -65,6 +72,7 @@ impl From<&MatrixError> for Detail {
             MatrixError::Server | MatrixError::TooLarge | MatrixError::Refused { .. } => Self::ServerError,
             MatrixError::Rejected(Rejection::Token) => Self::TokenRejected,
             MatrixError::Rejected(Rejection::OtherAccount) => Self::WrongAccount,
+            MatrixError::Rejected(Rejection::OtherServer) => Self::WrongHomeserver,
             MatrixError::Rejected(Rejection::Password) => Self::WrongPassword,
             MatrixError::Rejected(Rejection::NoPasswords) => Self::PasswordUnsupported,
             MatrixError::AliasUnknown => Self::RoomAliasUnknown,

@@ -4,11 +4,9 @@
 //! `outbox` → `matrix`. `supervisor` keeps the account connected, and `rooms` says which rooms are served.
 
 pub mod account;
-pub mod browser;
 pub mod calls;
 pub mod card;
 pub mod chat;
-pub mod check;
 pub mod config;
 pub mod context;
 pub mod credentials;
@@ -18,6 +16,7 @@ pub mod outbox;
 pub mod recovery_keys;
 pub mod room;
 pub mod rooms;
+pub mod scripts;
 pub mod sign_in;
 pub mod status;
 pub mod supervisor;

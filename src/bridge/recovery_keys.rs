@@ -77,7 +77,6 @@ impl RecoveryKeys {
     }
 
     /// The only secret that the card can ask for.
-    #[allow(dead_code)]
     pub async fn unsaved_key(&self) -> Option<String> {
         if self.is_unsaved().await { self.own().await.ok()?.pop() } else { None }
     }

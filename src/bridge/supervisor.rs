@@ -18,6 +18,7 @@ use super::sign_in;
 use super::status::codes::Detail;
 use super::status::fault::Fault;
 use super::status::report::{BrowserSignIn, RemoteStatus};
+use crate::config::ConfigError;
 use crate::matrix::auth::login::{Credentials, Login};
 use crate::matrix::http::server::Server;
 use crate::support::{lock, now, survive};
@@ -28,8 +29,8 @@ const SUBJECT: &str = "the Matrix bridge";
 /// What was saved, beside the settings themselves.
 #[derive(Default)]
 pub struct Saved {
-    /// The key that made the last save invalid.
-    pub invalid: Option<String>,
+    /// What made the last save invalid.
+    pub invalid: Option<ConfigError>,
     /// Absent until they have been read, with good settings.
     pub credentials: Option<std::result::Result<Credentials, Detail>>,
     recovery_key: Option<String>,
@@ -56,6 +57,8 @@ pub struct Bridge {
     pub early_main: Mutex<Option<Arc<Chat>>>,
     /// A sign-in through the browser that waits, or why the last one failed.
     pub browser: Mutex<Option<(BrowserSignIn, Tasks)>>,
+    /// Settings have been given, valid or not.
+    pub configured: watch::Sender<()>,
     signing_out: Mutex<Option<Tasks>>,
     configuring: tokio::sync::Mutex<()>,
 }
@@ -70,6 +73,7 @@ impl Bridge {
             remote: Mutex::default(),
             early_main: Mutex::default(),
             browser: Mutex::default(),
+            configured: watch::Sender::default(),
             signing_out: Mutex::default(),
             configuring: Default::default(),
         }
@@ -82,10 +86,11 @@ impl Bridge {
     /// Applies the saved settings together with the credentials. Invalid ones leave the last good ones in force.
     pub async fn configure(self: &Arc<Self>, raw: &Value) {
         let _configuring = self.configuring.lock().await;
+        self.configured.send_replace(());
         let settings = match Settings::parse(raw) {
             Ok(settings) => settings,
             Err(error) => {
-                if lock(&self.saved).invalid.replace(error.key.clone()).as_ref() != Some(&error.key) {
+                if lock(&self.saved).invalid.replace(error.clone()).as_ref() != Some(&error) {
                     tracing::warn!("the setting {error}");
                 }
                 return;

@@ -2,41 +2,39 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::output::{Exit, Said};
-use crate::bridge::context::STATE_DIRECTORY;
+use super::findings::{Finding, Level, report};
+use super::output::Said;
+use super::status;
+use crate::bridge::status::codes::Detail;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::peers::registry;
-use crate::crosstalk::store::files;
+use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::store::root::Root;
+use crate::files;
 use crate::journal::counter::Counters;
 use crate::journal::store;
 use crate::private;
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Ok,
-    Warning,
-    Problem,
+fn finding(check: &'static str, bad: bool, level: Level, text: String) -> Finding {
+    Finding::new(check, if bad { level } else { Level::Ok }, text)
 }
 
-#[derive(Serialize)]
-struct Finding {
-    check: &'static str,
-    level: Level,
-    text: String,
+pub async fn run(config: &Config, state: &Path) -> Said {
+    let (bridge, status) = status::examine(state).await;
+    let version = format!("{} for {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
+    let mut findings = vec![Finding::new("binary", Level::Ok, version)];
+    findings.extend(files_and_mail(config, state).into_iter().chain([journal(state)]).chain(bridge));
+    report(&findings, status)
 }
 
-pub fn run(config: &Config, dsh_home: &Path) -> Said {
-    let (root, state) = (Root::at(&config.root), dsh_home.join(STATE_DIRECTORY));
-    let finding = |check, bad: bool, level, text| Finding { check, level: if bad { level } else { Level::Ok }, text };
+fn files_and_mail(config: &Config, state: &Path) -> Vec<Finding> {
+    let root = Root::at(&config.root);
     let mailboxes: Vec<PathBuf> = [root.inboxes(), root.all_held()]
         .iter()
-        .flat_map(|parent| files::refs(parent).map(move |reference| parent.join(reference.as_str())))
+        .flat_map(|parent| Ref::all_in(parent).map(move |reference| parent.join(reference.as_str())))
         .chain([root.spool()])
         .collect();
 
@@ -47,13 +45,18 @@ pub fn run(config: &Config, dsh_home: &Path) -> Said {
         if exists { "is in use" } else { "does not exist yet; start DSH with the plugin, or give --dir" }
     );
     let mut private_paths: Vec<PathBuf> = root.directories().into_iter().chain(mailboxes.clone()).collect();
-    private_paths.extend(files::names(&state).map(|name| state.join(name)).chain([state.clone()]));
+    private_paths.extend(files::names(state).map(|name| state.join(name)).chain([state.to_owned()]));
+    let read_only =
+        private_paths.iter().chain([&config.root]).find(|path| path.exists() && !private::is_writable(path));
+    let writing = read_only.map(|path| {
+        format!("{} cannot be written. Make it writable for this user, for example with chmod u+w.", path.display())
+    });
     private_paths.retain(|path| path.metadata().is_ok_and(|metadata| !private::is_private(&metadata)));
     let exposed = private_paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
     let permissions = if exposed.is_empty() {
         "private to this user".to_owned()
     } else {
-        format!("open to other users, or theirs: {exposed}")
+        format!("open to other users, or theirs: {exposed}. Close them with chmod go-rwx.")
     };
 
     let fresh = |reference: &_| registry::fresh(&root, reference, config.stale_after).is_some();
@@ -70,36 +73,43 @@ pub fn run(config: &Config, dsh_home: &Path) -> Said {
         .collect();
     let example = quarantined.first().map(|path| format!(", such as {}", path.display())).unwrap_or_default();
 
-    let version = format!("{} for {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
-    let findings = [
-        finding("binary", false, Level::Ok, version),
+    let absent = if live.is_empty() && exists { ". If DSH is stopped, start it; mail waits until then." } else { "" };
+    let is_open =
+        live.iter().any(|reference| registry::read(&root, reference).is_some_and(|beat| beat.allowlist_is_off));
+    let mut findings = vec![
         finding("directory", !exists, Level::Warning, directory),
         finding("permissions", !exposed.is_empty(), Level::Problem, permissions),
-        finding("peers", !stale.is_empty(), Level::Warning, format!("{} live, {} stale", live.len(), stale.len())),
+        finding("writing", writing.is_some(), Level::Problem, writing.unwrap_or_else(|| "allowed".into())),
+        finding(
+            "peers",
+            !stale.is_empty() || !absent.is_empty(),
+            Level::Warning,
+            format!("{} live, {} stale{absent}", live.len(), stale.len()),
+        ),
         finding("held mail", held > 0, Level::Warning, format!("{held} waiting")),
         finding("quarantine", !quarantined.is_empty(), Level::Warning, format!("{} files{example}", quarantined.len())),
-        match store::inspect(&state) {
-            Ok(None) => finding("journal", false, Level::Ok, "none yet".into()),
-            Ok(Some((version, counters))) => {
-                let Counters { waiting, set_aside, undecrypted, undecryptable, sends_pending, sends_unknown } =
-                    counters;
-                let text = format!(
-                    "sound; {waiting} waiting, {set_aside} set aside, {undecrypted} awaiting keys, {undecryptable} undecryptable, \
-                     {sends_pending} sends pending, {sends_unknown} unknown; version {version}"
-                );
-                finding("journal", set_aside + undecryptable + sends_unknown > 0, Level::Warning, text)
-            }
-            Err(error) => finding("journal", true, Level::Problem, error.to_string()),
-        },
     ];
-    let healthy = findings.iter().all(|finding| finding.level != Level::Problem);
-    let line = |Finding { check, level, text }: &Finding| {
-        format!("{:<8} {check}: {text}", json!(level).as_str().unwrap_or_default())
-    };
-    Said {
-        exit: if healthy { Exit::Success } else { Exit::Failure },
-        json: json!({"ok": healthy, "findings": findings}),
-        out: findings.iter().map(line).collect::<Vec<_>>().join("\n"),
-        err: String::new(),
+    findings.extend(
+        is_open.then(|| {
+            Finding::coded("allowlist", Level::Warning, "", ("warnings", &json!("allowlist-off")), &Value::Null)
+        }),
+    );
+    findings
+}
+
+fn journal(state: &Path) -> Finding {
+    match store::inspect(state) {
+        Ok(None) => Finding::new("journal", Level::Ok, "none yet"),
+        Ok(Some((version, counters))) => {
+            let Counters { waiting, set_aside, undecrypted, undecryptable, sends_pending, sends_unknown } = counters;
+            let text = format!(
+                "sound; {waiting} waiting, {set_aside} set aside, {undecrypted} awaiting keys, {undecryptable} undecryptable, \
+                 {sends_pending} sends pending, {sends_unknown} unknown; version {version}"
+            );
+            finding("journal", set_aside + undecryptable + sends_unknown > 0, Level::Warning, text)
+        }
+        Err(error) => {
+            Finding::coded("journal", Level::Problem, "", ("details", &json!(Detail::from(&error))), &Value::Null)
+        }
     }
 }

@@ -2,4 +2,10 @@
 
 pub mod command;
 pub mod doctor;
+pub mod findings;
+pub mod host;
+pub mod input;
 pub mod output;
+pub mod post;
+pub mod send;
+pub mod status;

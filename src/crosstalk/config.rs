@@ -37,6 +37,8 @@ pub struct Config {
     pub name: Option<String>,
     /// `None` accepts every peer.
     pub allowlist: Option<Allowlist>,
+    /// It has entries, and `mode` does not turn it on.
+    pub allowlist_is_off: bool,
     pub notify_user: bool,
     pub heartbeat: Duration,
     pub poll: Duration,
@@ -71,22 +73,23 @@ impl Config {
         }
         let allowlist = Allowlist::new(fields.list("allowlist")?.into_iter().map(expand_home));
         let allowlist = allowlist.or_else(|error| invalid("allowlist", format!("has a bad glob: {error}")))?;
+        let restricts = fields.choice("mode", &[("open", false), ("allowlist", true)])?;
         let heartbeat = fields.number("heartbeatIntervalMs", 10_000.0, 10.0..=DAY)?;
         let stale_after = fields.number("staleAfterMs", 2.0 * heartbeat, 10.0..=2.0 * DAY)?;
         if stale_after <= heartbeat {
             return invalid("staleAfterMs", "must be longer than heartbeatIntervalMs");
         }
         let root = match fields.text("homeDir")? {
-            Some(typed) => {
-                std::path::absolute(expand_home(&typed)).or_else(|_| invalid("homeDir", "must be a path"))?
-            }
+            Some(typed) => std::path::absolute(expand_variable(&typed, dsh_home)?)
+                .or_else(|_| invalid("homeDir", "must be a path"))?,
             None => dsh_home.join("crosstalk"),
         };
         Ok(Self {
             root,
             cwd: fields.text("cwd")?.map(|cwd| expand_home(&cwd)),
             name,
-            allowlist: fields.choice("mode", &[("open", false), ("allowlist", true)])?.then_some(allowlist),
+            allowlist: restricts.then_some(allowlist),
+            allowlist_is_off: !restricts && !fields.list("allowlist")?.is_empty(),
             notify_user: fields.flag("notifyUser", true)?,
             heartbeat: Duration::from_millis(heartbeat as u64),
             poll: Duration::from_millis(fields.number("inboxPollMs", 1000.0, 10.0..=DAY)? as u64),
@@ -95,12 +98,21 @@ impl Config {
             hold: (fields.number("holdHours", 24.0, 0.0..=8760.0)? * HOUR as f64) as Millis,
             recall: (fields.number("recallDays", 7.0, 0.0..=3650.0)? * DAY) as Millis,
             max_agent_turns: fields.number("maxAgentTurns", 50.0, 1.0..=1e6)? as u32,
-            remote: fields
-                .get("remote")
-                .map(Remote::parse)
-                .transpose()
-                .or_else(|error| invalid(&format!("remote.{}", error.key), error.problem))?,
+            remote: fields.within("remote", Remote::parse)?,
         })
+    }
+}
+
+/// No shell reads the config, so a variable would otherwise become a folder's name.
+fn expand_variable(path: &str, dsh_home: &Path) -> Result<String, ConfigError> {
+    let (first, rest) = path.split_at(path.find(std::path::is_separator).unwrap_or(path.len()));
+    match first {
+        "$DSH_HOME" | "${DSH_HOME}" | "%DSH_HOME%" => Ok(format!("{}{rest}", dsh_home.display())),
+        "$HOME" | "${HOME}" | "%USERPROFILE%" => Ok(expand_home(&format!("~{rest}"))),
+        _ if first.starts_with(['$', '%']) => {
+            invalid("homeDir", "can start with ~, $HOME or $DSH_HOME, and no other variable")
+        }
+        _ => Ok(expand_home(path)),
     }
 }
 
@@ -123,6 +135,7 @@ mod tests {
     fn defaults_and_typed_values() {
         let defaults = parse(Value::Null).unwrap();
         assert_eq!((defaults.root, defaults.stale_after), ("/dsh/crosstalk".into(), 20_000));
+        assert_eq!(parse(json!({"homeDir": "$DSH_HOME/talk"})).unwrap().root, Path::new("/dsh/talk"));
         let typed = parse(
             json!({"homeDir": " ~/talk\r\n", "name": "boss ", "heartbeatIntervalMs": "500", "mode": "Allowlist"}),
         )
@@ -137,6 +150,7 @@ mod tests {
             ("name", json!("My Name")),
             ("name", json!("ct-abcdef")),
             ("accept", json!("anyone")),
+            ("homeDir", json!("$TALK/x")),
             ("mode", json!("closed")),
             ("allowlist", json!([7])),
             ("allowList", json!([])),

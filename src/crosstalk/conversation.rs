@@ -1,5 +1,6 @@
 //! What the row knows in memory of one conversation, kept current by DSH's events.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::{Notify, watch};
@@ -10,7 +11,7 @@ use super::receive::label;
 use super::store::identity::Ref;
 use super::store::message::Sender;
 use crate::dsh::handoff::Handoff;
-use crate::dsh::host::{Happening, SessionEvent};
+use crate::dsh::host::{Happening, SessionEvent, SessionFacts};
 use crate::support::{Millis, lock, now};
 
 pub struct Conversation {
@@ -33,10 +34,18 @@ pub struct State {
     pub last_activity: Millis,
     /// `None` until the stored count is read, unless a human has reset it meanwhile.
     pub agent_turns: Option<u32>,
+    /// When scripts opened their latest turns, oldest first.
+    pub script_turns: VecDeque<Millis>,
     /// As the last heartbeat was told.
     awaited_person: bool,
-    /// Its preset drops our prompt section.
-    pub bare_prompt: bool,
+    /// Its preset drops our prompt section. Unknown until it has been awake.
+    pub bare_prompt: Option<bool>,
+}
+
+impl State {
+    pub fn note_preset(&mut self, facts: &SessionFacts) {
+        self.bare_prompt = Some(facts.preset.as_deref() == Some("minimal"));
+    }
 }
 
 impl Conversation {
@@ -66,7 +75,13 @@ impl Conversation {
         match event.kind {
             Happening::Archived => state.archived = true,
             Happening::TurnStart | Happening::TurnEnd => state.last_activity = now(),
-            Happening::Message if event.text.as_deref() == Some("user") => {
+            Happening::Titled => {}
+            Happening::Message
+                if self
+                    .handoff
+                    .turn(|turn| turn.is_from_person(event))
+                    .unwrap_or(event.text.as_deref() == Some("user")) =>
+            {
                 state.agent_turns = Some(0);
                 self.mail.notify_one();
             }
@@ -97,8 +112,13 @@ impl Conversation {
     }
 
     pub fn announce(&self, sender: Sender) {
-        self.handoff.note(|tracker| tracker.name = Some(sender.name.clone()));
+        self.handoff.note(|tracker| tracker.name = Some(sender.shown().to_owned()));
         self.address.send_replace(Some(Some(sender)));
+    }
+
+    /// How it signs its mail now, if it takes part.
+    pub fn sender(&self) -> Option<Sender> {
+        self.address.borrow().clone().flatten()
     }
 
     pub fn retire(&self) {

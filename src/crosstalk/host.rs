@@ -14,4 +14,7 @@ pub struct CrosstalkHost {
     pub wake: Call<String, ()>,
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
     pub stop_turn: Option<Call<String, ()>>,
+    /// False in a profile whose conversations end with the process, such as `headless`.
+    #[napi(ts_type = "() => Promise<boolean>")]
+    pub has_workspaces: Option<Call<(), bool>>,
 }

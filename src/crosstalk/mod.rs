@@ -11,6 +11,7 @@ pub mod peers;
 pub mod receive;
 pub mod remote;
 pub mod row;
+pub mod saved;
 pub mod send;
 pub mod service;
 pub mod store;

@@ -1,6 +1,7 @@
 //! The row's life: which conversations it serves, and the timers that they share.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::{MissedTickBehavior, interval};
@@ -9,9 +10,9 @@ use super::peers::known::{Activity, Known};
 use super::peers::sweep;
 use super::receive::serve::serve;
 use super::service::Crosstalk;
-use super::store::files::FORMAT;
 use super::store::identity::Ref;
 use crate::backoff::Backoff;
+use crate::files::FORMAT;
 use crate::support::{Millis, lock, now, survive};
 
 const LEFTOVER_SWEEP: Duration = Duration::from_secs(3600);
@@ -29,12 +30,19 @@ impl Crosstalk {
         };
         tokio::join!(
             self.recall(),
+            self.learn_profile(),
             self.receive_arrivals(),
             every(self.config.poll, || self.watcher.poll()),
             every(self.config.heartbeat, beat),
             every(self.config.heartbeat, || sweep::stale(&self.root, &self.config)),
             every(LEFTOVER_SWEEP, || sweep::leftovers(&self.root)),
         );
+    }
+
+    async fn learn_profile(&self) {
+        if let Some(has_workspaces) = &self.host.has_workspaces {
+            self.transient.store(!has_workspaces.call(()).await.unwrap_or(true), Ordering::Relaxed);
+        }
     }
 
     async fn receive_arrivals(self: &Arc<Self>) {
@@ -75,17 +83,22 @@ impl Crosstalk {
         }
     }
 
-    /// Reading a log is slow, so its answer is kept: an old conversation costs one small read at each start.
+    /// Asking DSH can be slow, so its answer is kept: an old conversation costs one small read at each start.
     async fn last_activity(&self, session_id: &str) -> Option<Millis> {
         let known = Known { root: &self.root, reference: &Ref::of(session_id) };
         if let Some(activity) = known.activity() {
             return Some(activity.last_activity);
         }
-        let facts = self.sessions.inspect.call(session_id.to_owned()).await.ok()??;
+        let facts = self.sessions.summary(session_id).await.ok()??;
         let last_activity = facts.last_event_at.filter(|_| facts.is_eligible())? as Millis;
         if known.activity().is_none() {
-            let _ =
-                known.record(&Activity { parley: FORMAT, last_activity, agent_turns: 0, hold_ms: self.config.hold });
+            let _ = known.record(&Activity {
+                parley: FORMAT,
+                last_activity,
+                agent_turns: 0,
+                hold_ms: self.config.hold,
+                transient: false,
+            });
         }
         Some(last_activity)
     }

@@ -1,6 +1,7 @@
 //! What the row's tasks and tools share.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
@@ -9,16 +10,19 @@ use super::config::Config;
 use super::conversation::Conversation;
 use super::host::CrosstalkHost;
 use super::peers::address::{self, Location};
+use super::peers::known::Known;
 use super::peers::registry::{Peer, Presence};
 use super::send::receipts;
-use super::store::identity::{MessageIds, Ref};
+use super::store::identity::{self, MessageIds, Ref};
+use super::store::message::Sender;
 use super::store::receipt::News;
 use super::store::root::Root;
-use super::store::watcher::Watcher;
 use crate::dsh::conversations::{Conversations, Observer};
 use crate::dsh::host::{Happening, SessionEvent, SessionHost};
-use crate::dsh::peers::{PeerFacts, Peers, StopRequest};
+use crate::dsh::peers::{PeerFacts, Peers, RenameError, StopRequest};
+use crate::ids::SessionId;
 use crate::support::{Millis, lock, now};
+use crate::watcher::Watcher;
 
 pub struct Crosstalk {
     pub(crate) config: Config,
@@ -28,6 +32,8 @@ pub struct Crosstalk {
     pub(crate) watcher: Arc<Watcher>,
     pub(super) ids: MessageIds,
     pub(super) started_at: Millis,
+    /// Its conversations end with the process. A short run may end before the host has said otherwise.
+    pub(super) transient: AtomicBool,
     pub(super) dsh: Conversations,
     pub(super) conversations: Mutex<HashMap<String, Arc<Conversation>>>,
     /// Conversations that the JavaScript thread has named and that have no task yet.
@@ -49,6 +55,7 @@ impl Crosstalk {
     ) -> Self {
         Self {
             root: Root::at(&config.root),
+            transient: AtomicBool::new(host.has_workspaces.is_some()),
             config,
             host,
             sessions,
@@ -76,11 +83,39 @@ impl Crosstalk {
     pub fn peers(&self) -> Vec<Peer> {
         address::peers(&self.root, self.config.stale_after)
     }
+
+    pub fn own_refs(&self) -> Vec<String> {
+        lock(&self.conversations)
+            .values()
+            .filter_map(|conversation| Some(conversation.sender()?.reference.to_string()))
+            .collect()
+    }
+
+    /// Gives the name that it has afterwards. With a blank one, that is its first.
+    pub fn set_name(&self, reference: &Ref, typed: &str) -> Result<String, RenameError> {
+        let alias = match crate::config::trim(typed) {
+            "" => None,
+            typed => {
+                Some(identity::name_from(typed).filter(|name| !identity::is_ref(name)).ok_or(RenameError::Invalid)?)
+            }
+        };
+        let known = Known { root: &self.root, reference };
+        let alias = known.set_alias(alias, self.config.stale_after)?;
+        let served =
+            lock(&self.conversations).values().find(|conversation| conversation.reference == *reference).cloned();
+        if let Some((conversation, sender)) = served.as_ref().and_then(|served| Some((served, served.sender()?))) {
+            conversation.announce(Sender { alias: alias.clone(), ..sender });
+            conversation.changed.notify_one();
+        }
+        alias.or_else(|| Some(known.identity()?.name)).ok_or(RenameError::Unknown)
+    }
 }
 
 impl Peers for Crosstalk {
     fn list(&self) -> Vec<PeerFacts> {
-        let facts = |Peer { name, reference, cwd, status, awaiting_approval, .. }| PeerFacts {
+        let facts = |Peer { name, reference, cwd, status, awaiting_approval, title, room, .. }| PeerFacts {
+            title,
+            room,
             name,
             reference,
             cwd,
@@ -88,6 +123,10 @@ impl Peers for Crosstalk {
             awaits_person: awaiting_approval == Some(true),
         };
         self.peers().into_iter().map(facts).collect()
+    }
+
+    fn rename(&self, session_id: &SessionId, typed: &str) -> Result<String, RenameError> {
+        self.set_name(&Ref::of(session_id.as_str()), typed)
     }
 
     fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool {

@@ -12,18 +12,18 @@ use super::host::CrosstalkHost;
 use super::peers::known::Known;
 use super::peers::sweep;
 use super::service::Crosstalk;
-use super::store::files;
 use super::store::identity::{MessageId, MessageIds, Ref};
 use super::store::mailbox::Mailbox;
 use super::store::message::{Message, Sender};
 use super::store::root::Root;
-use super::store::watcher::Watcher;
 use crate::dsh::conversations::Conversations;
 use crate::dsh::host::{
     Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts,
 };
+use crate::files;
 use crate::support::now;
 use crate::testing::seeded;
+use crate::watcher::Watcher;
 
 pub fn message(text: &str) -> Message {
     let from = json!({"name": "api-teal", "ref": "ct-abcdef", "cwd": "/work/api"});
@@ -93,10 +93,12 @@ impl Rig {
             }),
             locate: Call::new(move |_| logged()),
             withdraw: Call::new(move |_| logged()),
+            summarize: None,
             inspect: Call::new(move |_| std::future::ready(Ok(Some(facts.clone())))),
         };
         let host = CrosstalkHost {
             stop_turn: None,
+            has_workspaces: None,
             list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
             wake: Call::new(move |_| std::future::ready(wake())),
         };
@@ -206,6 +208,15 @@ fn the_sweep_holds_a_dead_peers_mail_until_it_expires() {
     assert_eq!(rig.mailbox.unread().len(), 1);
     sweep::stale(&rig.root, &rig.config(Value::Null));
     assert_eq!((rig.mailbox.unread().len(), rig.fates()), (0, vec![json!("expired")]));
+}
+
+#[test]
+fn a_name_from_before_folders_were_transliterated_stays() {
+    let (rig, reference) = (Rig::new(), Ref::of("s"));
+    let name = |reference: &Ref, cwd| Known { root: &rig.root, reference }.name(cwd, &rig.config(json!({}))).unwrap();
+    let first = name(&reference, "/");
+    assert_eq!((first.starts_with("root-"), name(&reference, "/前端")), (true, first));
+    assert!(name(&Ref::of("new"), "/前端").starts_with("qian-duan-"));
 }
 
 #[cfg(unix)]

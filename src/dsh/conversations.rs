@@ -10,6 +10,9 @@ use super::turn::Tracker;
 use crate::ids::SessionId;
 use crate::rights::Asker;
 use crate::support::{Millis, lock};
+use crate::text;
+
+const MAX_TITLE: usize = 80;
 
 pub trait Observer: Send + Sync {
     /// Called on the JavaScript thread once the tracker has the event, so it may only take note. `woke` is set if DSH
@@ -18,6 +21,14 @@ pub trait Observer: Send + Sync {
 
     /// A peer in another process or on another machine waits for a person.
     fn peer_waits(&self, _asker: &Asker, _name: &str, _cwd: &str) {}
+
+    /// The loop guard of the peer `name` holds mail that goes back to this asker.
+    fn mail_held(&self, _asker: &Asker, _name: &str) {}
+
+    /// The name of the room that a conversation serves.
+    fn room_of(&self, _session_id: &str) -> Option<String> {
+        None
+    }
 }
 
 /// One that works for a room.
@@ -33,6 +44,8 @@ pub struct Conversations {
     entrances: Arc<Mutex<HashMap<SessionId, Arc<Entrance>>>>,
     observers: Arc<Mutex<Vec<Weak<dyn Observer>>>>,
     peers: Arc<Mutex<Option<Weak<dyn Peers>>>>,
+    /// Absent until DSH has been asked.
+    titles: Arc<Mutex<HashMap<SessionId, Option<String>>>>,
     pub(super) subagents: Arc<Mutex<HashMap<SessionId, Subagent>>>,
     /// When an owner last stopped all that a conversation's room had asked for.
     pub(super) revoked: Arc<Mutex<HashMap<SessionId, Millis>>>,
@@ -63,6 +76,23 @@ impl Conversations {
         Some(read(&entrance.tracker.borrow()))
     }
 
+    pub fn note_title(&self, id: &str, title: Option<&str>) {
+        lock(&self.titles).insert(id.into(), title.map(|title| text::line(title, MAX_TITLE)));
+    }
+
+    pub fn title(&self, id: &str) -> Option<String> {
+        lock(&self.titles).get(id)?.clone()
+    }
+
+    /// Asks DSH the first time. After that its events keep the title current.
+    pub async fn read_title(&self, id: &str, host: &SessionHost) -> Option<String> {
+        if !lock(&self.titles).contains_key(id) {
+            let facts = host.summary(id).await.ok().flatten();
+            self.note_title(id, facts.and_then(|facts| facts.title).as_deref());
+        }
+        self.title(id)
+    }
+
     pub fn offer_peers(&self, peers: Weak<dyn Peers>) {
         *lock(&self.peers) = Some(peers);
     }
@@ -77,6 +107,9 @@ impl Conversations {
     }
 
     pub fn observe(&self, event: &SessionEvent) {
+        if event.kind == Happening::Titled {
+            self.note_title(&event.session_id, event.text.as_deref());
+        }
         let woke = self.track(event);
         if event.kind == Happening::Text {
             return;

@@ -51,6 +51,16 @@ pub struct SessionHost {
     /// Reads a conversation without waking it; null if DSH has no such conversation.
     #[napi(ts_type = "(sessionId: string) => Promise<SessionFacts | null>")]
     pub inspect: Call<String, Option<SessionFacts>>,
+    /// The same from DSH's own list, which spares reading a long log. Unless the conversation is awake it has no
+    /// `preset` and no `approvalPolicy`, and after a crash it may lack the last turn.
+    #[napi(ts_type = "(sessionId: string) => Promise<SessionFacts | null>")]
+    pub summarize: Option<Call<String, Option<SessionFacts>>>,
+}
+
+impl SessionHost {
+    pub fn summary(&self, session_id: &str) -> Reply<Option<SessionFacts>> {
+        self.summarize.as_ref().unwrap_or(&self.inspect).call(session_id.to_owned())
+    }
 }
 
 #[napi(object, object_from_js = false)]
@@ -164,6 +174,8 @@ pub enum Happening {
     /// A workspace or its list of conversations has changed.
     Relisted,
     Disposed,
+    /// `text` is the conversation's new title.
+    Titled,
 }
 
 #[napi(object, object_to_js = false)]

@@ -3,6 +3,7 @@
 pub mod blocks;
 pub mod control;
 pub mod conversations;
+pub mod failure;
 pub mod gate;
 pub mod handoff;
 pub mod host;

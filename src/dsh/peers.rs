@@ -10,6 +10,8 @@ pub struct PeerFacts {
     /// The name under which mail to it is noted as work.
     pub reference: String,
     pub cwd: String,
+    pub title: Option<String>,
+    pub room: Option<String>,
     pub running: bool,
     pub awaits_person: bool,
 }
@@ -22,8 +24,24 @@ pub struct StopRequest {
     pub time: Millis,
 }
 
+#[napi_derive::napi(string_enum = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum RenameError {
+    #[error("A name needs a letter or a digit, and cannot look like a ref.")]
+    Invalid,
+    #[error("Another conversation has that name.")]
+    Taken,
+    #[error("The conversation can be named once it has had a turn.")]
+    Unknown,
+    #[error("The name could not be stored. Run dsh-parley doctor.")]
+    NotStored,
+}
+
 pub trait Peers: Send + Sync {
     fn list(&self) -> Vec<PeerFacts>;
     /// For a peer in another process or on another machine. Tells whether the request is on its way.
     fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool;
+
+    /// Gives the name that the conversation has afterwards.
+    fn rename(&self, session_id: &SessionId, typed: &str) -> Result<String, RenameError>;
 }

@@ -80,6 +80,7 @@ fn handoff_to(dsh: &Arc<Mutex<Dsh>>) -> Handoff {
             dsh.queue.retain(|queued| *queued != message.id);
             slowly(Ok(dsh.find(&message.id)))
         }),
+        summarize: None,
         inspect: Call::new(|_| slowly(Ok(None))),
     };
     let conversations = Conversations::default();

@@ -28,7 +28,7 @@ pub struct Turn {
     pub continues: Candidates,
     /// The tools that an owner has allowed for the rest of it.
     pub allowed: Vec<String>,
-    /// Whether a message of DSH's `user` kind is part of it.
+    /// Whether a person's message is part of it.
     pub prompted: bool,
     /// The last message of its first step.
     pub message_id: Option<String>,
@@ -69,6 +69,12 @@ impl Turn {
         self.approvals > 0 || self.question.is_some()
     }
 
+    /// A room's messages are of DSH's `user` kind too, even those of another bot.
+    pub fn is_from_person(&self, message: &SessionEvent) -> bool {
+        let is_ours = message.id.as_deref().is_some_and(|id| id.starts_with(ID_PREFIX));
+        message.text.as_deref() == Some("user") && !(is_ours && self.asker.as_ref().is_some_and(|asker| asker.bot))
+    }
+
     /// A later turn takes the lowest rights among those who may have started its work.
     fn begin(&mut self, work: &[Work]) {
         self.continues = match (&self.origin, &self.asker) {
@@ -96,7 +102,7 @@ impl Turn {
         let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
         match event.kind {
             Happening::Message => {
-                self.prompted |= text == "user";
+                self.prompted |= self.is_from_person(event);
                 self.finished_work.extend(event.detail.as_deref().map(work::reported_by));
                 if !self.has_begun {
                     self.message_id = event.id.clone();
@@ -106,7 +112,7 @@ impl Turn {
                         self.asker.take().into_iter().chain(marked.map(|(rights, _)| Asker::unknown(rights))),
                     );
                     self.reports_on.extend(event.detail.as_deref().map(work::reported_by));
-                    self.origin = self.origin.take().or(self.prompted.then_some(Origin::Browser));
+                    self.origin = self.origin.take().or((text == "user").then_some(Origin::Browser));
                 }
             }
             Happening::Step => self.has_begun = true,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use napi_derive::napi;
+use serde::Serialize;
 
 use super::error::Result;
 use super::tables::Tables;
@@ -15,7 +16,8 @@ pub(super) const UNDECRYPTABLE: &str = "undecryptable";
 pub(super) const SENDS_UNKNOWN: &str = "sends_unknown";
 
 #[napi(object, object_from_js = false)]
-#[derive(Clone, Copy, Debug, PartialEq, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Counters {
     /// Triggers that have not entered the conversation yet.
     pub waiting: u32,

@@ -32,6 +32,11 @@ impl Tables<'_> {
         self.set(&format!("alias:{alias}"), &room_id)
     }
 
+    pub fn pinned_aliases(self) -> Result<Vec<(String, OwnedRoomId)>> {
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?)?));
+        self.rows("SELECT substr(key, 7), value FROM meta WHERE key GLOB 'alias:*'", [], read)
+    }
+
     /// The ID of a room that is given by ID, or by an alias that is pinned.
     pub fn room_id(self, room: &str) -> Result<Option<OwnedRoomId>> {
         RoomId::parse(room).map_or_else(|_| self.get(&format!("alias:{room}")), |id| Ok(Some(id)))

@@ -20,6 +20,9 @@ pub struct Record {
     /// An owner wrote it, with proof.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub owner: bool,
+    /// Another agent wrote it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bot: bool,
     /// What a turn may do for its sender.
     #[serde(default, skip_serializing_if = "Rights::is_full")]
     pub rights: Rights,
@@ -67,6 +70,7 @@ impl Record {
             quote: None,
             late: false,
             owner: false,
+            bot: false,
             rights: Rights::Full,
             transcribed: false,
             edit_of: None,

@@ -7,6 +7,7 @@ use url::{Host, Url};
 /// The most that an ID or a label may take wherever we write it.
 pub const MAX_ID: usize = 512;
 
+const HASHED_ROOM_ID: usize = 44;
 /// What [`room`] takes, for an error's text.
 pub const ROOM_FORMS: &str = "a room ID, an alias or a link to the room";
 
@@ -41,9 +42,33 @@ pub fn user_id(typed: &str) -> Option<String> {
     (!id[1..].starts_with(['!', '#']) && has_server(&id)).then_some(id)
 }
 
-/// A room ID or an alias. IDs of version 12 rooms have no server part.
+/// Whether a server of today could have given an account this ID, or it is `@*:server`.
+pub fn is_usual_user_id(id: &str) -> bool {
+    let (id, wildcard) = id.strip_prefix("@*:").map_or((id.to_owned(), false), |server| (format!("@a:{server}"), true));
+    let is_plain = wildcard || !id.contains(char::is_uppercase);
+    is_plain && !id.ends_with('.') && UserId::parse(id).is_ok_and(|id| id.validate_strict().is_ok())
+}
+
+/// What a person may have meant by a user ID that is not one, or is an unusual one.
+pub fn likely_user_id(typed: &str) -> Option<String> {
+    let id = unlink(typed).to_lowercase().replace('：', ":");
+    user_id(&id.trim_start_matches('@').trim_end_matches('.').replacen('@', ":", 1)).filter(|id| is_usual_user_id(id))
+}
+
+/// The server through which a room can be joined: the one that its link names, or else the one in its ID.
+pub fn via(typed: &str) -> Option<String> {
+    let named = typed.split(['?', '&']).find_map(|part| part.strip_prefix("via="));
+    let named = named.map(|server| percent_decode_str(server).decode_utf8_lossy().into_owned());
+    named.or_else(|| Some(server_of(&unlink(typed)).to_owned()).filter(|server| !server.is_empty()))
+}
+
+/// A room ID or an alias.
 pub fn room(typed: &str) -> Option<String> {
-    let id = unlink(typed);
+    let mut id = unlink(typed);
+    // From room version 12 an ID is a hash with no server, and people add one.
+    if id.starts_with('!') && id.find(':') == Some(HASHED_ROOM_ID) {
+        id.truncate(HASHED_ROOM_ID);
+    }
     let valid =
         if id.starts_with('!') { id.len() > 1 && is_one_word(&id) } else { id.starts_with('#') && has_server(&id) };
     valid.then_some(id)
@@ -124,6 +149,10 @@ mod tests {
             ("https://chat.test/#/room/#team:hs.test", Some("#team:hs.test")),
             ("matrix:roomid/AbC?via=hs.test", Some("!AbC")),
             ("#team", None),
+            (
+                "!0123456789012345678901234567890123456789abc:hs.test",
+                Some("!0123456789012345678901234567890123456789abc"),
+            ),
             ("My room", None),
             ("@ann:hs.test", None),
         ] {

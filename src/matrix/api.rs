@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reqwest::Method;
-use ruma::{EventId, OwnedRoomId, RoomId};
+use ruma::{EventId, OwnedRoomId, RoomId, UserId};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -56,6 +56,39 @@ impl Api {
     pub async fn join(&self, room: &RoomId, via: Option<&str>) -> Result<(), MatrixError> {
         let request = self.post(&["join", room.as_str()], &json!({})).query("via", via).query("server_name", via);
         request.within(JOIN_TIMEOUT).send().await.map_err(|error| error.refused_as(MatrixError::JoinRefused))
+    }
+
+    /// A private, encrypted room with these further options of `/createRoom`.
+    pub async fn create_room(&self, mut options: Value) -> Result<OwnedRoomId, MatrixError> {
+        options["initial_state"] =
+            json!([{"type": "m.room.encryption", "state_key": "", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}]);
+        let id = self.post(&["createRoom"], &options).within(JOIN_TIMEOUT).text("room_id").await?;
+        RoomId::parse(id).or(Err(MatrixError::Malformed))
+    }
+
+    /// Whether a user is in a room or invited to it, as far as we may know.
+    pub async fn has_member(&self, room: &RoomId, user_id: &str) -> Result<bool, MatrixError> {
+        match self.get(&["rooms", room.as_str(), "state", "m.room.member", user_id]).text("membership").await {
+            Err(error) if error.is_refusal() => Ok(false),
+            membership => Ok(matches!(&*membership?, "join" | "invite")),
+        }
+    }
+
+    pub async fn invite(&self, room: &RoomId, user_id: &str) -> Result<(), MatrixError> {
+        self.post(&["rooms", room.as_str(), "invite"], &json!({"user_id": user_id})).send().await
+    }
+
+    /// True only if our own server says that it has no such account.
+    pub async fn lacks_account(&self, user_id: &UserId) -> bool {
+        user_id.server_name() == self.session.user_id.server_name()
+            && matches!(
+                self.get(&["profile", user_id.as_str()]).send().await,
+                Err(MatrixError::Refused { status: 404, .. })
+            )
+    }
+
+    pub async fn account_data(&self, kind: &str) -> Result<Option<Value>, MatrixError> {
+        self.get(&["user", self.session.user_id.as_str(), "account_data", kind]).optional().await
     }
 
     pub async fn leave(&self, room: &RoomId) -> Result<(), MatrixError> {

@@ -65,6 +65,8 @@ pub enum Rejection {
     OtherAccount,
     #[error("the homeserver rejected the password")]
     Password,
+    #[error("that homeserver does not host the account's server name")]
+    OtherServer,
     #[error("the homeserver does not offer password sign-in")]
     NoPasswords,
     #[error("the sign-in through the browser has ended; sign in again")]

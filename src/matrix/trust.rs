@@ -3,7 +3,7 @@
 use ruma::UserId;
 
 use super::client::Client;
-use super::crypto::status::{Doubt, Unverified};
+use super::crypto::status::{Doubt, Proof, Unverified};
 use super::error::MatrixError;
 use super::events::event::Event;
 use super::room::state::Room;
@@ -31,6 +31,10 @@ impl Client {
                 tracing::warn!("an event from {sender} was not trusted: {doubt}");
             }
         }
+    }
+
+    pub async fn proof_of(&self, user_id: &UserId) -> Option<Proof> {
+        Box::pin(self.crypto()?.proof_of(user_id)).await
     }
 
     pub fn is_from_this_device(&self, event: &Event) -> bool {

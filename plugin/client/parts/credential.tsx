@@ -1,21 +1,17 @@
 // A write-only secret: the card only ever learns whether it is set.
 
-import { useEffect, useRef } from 'react'
-import { useCard } from '../context.js'
+import { useCard, useForm } from '../context.js'
 import type { CredentialName } from '../fields.js'
 import { Field } from './field.js'
+import { Notice } from './notice.js'
+import { SecretInput } from './secret.js'
 
 export function Credential({ name }: { name: CredentialName }) {
-  const { t, draft, overview } = useCard()
+  const { t, overview } = useCard()
+  const draft = useForm()
   const { configured = false, writable = true } = overview.credentials[name] ?? {}
   const pending = draft.secrets[name]
   const clearing = pending === null
-  const input = useRef<HTMLInputElement>(null)
-
-  // React would copy a controlled value into the page's markup.
-  useEffect(() => {
-    if (input.current) input.current.value = pending ?? ''
-  }, [pending])
 
   const action = clearing ? t.credential.keep : t.credential.clear
   const aside = () => (
@@ -37,16 +33,16 @@ export function Credential({ name }: { name: CredentialName }) {
   return (
     <Field name={name} aside={aside} hint={writable ? undefined : t.credential.fromEnvironment(name)}>
       {(wiring) => (
-        <input
-          {...wiring}
-          ref={input}
-          type="password"
-          className="parley-input"
-          autoComplete="new-password"
-          disabled={!writable}
-          placeholder={configured && writable && !clearing ? t.credential.blankKeeps : undefined}
-          onInput={(event) => draft.editSecret(name, event.currentTarget.value)}
-        />
+        <>
+          <SecretInput
+            {...wiring}
+            value={pending ?? ''}
+            disabled={!writable}
+            placeholder={configured && writable && !clearing ? t.credential.blankKeeps : undefined}
+            onInput={(value) => draft.editSecret(name, value)}
+          />
+          {clearing && t.credential.warnings[name] && <Notice tone="warning">{t.credential.warnings[name]}</Notice>}
+        </>
       )}
     </Field>
   )

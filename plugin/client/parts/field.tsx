@@ -1,8 +1,9 @@
 // The label, hint and error around one control.
 
 import { type ReactNode, useEffect, useId } from 'react'
-import { useCard } from '../context.js'
+import { useCard, useForm } from '../context.js'
 import type { FieldKey } from '../fields.js'
+import { fill } from '../strings/label.js'
 
 /** What ties a control to its label and hint. */
 export interface Wiring {
@@ -20,9 +21,10 @@ interface Props {
 }
 
 export function Field({ name, aside, children, hint }: Props) {
-  const { t, draft } = useCard()
+  const { t } = useCard()
+  const { failure } = useForm()
   const id = useId()
-  const refusal = draft.refusal?.key === name ? draft.refusal : undefined
+  const refusal = failure?.invalid === name ? failure : undefined
   const wiring = { id, 'aria-describedby': `${id}-hint`, 'aria-invalid': Boolean(refusal) }
 
   useEffect(() => {
@@ -30,7 +32,7 @@ export function Field({ name, aside, children, hint }: Props) {
   }, [id, refusal])
 
   return (
-    <div className="parley-block">
+    <div className="parley-block parley-field">
       <div className="parley-line">
         <label className="parley-label parley-grow" htmlFor={id}>
           {t.fields[name].label}
@@ -40,6 +42,7 @@ export function Field({ name, aside, children, hint }: Props) {
       {children?.(wiring)}
       <p className={refusal ? 'parley-error' : 'parley-hint'} id={`${id}-hint`}>
         {refusal && `${t.form.invalid} `}
+        {refusal?.suggestion && `${fill(t.suggestion, refusal)} `}
         {hint ?? t.fields[name].hint}
       </p>
     </div>

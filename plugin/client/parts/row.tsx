@@ -12,7 +12,7 @@ export function Row({
 }) {
   return (
     <li className="parley-row">
-      <span className="parley-grow">
+      <span className="parley-grow parley-summary">
         <bdi className="parley-label">{name}</bdi>
         <span className="parley-hint parley-facts">
           {facts.map((fact, index) => fact && <bdi key={index}>{fact}</bdi>)}

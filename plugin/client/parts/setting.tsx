@@ -1,16 +1,18 @@
 // The control for each kind of setting.
 
 import type { ChangeEvent } from 'react'
-import { useCard } from '../context.js'
+import { useCard, useForm } from '../context.js'
 import { type Control, type SettingKey, SETTINGS } from '../fields.js'
 import type { FieldText } from '../strings/types.js'
 import { Chevron } from './chevron.js'
 import { Field, type Wiring } from './field.js'
+import { SecretInput } from './secret.js'
 
 type Option = [value: string, text: string]
 
 export function Setting({ name }: { name: SettingKey }) {
-  const { t, draft, overview } = useCard()
+  const { t, overview } = useCard()
+  const draft = useForm()
   const control = SETTINGS[name] as Control
   const input = draft.input(name)
   const value = String(input)
@@ -47,6 +49,8 @@ export function Setting({ name }: { name: SettingKey }) {
     switch (control.kind) {
       case 'text':
         return <input {...wiring} {...typed} placeholder={control.example} />
+      case 'password':
+        return <SecretInput {...wiring} value={value} onInput={(typed) => draft.edit({ [name]: typed })} />
       case 'number':
         return <input {...wiring} {...typed} inputMode="numeric" />
       case 'lines':

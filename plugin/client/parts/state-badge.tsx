@@ -15,7 +15,7 @@ export const STATE_TONES: Record<State, Tone | undefined> = {
 export function StateBadge({ state, t }: { state: State; t: Strings }) {
   return (
     <span className="parley-badge parley-dotted" data-tone={STATE_TONES[state]}>
-      {t.states[state].label}
+      {t.badges[state]}
     </span>
   )
 }

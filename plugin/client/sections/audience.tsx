@@ -1,11 +1,10 @@
-// Warns, outside the folded section, while anyone in the room can instruct the agent.
-
+// Warns while anyone in the main room can instruct the agent. It goes by the settings in force, and not by the edits.
 import { useCard } from '../context.js'
 import { Notice } from '../parts/notice.js'
 
 export function Audience() {
-  const { t, draft, overview } = useCard()
-  if (String(draft.input('allowedSenders')).trim() || String(draft.input('owners')).trim()) return null
+  const { t, overview } = useCard()
+  if (!overview.openToAll) return null
   const { preset, approvalPolicy } = overview.conversation ?? {}
   return (
     <Notice tone="warning">

@@ -1,54 +1,50 @@
 // "Check connection": tries the saved values, and offers the account's rooms and invitations.
-
-import { useState } from 'react'
-import type { Check as Report, Detail } from '../../../index.js'
-import { useCard } from '../context.js'
+import { useRef } from 'react'
+import type { Check as Report } from '../../../index.js'
+import { useCard, useForm } from '../context.js'
 import { Button } from '../parts/button.js'
+import { FailureText } from '../parts/failure.js'
 import { useAction } from '../use-action.js'
+import { Invitations, JoinedRooms } from './choices.js'
 import { Findings } from './findings.js'
-import { Invitations, Rooms } from './rooms.js'
 
 export function Check() {
-  const { t, api, draft } = useCard()
-  const action = useAction()
-  const [report, setReport] = useState<Report>()
-  const [joinFailure, setJoinFailure] = useState<Detail>()
+  const { t, api, overview } = useCard()
+  const draft = useForm()
+  const [checking, answering] = [useAction<Report | undefined>(), useAction()]
+  const block = useRef<HTMLDivElement>(null)
+  const report = checking.result
 
-  const check = async (): Promise<void> => {
-    setReport(undefined)
-    setJoinFailure(undefined)
-    if (!draft.dirty || (await draft.save())) setReport(await api('check'))
+  const check = async (): Promise<Report | undefined> => {
+    answering.clear()
+    return !draft.dirty || (await draft.save()) ? api('check') : undefined
   }
-  const join = async (roomId: string): Promise<void> => {
-    const { detail } = await api('join', { roomId })
-    setJoinFailure(detail)
-    if (!detail) setReport(await api('check'))
+  const answer = async (endpoint: 'join' | 'leave', roomId: string): Promise<void> => {
+    block.current?.querySelector('button')?.focus()
+    await answering.run(() => api(endpoint, { roomId }))
+    // Also after a failure, since the invitation may have been withdrawn.
+    await checking.run(() => api('check'))
   }
 
   return (
-    <div className="parley-block">
+    <div ref={block} className="parley-block">
       <div className="parley-line">
         <p className="parley-hint parley-grow">{t.check.hint}</p>
-        <Button disabled={action.busy} onClick={() => action.run(check)}>
-          {action.busy ? t.check.busy : draft.dirty ? t.check.saveAndRun : t.check.run}
+        <Button disabled={checking.busy} onClick={() => void checking.run(check)}>
+          {checking.busy ? t.check.busy : draft.dirty ? t.check.saveAndRun : t.check.run}
         </Button>
       </div>
-      {report && (
-        <>
-          <Findings report={report} />
-          {report.account === 'ok' && <Rooms rooms={report.rooms} />}
-          <Invitations
-            invitations={report.invitations}
-            busy={action.busy}
-            onJoin={(id) => action.run(() => join(id))}
-          />
-        </>
+      {report && !draft.dirty && <Findings report={report} />}
+      {report?.account === 'ok' && <JoinedRooms rooms={report.rooms} />}
+      {/* With owners, the list of rooms has the invitations as they are now. */}
+      {report && !overview.manyRooms && (
+        <Invitations
+          invitations={report.invitations}
+          busy={answering.busy}
+          onAnswer={(...args) => void answer(...args)}
+        />
       )}
-      {(action.failed || joinFailure) && (
-        <p className="parley-error" role="alert">
-          {!action.failed && joinFailure ? `${t.check.joinFailed} ${t.details[joinFailure]}` : t.form.failed}
-        </p>
-      )}
+      <FailureText failure={answering.failure ?? (report ? undefined : checking.failure)} />
     </div>
   )
 }

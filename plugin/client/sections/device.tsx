@@ -1,28 +1,36 @@
-// The bridge's device, and whether the account's identity vouches for it.
-
+// The bridge's device, and signing it in and out.
 import { useCard } from '../context.js'
-import { Notice } from '../parts/notice.js'
+import { ActionButton } from '../parts/action.js'
 import { Row } from '../parts/row.js'
 
 export function Device() {
-  const { t, overview } = useCard()
-  const { device } = overview.readiness
-  if (!device) return null
-  const { id, fingerprint, signed, backup, recovery } = device
-  // In fours, as Element shows a session key.
-  const facts = fingerprint
+  const { t, api, overview } = useCard()
+  const { device, byBrowser } = overview.readiness
+  const { DSH_MATRIX_PASSWORD: password, DSH_MATRIX_ACCESS_TOKEN: token } = overview.credentials
+  const facts = device?.fingerprint
     ? [
-        signed ? t.device.signed : t.device.unsigned,
-        backup ? t.device.backup : t.device.noBackup,
-        fingerprint.replace(/.{4}/g, '$& '),
+        device.signed ? t.device.signed : t.device.unsigned,
+        device.backup ? t.device.backup : t.device.noBackup,
+        // In fours, as Element shows it.
+        t.device.fingerprint(device.fingerprint.replace(/.{4}/g, '$& ')),
       ]
     : [t.device.noKeys]
+
   return (
     <div className="parley-block">
-      <ul className="parley-list">
-        <Row name={t.device.name(id)} facts={facts} />
-      </ul>
-      {recovery && <Notice tone="warning">{t.recovery[recovery]}</Notice>}
+      {device && (
+        <ul className="parley-list">
+          <Row name={t.device.name(device.id)} facts={[byBrowser && t.browser.signedIn, ...facts]} />
+        </ul>
+      )}
+      <div className="parley-buttons">
+        {!overview.firstRun && !byBrowser && (
+          <ActionButton work={() => api('signInWithBrowser').then(() => ({}))}>{t.browser.start}</ActionButton>
+        )}
+        {(byBrowser || password?.configured || token?.configured) && (
+          <ActionButton work={() => api('signOut')}>{t.device.signOut}</ActionButton>
+        )}
+      </div>
     </div>
   )
 }

@@ -1,9 +1,10 @@
-// The crosstalk peers, with names to copy.
+// The crosstalk peers, with names to copy and to change.
 
 import { useEffect, useState } from 'react'
 import { useCard } from '../context.js'
 import { Button } from '../parts/button.js'
 import { Row } from '../parts/row.js'
+import { Rename } from './rename.js'
 
 const FEEDBACK_MS = 2000
 
@@ -15,10 +16,15 @@ export function Peers() {
       <span className="parley-label">{t.peers.title}</span>
       <p className="parley-hint">{!peers ? t.peers.off : peers.length ? t.peers.hint : t.peers.none}</p>
       {peers && peers.length > 0 && (
-        <ul className="parley-list" aria-label={t.peers.title}>
-          {peers.map(({ name, ref, status, cwd }) => (
-            <Row key={ref} name={name} facts={[t.peers.presence[status], cwd]}>
+        <ul className="parley-list parley-whole" aria-label={t.peers.title}>
+          {peers.map(({ name, ref, status, cwd, title, room }) => (
+            <Row
+              key={ref}
+              name={name}
+              facts={[t.peers.presence[status], title && t.rooms.conversation(title), room && t.peers.room(room), cwd]}
+            >
               <Copy name={name} />
+              {overview.crosstalk?.ownRefs.includes(ref) && <Rename name={name} reference={ref} />}
             </Row>
           ))}
         </ul>

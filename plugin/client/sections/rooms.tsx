@@ -1,49 +1,66 @@
-// The rooms and invitations that a check found.
-
-import type { Check } from '../../../index.js'
+// The rooms that the agent serves, its invitations, and joining by address.
+import { type FormEvent, useRef, useState } from 'react'
 import { useCard } from '../context.js'
 import { Button } from '../parts/button.js'
-import { Row } from '../parts/row.js'
+import { FailureText } from '../parts/failure.js'
+import { useAction } from '../use-action.js'
+import { Invitations } from './choices.js'
+import { Room } from './room.js'
 
-export function Rooms({ rooms }: Pick<Check, 'rooms'>) {
-  const { t, draft } = useCard()
-  if (rooms.length === 0) return <p className="parley-hint">{t.check.noRooms}</p>
+export function Rooms() {
+  const { t, api, overview } = useCard()
+  const { rooms = [], invitations = [], userId } = overview.readiness
+  const heading = useRef<HTMLSpanElement>(null)
+  const [address, setAddress] = useState('')
+  const [joining, answering] = [useAction(), useAction()]
+  if (!userId || !(rooms.length || overview.manyRooms)) return null
+
+  // The row that had the focus is about to go.
+  const keepFocus = (): void => heading.current?.focus()
+  const answer = (endpoint: 'join' | 'leave', roomId: string): void => {
+    keepFocus()
+    void answering.run(() => api(endpoint, { roomId }))
+  }
+  const join = (event?: FormEvent): void => {
+    event?.preventDefault()
+    void joining
+      .run(() => api('join', { roomId: address }))
+      .then((result) => result && !result.detail && setAddress(''))
+  }
+
   return (
-    <ul className="parley-list" aria-label={t.check.rooms}>
-      {rooms.map(({ roomId, name, encrypted, memberCount }) => {
-        const picked = draft.input('roomId') === roomId
-        const text = picked ? t.check.picked : t.check.pick
-        // Anyone can give a room any name, so its ID is always shown.
-        const facts = [t.check.members(memberCount), encrypted && t.check.encrypted, name && roomId]
-        return (
-          <Row key={roomId} name={name || roomId} facts={facts}>
-            <Button label={`${text}: ${name || roomId}`} disabled={picked} onClick={() => draft.edit({ roomId })}>
-              {text}
-            </Button>
-          </Row>
-        )
-      })}
-    </ul>
-  )
-}
-
-interface InvitationsProps extends Pick<Check, 'invitations'> {
-  busy: boolean
-  onJoin: (roomId: string) => void
-}
-
-export function Invitations({ invitations, busy, onJoin }: InvitationsProps) {
-  const { t } = useCard()
-  if (invitations.length === 0) return null
-  return (
-    <ul className="parley-list" aria-label={t.check.invitations}>
-      {invitations.map(({ roomId, name, inviter }) => (
-        <Row key={roomId} name={name || roomId} facts={[t.check.invited(inviter), name && roomId]}>
-          <Button label={`${t.check.join}: ${name || roomId}`} disabled={busy} onClick={() => onJoin(roomId)}>
+    <div className="parley-block">
+      <span ref={heading} tabIndex={-1} className="parley-label parley-anchor">
+        {t.rooms.title}
+      </span>
+      <Invitations invitations={invitations} busy={answering.busy} onAnswer={answer} />
+      <FailureText failure={answering.failure} />
+      {rooms.length ? (
+        <ul className="parley-list parley-whole" aria-label={t.rooms.title}>
+          {rooms.map((room) => (
+            <Room key={room.roomId} room={room} onLeave={() => answer('leave', room.roomId)} />
+          ))}
+        </ul>
+      ) : (
+        <p className="parley-hint">{t.rooms.none}</p>
+      )}
+      {overview.manyRooms && (
+        <form className="parley-line" onSubmit={join}>
+          <input
+            className="parley-input"
+            aria-label={t.rooms.address}
+            placeholder="#team:example.org"
+            spellCheck={false}
+            autoCapitalize="off"
+            value={address}
+            onChange={(event) => (setAddress(event.target.value), joining.clear())}
+          />
+          <Button disabled={joining.busy} onClick={() => join()}>
             {t.check.join}
           </Button>
-        </Row>
-      ))}
-    </ul>
+        </form>
+      )}
+      <FailureText failure={joining.failure} />
+    </div>
   )
 }

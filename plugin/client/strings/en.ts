@@ -1,9 +1,24 @@
-import type { Counters, Detail, Doubt, Presence, Recovery, State } from '../../../index.js'
+import type {
+  Counters,
+  Detail,
+  Doubt,
+  IgnoredReason,
+  Presence,
+  Recovery,
+  State,
+  Unreadable,
+  WarningKind,
+} from '../../../index.js'
+import words from '../../../src/bridge/status/words.json'
+import type { CredentialName } from '../fields.js'
 import type { FieldTexts } from './types.js'
 
 const fields: FieldTexts = {
-  homeserverUrl: { label: 'Homeserver URL', hint: 'The https:// address of the agent’s Matrix server.' },
-  userId: { label: 'User ID', hint: 'The full ID of a Matrix account that only the agent uses.' },
+  homeserverUrl: {
+    label: 'Homeserver URL',
+    hint: 'The address of the agent’s Matrix server, like https://matrix.example.org.',
+  },
+  userId: { label: 'User ID', hint: 'The full ID of an account that only the agent uses, like @agent:example.org.' },
   DSH_MATRIX_PASSWORD: {
     label: 'Password',
     hint: 'Recommended. The agent signs in as a device of its own, which encrypted rooms need.',
@@ -14,10 +29,13 @@ const fields: FieldTexts = {
   },
   DSH_MATRIX_RECOVERY_KEY: {
     label: 'Recovery key',
-    hint: 'Enter it if the account has one. Otherwise one is made for the first encrypted room and kept as DSH_MATRIX_RECOVERY_KEY in .credentials.yaml in the DSH home: back it up from there.',
+    hint: 'Enter it if the account has one. Otherwise one is made, and this card offers it for download.',
   },
-  roomId: { label: 'Room', hint: 'A room ID or alias. Check the connection to pick one from a list.' },
-  workspaceId: { label: 'Workspace', hint: 'The room talks to the conversation that you last wrote to there.' },
+  roomId: { label: 'Room', hint: 'A room ID or alias. Under Account, check the connection to pick one from a list.' },
+  workspaceId: {
+    label: 'Workspace',
+    hint: 'Where the agent works. The main room takes the conversation that you last wrote to there.',
+  },
   owners: {
     label: 'Owners',
     hint: 'One user ID on each line. The agent accepts their invitations, and gives each room a conversation of its own.',
@@ -51,11 +69,11 @@ const fields: FieldTexts = {
   maxAgentTurns: { label: 'Turns that agents may open', hint: 'How many in a row, before a person must write again.' },
   approvers: {
     label: 'Approvers',
-    hint: 'Who may answer approvals and questions from the room, and use !stop, !steer and !status. One user ID on each line.',
+    hint: 'Who may answer approvals and questions from the room, and use !stop, !steer and !status. One user ID on each line. Every member of the room can read the requests.',
   },
   reply: {
     label: 'Answers',
-    hint: 'What the main room sees of a turn.',
+    hint: 'What the room sees of a turn.',
     options: { tools: 'Only what the agent sends', final: 'Its final text', stream: 'Its progress and its final text' },
   },
   markdown: { label: 'Markdown', hint: 'Shows code, tables and links formatted.' },
@@ -67,100 +85,98 @@ const fields: FieldTexts = {
   reactions: { label: 'Reactions', hint: 'The agent can react, and sees reactions to its messages.' },
   attachments: {
     label: 'Attachments',
-    hint: 'The agent sees files and can save them in the workspace. Voice notes are not transcribed.',
+    hint: 'The agent sees files and can save them in the workspace.',
   },
   edits: { label: 'Edits', hint: 'The agent gets the corrected text of an edited message.' },
   fallbackReply: {
     label: 'Always answer',
     hint: 'If the agent sends nothing, its final text is posted. Not while each send needs approval.',
   },
+  guests: {
+    label: 'What guests may do',
+    hint: 'A guest is anyone who is neither an owner nor an approver.',
+    options: {
+      '': 'The default: ask, or anything in a main room with no owners',
+      ask: 'Talk, and use tools once an approver allows it',
+      talk: 'Only talk',
+      full: 'Anything',
+      none: 'Nothing: they are not heard',
+    },
+  },
+  threadConversations: { label: 'A conversation for each thread', hint: 'Each thread starts afresh.' },
+  preset: { label: 'Agent preset', hint: 'For the conversations that the plugin creates. Blank is DSH’s default.' },
+  permissions: {
+    label: 'Permission preset',
+    hint: 'For the conversations that the plugin creates. Blank is DSH’s default.',
+  },
+  'transcription.url': {
+    label: 'Transcription service',
+    hint: 'The address of an OpenAI-style service, which is sent the voice notes. Set its model too.',
+  },
+  'transcription.model': { label: 'Transcription model', hint: 'As that service names it.' },
+  DSH_MATRIX_TRANSCRIPTION_KEY: { label: 'Transcription key', hint: 'If that service needs one.' },
+  'setUp.userId': {
+    label: 'The agent’s Matrix ID',
+    hint: 'An account that only the agent uses, like @agent:example.org.',
+  },
+  'setUp.password': { label: 'Its password', hint: 'Leave it blank to sign in through the browser.' },
+  'setUp.owner': { label: 'Your Matrix ID', hint: 'Your own account, like @you:example.org. You become its owner.' },
+  'setUp.workspaceId': { label: 'Its workspace', hint: 'The folder in which the agent works.' },
+  'setUp.homeserverUrl': {
+    label: 'Its homeserver',
+    hint: 'The address that your Matrix client shows, like https://matrix.example.org.',
+  },
+  'crosstalk.mode': {
+    label: 'Who may send mail',
+    hint: 'Saving here starts crosstalk anew, which ends any wait for an answer.',
+    options: { open: 'Every conversation of this OS user', allowlist: 'Only the allowlist' },
+  },
+  'crosstalk.allowlist': {
+    label: 'Allowlist',
+    hint: 'One on each line: a conversation’s first name, a folder pattern, script, or *@machine.',
+  },
+  'crosstalk.notifyUser': { label: 'Show mail as a card', hint: 'When off, DSH shows it as a quiet notice.' },
+  'crosstalk.maxAgentTurns': {
+    label: 'Turns that peers may open',
+    hint: 'How many in a row, before a person must write again.',
+  },
+  'crosstalk.holdHours': {
+    label: 'Keep undelivered mail (hours)',
+    hint: 'After that its sender is told that it has expired.',
+  },
+  'crosstalk.remote.machine': {
+    label: 'This machine’s name',
+    hint: 'Give one to reach conversations on your other machines. Blank turns that off.',
+  },
+  'crosstalk.remote.users': {
+    label: 'The other machines’ accounts',
+    hint: 'One Matrix ID on each line. Leave it blank if they use the same account as this one.',
+  },
+  'crosstalk.remote.roomId': {
+    label: 'The machines’ room',
+    hint: 'Leave it blank to have one made or found. With different accounts, copy it here from the first machine.',
+  },
 }
 
-const states: Record<State, { label: string; text: string }> = {
-  disabled: { label: 'Off', text: 'The bridge is off. Fill in the fields below and save.' },
-  'missing-settings': { label: 'Not set up', text: 'Fill in the fields below and save.' },
-  'missing-credential': {
-    label: 'Not signed in',
-    text: 'Enter the account’s password or an access token, and save.',
-  },
-  connecting: { label: 'Connecting', text: 'Connecting to the homeserver…' },
-  bound: { label: 'Connected', text: 'The room is connected to a conversation.' },
-  unbound: {
-    label: 'No conversation',
-    text: 'The workspace has no conversation for the room yet. Start one there and send it a message.',
-  },
-  failed: { label: 'Stopped', text: 'The bridge has stopped. See DSH’s terminal output, then restart DSH.' },
-}
+// The command line has the same words for the same faults.
+const shared: {
+  states: Record<State, string>
+  details: Record<Detail, string>
+  recovery: Record<Recovery, string>
+  doubts: Record<Doubt, string>
+  unreadable: Record<Unreadable, string>
+  ignored: Record<IgnoredReason, string>
+  warnings: Record<WarningKind, string>
+} & Record<'suggestion' | 'field' | 'quotes', string> = words
 
-const details: Record<Detail, string> = {
-  'invalid-settings': 'A saved setting is not valid. Correct it and save.',
-  'credential-unavailable':
-    'DSH could not read or save a credential. Check .credentials.yaml in the DSH home, then restart DSH.',
-  'workspace-not-found': 'The saved workspace no longer exists. Choose another and save.',
-  'session-inspection-failed':
-    'DSH could not read the workspace’s conversations. See DSH’s terminal output, then restart DSH.',
-  'tool-registration-failed': 'DSH did not accept the Matrix tools. Remove any other Matrix plugin, then restart DSH.',
-  'matrix-start-failed': 'The bridge stopped on an internal error. See DSH’s terminal output, then restart DSH.',
-  'addon-unavailable':
-    'The plugin’s native part could not be loaded. Install a build for this platform, then restart DSH.',
-  'host-unsupported':
-    'This DSH release lacks something that the plugin needs. Update the plugin; DSH’s terminal output says what is missing.',
-  'server-unreachable': 'The homeserver cannot be reached. Check its URL and your network.',
-  'server-error': 'The homeserver answers with errors. If that lasts, ask its administrator.',
-  'rate-limited': 'The homeserver is limiting how often this account may sign in or send. Nothing needs changing.',
-  'not-a-homeserver': 'That address is not a Matrix homeserver. Use the server’s own URL, not that of a web client.',
-  'certificate-untrusted':
-    'The homeserver’s TLS certificate is not trusted. Renew it, or have this machine trust its issuer.',
-  'token-rejected': 'The homeserver rejected the access token. Save the account’s password or a new token.',
-  'wrong-account': 'The access token belongs to another account. Correct the user ID or the token.',
-  'wrong-password': 'The homeserver rejected the password. Correct it or the user ID, and save.',
-  'password-unsupported':
-    'The homeserver does not offer password sign-in. Clear the password and enter an access token.',
-  'crypto-store-failed':
-    'The encryption store cannot be read or written. Check the disk. If the store is damaged, stop DSH and move dsh-matrix/devices in the DSH home aside.',
-  'room-not-joined': 'The account is not in that room. Invite it, check the connection, and join the invitation.',
-  'room-alias-unknown': 'No room has that alias. Correct it, or check the connection and pick a room.',
-  'removed-from-room': 'The account has left the room or was removed. Invite it again, check the connection, and join.',
-  'room-upgraded': 'The room was replaced by a new one. Have the account join it and save it as the room.',
-  'encryption-needs-password':
-    'The room is encrypted, and another client already uses this token’s device. Give the plugin the account’s password, so that it can have a device of its own.',
-  'disk-full': 'The disk that holds the DSH home is full. Free some space.',
-  'journal-damaged':
-    'The plugin’s journal is damaged. Stop DSH and move the dsh-matrix/journal.sqlite files in the DSH home aside.',
-  'journal-too-new': 'The journal was written by a newer dsh-parley. Update the plugin, then restart DSH.',
-  'journal-locked': 'Another DSH with the same home runs the bridge. Stop one of the two.',
-  'journal-unavailable':
-    'The journal cannot be read or written. Check the permissions of the DSH home, then restart DSH.',
-  'conversation-archived': 'The room’s conversation was archived. Write to another one in the workspace.',
-  'conversation-deleted': 'The room’s conversation was deleted. Write to another one in the workspace.',
-  'backlog-full':
-    'Too many messages are waiting, so newer ones stay on the homeserver for now. See whether the conversation is waiting for you.',
-  'no-account': 'Enter the homeserver, the user ID and the password above, and save.',
-  'same-room': 'Other machines need a room of their own. Set remote.roomId to another room than the one above.',
-  'room-not-encrypted': 'The room for other machines is not encrypted, so it is not used. Turn on its encryption.',
-  'device-unsigned': 'Other machines trust only a signed device. Enter the account’s recovery key, and save.',
-  'machine-name-taken': 'Another user has a machine of this name. Whoever used it second must change remote.machine.',
-  'carried-elsewhere': 'Another DSH on this machine carries the mail. This one takes over when that one stops.',
-  'no-workspace': 'The room has no workspace. Choose one below, or as an owner send !use there.',
-  'conversation-not-created':
-    'DSH did not create the conversation. Check the settings preset and permissions; DSH’s terminal output says why.',
-  'served-elsewhere': 'Another machine on this account serves the owners’ rooms.',
-  'too-many-rooms': 'The agent is in 1,000 rooms, which is its limit. Remove it from one first.',
-  'too-many-chats': 'The agent has 10,000 chats, which is its limit, so it does not answer in new threads.',
-  'account-locked':
-    'The homeserver has locked the account. Ask its administrator. The bridge goes on by itself once the lock is lifted.',
-  'account-deactivated': 'The account is deactivated. Make a new one for the agent.',
-  'device-limit':
-    'The account has as many devices as the homeserver allows. Remove one in a Matrix client, then check the connection.',
-  'policy-refused':
-    'The homeserver’s policy bars the account, for example until it accepts the terms. Sign in with a Matrix client to see why, then check the connection.',
-  'sign-in-ended': 'The sign-in has ended. Sign in through the browser again.',
-  'browser-unsupported': 'This homeserver offers no sign-in through the browser. Enter the account’s password.',
-  'browser-denied': 'The sign-in was refused in the browser. Start it again.',
-  'browser-expired': 'The code was not entered in time. Start the sign-in again.',
-  'keys-withheld':
-    'A member’s client keeps its keys from this device, which is not signed. Enter the recovery key, or verify this device from another session of the agent’s account.',
-  'crosstalk-unavailable': 'The crosstalk directory cannot be written. Run dsh-parley doctor.',
+const badges: Record<State, string> = {
+  disabled: 'Off',
+  'missing-settings': 'Not set up',
+  'missing-credential': 'Not signed in',
+  connecting: 'Connecting',
+  bound: 'Connected',
+  unbound: 'No conversation',
+  failed: 'Stopped',
 }
 
 const counters: Record<keyof Counters, (count: number) => string> = {
@@ -172,40 +188,80 @@ const counters: Record<keyof Counters, (count: number) => string> = {
   sendsUnknown: (count) => `Sends that may not have arrived: ${count}`,
 }
 
-const recovery: Record<Recovery, string> = {
-  'key-missing': 'The account has a recovery key. Enter it, so that this device can be signed and use the key backup.',
-  'key-wrong': 'The recovery key is not this account’s. Correct it and save.',
-  'key-not-saved':
-    'DSH could not save a recovery key, so the account has no identity yet. Make the credential writable, then restart DSH.',
-  'no-secret-storage':
-    'The account’s identity is not stored on the server. Set up recovery in the client that made it, then enter the key here.',
-  refused: 'The homeserver refused to take the identity or this device’s signature. Set the password.',
-}
-
-const doubts: Record<Doubt, string> = {
-  unsigned: 'Wrote from a session that they have not verified. They can verify it in their Matrix client.',
-  'identity-changed':
-    'Their identity has changed. Ask them by another way whether they reset it, and accept it only if so.',
-  'own-identity-locked':
-    'This device needs the account’s present recovery key before it trusts the account’s other devices.',
+const clearingWarnings: Partial<Record<CredentialName, string>> = {
+  DSH_MATRIX_PASSWORD: 'Saving signs the agent’s device out.',
+  DSH_MATRIX_RECOVERY_KEY:
+    'Make sure that you have a copy. Without the key, a new device cannot be signed or read the key backup.',
 }
 
 const presence: Record<Presence, string> = { running: 'Working', idle: 'Idle', ready: 'Wakes on a message' }
 
 export const en = {
   title: 'Parley',
-  description: 'Lets a conversation talk in a Matrix room and with other conversations.',
+  description: 'Work with your agent from Matrix, and let conversations reach each other.',
   fields,
-  states,
-  details,
+  ...shared,
+  badges,
   counters,
-  recovery,
+  folds: {
+    account: 'Account',
+    everyRoom: 'Every room',
+    mainRoom: 'Main room',
+    others: 'Other rooms',
+    change: 'Change account',
+    crosstalk: 'Crosstalk',
+    ignored: 'Not answered lately',
+  },
+  setUp: {
+    lead: 'Make a Matrix account for the agent in any client. It then opens an encrypted chat with you.',
+    change: 'The present account keeps running until the new one has signed in.',
+    connect: 'Connect',
+    busy: 'Connecting…',
+  },
+  browser: {
+    start: 'Sign in through the browser',
+    steps: 'Open this address in a private window, sign in there as the agent, and enter the code.',
+    signedIn: 'Signed in through the browser',
+  },
+  owners: {
+    title: 'Owners',
+    open: 'Open a chat',
+    chat: {
+      none: 'Has no encrypted direct chat with the agent.',
+      opening: 'Opening a direct chat…',
+      invited: 'Accept the agent’s invitation in your Matrix client.',
+      joined: 'Has a direct chat with the agent.',
+    },
+    proof: 'Can approve from Matrix.',
+    someProof: (sessions: string) => `Can approve from Matrix, but not from these unverified sessions: ${sessions}.`,
+    noProof:
+      'Cannot approve or give commands yet, since no session of yours is verified. In Element, open Settings, then Encryption, and verify this device or set up recovery.',
+  },
+  recoveryKey: {
+    why: 'A recovery key was made for the agent’s account. Keep a copy: another machine or a new DSH home needs it.',
+    download: 'Download the recovery key',
+    saved: 'I have saved it',
+  },
+  verification: {
+    stages: {
+      waiting: (who: string) => `Verifying with ${who}. Go on in that client.`,
+      compare: (who: string) => `Does ${who} show these emoji, in this order?`,
+      done: (who: string) => `Verified with ${who}.`,
+      cancelled: (who: string) => `The verification with ${who} was cancelled.`,
+    },
+    match: 'They match',
+    mismatch: 'They differ',
+  },
   remote: (machine: string, others: string) => `This machine is “${machine}”. Other machines: ${others || 'none yet'}.`,
-  doubted: { title: 'Not trusted', doubts, accept: 'Accept identity' },
+  doubted: { title: 'Not trusted', accept: 'Accept identity' },
   phone: {
     hint: 'Switches on answers with live progress, formatting, typing, threads, reactions and attachments. In a direct chat every message gets an answer.',
     recommended: 'Recommended',
-    public: 'Approvals and questions are posted with their arguments, and every member of the room can read them.',
+    apply: 'Apply',
+    willChange: 'This will change:',
+    noChange: 'The room has these settings already.',
+    on: 'On',
+    off: 'Off',
     noImages: 'This conversation’s model does not take images. It can save them, but cannot see them.',
   },
   device: {
@@ -214,23 +270,24 @@ export const en = {
     unsigned: 'Not signed',
     backup: 'Keys backed up',
     noBackup: 'No key backup',
+    fingerprint: (key: string) => `Public fingerprint: ${key}`,
+    signOut: 'Sign out',
     noKeys: 'It makes its keys when a room is encrypted',
   },
   status: {
     loading: 'Loading…',
     offline: 'DSH is not answering. The card keeps trying.',
     platform: (platform: string) => `Platform: ${platform}.`,
-    boundTo: (title: string) => `The room is connected to the conversation “${title}”.`,
-    field: (label: string) => `Needs attention: ${label}.`,
+    boundTo: (title?: string): string =>
+      `The room is connected to ${title ? `the conversation “${title}”` : 'a conversation'}.`,
     wait: (seconds: number) => `It asks for a wait of ${seconds} s.`,
-    account: 'The account is connected. Invite the agent to a room.',
-    unused: (label: string) =>
-      `“${label}” is for the main room, and there is none. For other rooms, set it in rooms['*'].`,
+    account: (userId: string) => `Signed in as ${userId}.`,
+    join: 'Join the room',
     takeOver: 'Serve them here',
     useSuccessor: 'Use the new room',
   },
   form: {
-    advanced: 'Advanced',
+    cancel: 'Cancel',
     save: 'Save',
     saving: 'Saving…',
     discard: 'Discard',
@@ -248,6 +305,7 @@ export const en = {
     clearing: 'Cleared on save',
     clear: 'Clear',
     keep: 'Keep',
+    warnings: clearingWarnings,
     blankKeeps: 'Leave blank to keep the saved one',
     fromEnvironment: (name: string) => `Set by the environment variable ${name}, so it cannot be changed here.`,
   },
@@ -270,15 +328,36 @@ export const en = {
     invitations: 'Invitations',
     invited: (inviter?: string): string => (inviter ? `Invited by ${inviter}` : 'Invited'),
     join: 'Join',
-    joinFailed: 'Could not join.',
+    decline: 'Decline',
   },
   audience: {
-    everyone: 'Every member of the room can instruct the agent. To limit that, list allowed senders under Advanced.',
+    everyone:
+      'Every member of the room can instruct the agent. To limit that, name an owner or list allowed senders under Every room.',
     powers: (preset: string, policy: string) =>
       `The conversation has the preset “${preset}” and the approval policy “${policy}”.`,
     unknown: 'unknown',
   },
-  served: { title: 'Rooms', main: 'Main room', private: 'Private', waiting: (count: number) => `${count} waiting` },
+  rooms: {
+    title: 'Rooms',
+    none: 'None yet. Invite the agent to a room, or have it join one.',
+    address: 'A room’s address or link',
+    main: 'Main room',
+    private: 'Private',
+    members: (count: number, names: string): string =>
+      names ? `${count} members, with ${names}` : 'Nobody else is there',
+    conversation: (title?: string): string => (title ? `Conversation: “${title}”` : 'Has a conversation'),
+    noConversation: 'No conversation yet',
+    waiting: (count: number) => `${count} waiting`,
+    manage: 'Manage',
+    leave: 'Leave',
+    leaveNow: 'Leave the room',
+    leaveWarning: 'The agent may need a new invitation to return. Its conversation stays in DSH.',
+    reset: 'Reset',
+    ownHint: 'What you change here applies to this room alone.',
+    othersHint: 'For every room but the main one, unless that room has its own value.',
+    mainSettings: 'Its settings are under Main room.',
+    mainHint: 'Optional. It shares a conversation that you use in DSH, where every other room gets one of its own.',
+  },
   kept: {
     label: (title?: string): string => (title ? `Kept conversation: “${title}”` : 'A conversation is kept'),
     hint: 'Forget it, and the room takes the one that you last wrote to.',
@@ -290,6 +369,17 @@ export const en = {
     none: 'No conversation can be reached yet.',
     off: 'Crosstalk is off.',
     presence,
+    room: (name: string) => `Room: ${name}`,
+    problem: (cause: string) => `Crosstalk is off: ${cause}`,
+    rename: 'Rename',
+    newName: 'New name',
+    setName: 'Set name',
+    refusals: {
+      invalid: 'A name needs a letter or a digit, and cannot look like a ref.',
+      taken: 'Another conversation has that name.',
+      unknown: 'The conversation can be named once it has had a turn.',
+      'not-stored': 'The name could not be stored. Run dsh-parley doctor.',
+    },
     copy: 'Copy name',
     copied: 'Copied',
     copyFailed: 'Could not copy',

@@ -21,6 +21,7 @@ pub enum Ordered {
     Resume(String),
     Compact,
     Model(String),
+    Name(String),
 }
 
 /// As it is stored: without the mention that it may have come with.
@@ -33,6 +34,7 @@ impl std::fmt::Display for Ordered {
             Self::Resume(number) => write!(formatter, "!resume {number}"),
             Self::Compact => write!(formatter, "!compact"),
             Self::Model(name) => write!(formatter, "!model {name}"),
+            Self::Name(name) => write!(formatter, "!name {name}"),
         }
     }
 }
@@ -45,8 +47,20 @@ pub enum Command {
     Mistyped(&'static str),
 }
 
-const NAMES: [&str; 11] =
-    ["!stop", "!status", "!peers", "!steer", "!help", "!new", "!use", "!sessions", "!resume", "!compact", "!model"];
+const NAMES: [&str; 12] = [
+    "!stop",
+    "!status",
+    "!peers",
+    "!steer",
+    "!help",
+    "!new",
+    "!use",
+    "!sessions",
+    "!resume",
+    "!compact",
+    "!model",
+    "!name",
+];
 
 pub fn parse(text: &str) -> Option<Command> {
     let text = text.trim();
@@ -69,6 +83,7 @@ pub fn parse(text: &str) -> Option<Command> {
         "!resume" => Command::Ordered(Ordered::Resume(rest)),
         "!compact" => Command::Ordered(Ordered::Compact),
         "!model" => Command::Ordered(Ordered::Model(rest)),
+        "!name" => Command::Ordered(Ordered::Name(rest)),
         _ => {
             let (distance, name) = NAMES.into_iter().map(|name| (strsim::osa_distance(&word, name), name)).min()?;
             (distance <= 1 + usize::from(name.len() > 6)).then_some(Command::Mistyped(name))?
@@ -84,7 +99,7 @@ pub fn usage(name: &str) -> &'static str {
 /// How many lines of [`HELP`] are for guests, and how many for approvers.
 pub const FOR_GUESTS: usize = 2;
 pub const FOR_APPROVERS: usize = 6;
-pub const HELP: [&str; 13] = [
+pub const HELP: [&str; 14] = [
     "!help: this list",
     "!stop: stop the running turn",
     "!status: what the agent is doing",
@@ -97,6 +112,7 @@ pub const HELP: [&str; 13] = [
     "!sessions: list the workspace's conversations",
     "!resume <number>: continue one of them",
     "!compact: shorten the conversation's history",
+    "!name [name]: show or set the name by which peers and scripts reach it",
     "!model [name]: show or set the model",
 ];
 

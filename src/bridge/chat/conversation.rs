@@ -152,8 +152,7 @@ impl InRoom {
     }
 
     async fn create(&self, session_id: &SessionId, workspace_id: &str) -> Result<()> {
-        let (settings, room) = (self.room.settings(), &self.room.open.room);
-        let mut title = room.state().name(self.room.me()).unwrap_or_else(|| room.id.to_string());
+        let (settings, mut title) = (self.room.settings(), self.room.name());
         if let Some(root) = &self.chat.thread {
             let opening = self
                 .room

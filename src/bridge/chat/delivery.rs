@@ -176,6 +176,7 @@ pub fn launch(
             user_id: sender,
             label,
             owner,
+            bot: triggers.iter().all(|trigger| trigger.record.bot),
             chat,
             session_id: session_id.clone(),
             event_id,

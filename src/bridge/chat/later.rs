@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::in_room::InRoom;
 use super::registry::Chat;
+use crate::bridge::room::limits::Limit;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
@@ -83,6 +84,17 @@ impl InRoom {
                 self.work().into_iter().find(|work| names.contains(&work.name)).and_then(|work| work.asker)
         {
             self.post_notice(REPORTED_ELSEWHERE, &asker);
+        }
+    }
+
+    pub fn tell_of_held_mail(&self, asker: &Asker, name: &str) {
+        let name = crate::text::line(name, 100);
+        if self.room.limits.admit(Limit::Remedy, &format!("held {name} {}", asker.event_id), None) {
+            let text = format!(
+                "The agents have written to each other many times with no word from a person, so mail to {name} is held. \
+                 It goes on once a person writes to that conversation, or asks another to write to it."
+            );
+            self.post_notice(&text, asker);
         }
     }
 

@@ -101,7 +101,20 @@ async fn choose(
         chosen = inspect(context, kept.as_str()).await?.filter(SessionFacts::is_eligible).map(|_| kept.clone());
     }
     if chosen.is_none() {
-        chosen = most_recent(candidates(context, chat, ids).await?, last.as_ref());
+        let mut all = candidates(context, chat, ids).await?;
+        // After a crash a summary may lack the room's last prompt, which must not move the room.
+        if let Some(last) = last.as_ref().filter(|last| most_recent(all.clone(), Some(last)).as_ref() != Some(last))
+            && let Some(facts) = all.iter_mut().find(|facts| facts.session_id == last.0)
+        {
+            *facts = context
+                .sessions
+                .inspect
+                .call(last.to_string())
+                .await
+                .map_err(dsh(Detail::SessionInspectionFailed))?
+                .unwrap_or_default();
+        }
+        chosen = most_recent(all, last.as_ref());
     }
     if chosen == stored.session_id && !forget { Ok(()) } else { bind(context, chat, chosen).await }
 }
@@ -112,7 +125,7 @@ pub async fn listed(context: &Context, workspace_id: &str) -> Result<Vec<String>
 }
 
 async fn inspect(context: &Context, session_id: &str) -> Result<Option<SessionFacts>> {
-    context.sessions.inspect.call(session_id.to_owned()).await.map_err(dsh(Detail::SessionInspectionFailed))
+    context.sessions.summary(session_id).await.map_err(dsh(Detail::SessionInspectionFailed))
 }
 
 /// One unreadable log fails it: that might be the newest, and the runner-up might be private.

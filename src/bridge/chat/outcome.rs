@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::prompt::SILENCE;
 use crate::bridge::config::room::{Reply, RoomSettings};
 use crate::bridge::tools::specs;
+use crate::dsh::failure::Failure;
 use crate::dsh::host::{Happening, SessionEvent};
 use crate::dsh::turn::Turn;
 
@@ -17,7 +18,7 @@ const CUT_OFF: &str = "\n\n(Cut off at the model's length limit. Ask it to go on
 pub enum Outcome {
     Answer(String),
     Silence,
-    Notice(&'static str),
+    Notice(String),
 }
 
 pub fn of(turn: &Turn, settings: &RoomSettings) -> Outcome {
@@ -28,34 +29,13 @@ pub fn of(turn: &Turn, settings: &RoomSettings) -> Outcome {
         ("completed", _) if posts && !texts.is_empty() => Outcome::Answer(texts.join("\n\n")),
         ("max-tokens", _) if posts && !texts.is_empty() => Outcome::Answer(texts.join("\n\n") + CUT_OFF),
         ("completed" | "max-tokens", _) if settings.answers() && !turn.sent && turn.final_texts.is_empty() => {
-            Outcome::Notice(NO_TEXT)
+            Outcome::Notice(NO_TEXT.into())
         }
         ("completed" | "max-tokens", _) => Outcome::Silence,
-        ("error" | "blocked", code) => Outcome::Notice(failure(code.unwrap_or_default())),
+        ("error" | "blocked", code) => Outcome::Notice(Failure::of(code.unwrap_or_default()).to_string()),
         _ if settings.reply == Reply::Tools => Outcome::Silence,
-        ("aborted", cause) if cause != Some("disposed") => Outcome::Notice(STOPPED),
-        _ => Outcome::Notice(INTERRUPTED),
-    }
-}
-
-/// By DSH's code alone, since the provider's own text may hold anything.
-fn failure(code: &str) -> &'static str {
-    match code {
-        "QUOTA" => "The model's account has no balance left. Top it up, and ask again.",
-        "CONTEXT_WINDOW_EXCEEDED" => {
-            "The conversation is too long for the model. An owner can send !compact or !new; then ask again."
-        }
-        "SERVER" | "EMPTY_RESPONSE" | "MALFORMED_RESPONSE" | "STREAM_CLOSED" => {
-            "The model's service is failing. Ask again in a while."
-        }
-        "RATE_LIMIT" => "The model's service is limiting requests. Ask again in a while.",
-        "TRANSPORT" | "TIMEOUT" | "LLM_STREAM_IDLE_TIMEOUT" => {
-            "DSH cannot reach the model's service. Check its network, and ask again."
-        }
-        "AUTH" | "MISSING_CREDENTIAL" | "INVALID_CREDENTIAL" | "ACCOUNT_SIGN_IN_REQUIRED" | "ACCOUNT_TOKEN_INVALID" => {
-            "The model's service did not accept DSH's key. Correct it in DSH's settings, and ask again."
-        }
-        _ => "The agent's turn failed. DSH shows why.",
+        ("aborted", cause) if cause != Some("disposed") => Outcome::Notice(STOPPED.into()),
+        _ => Outcome::Notice(INTERRUPTED.into()),
     }
 }
 
@@ -107,15 +87,15 @@ fn each_ending_has_one_outcome() {
         ("a repeat of the last send", &[send, ok, say("On it.\n"), done], &answers, Outcome::Silence),
         ("the same after a send that failed", &[send, failed, say("On it."), done], &answers, answer("On it.")),
         ("no text after a send", &[send, ok, done], &answers, Outcome::Silence),
-        ("no text at all", &[done], &answers, Outcome::Notice(NO_TEXT)),
+        ("no text at all", &[done], &answers, Outcome::Notice(NO_TEXT.into())),
         ("chosen silence", &[say(" NO_REPLY\n"), done], &answers, Outcome::Silence),
-        ("no end in the log", &[say("Looking."), send], &answers, Outcome::Notice(INTERRUPTED)),
-        ("a shutdown", &[(TurnEnd, "aborted", "disposed")], &answers, Outcome::Notice(INTERRUPTED)),
-        ("a stop", &[(TurnEnd, "aborted", "user")], &answers, Outcome::Notice(STOPPED)),
+        ("no end in the log", &[say("Looking."), send], &answers, Outcome::Notice(INTERRUPTED.into())),
+        ("a shutdown", &[(TurnEnd, "aborted", "disposed")], &answers, Outcome::Notice(INTERRUPTED.into())),
+        ("a stop", &[(TurnEnd, "aborted", "user")], &answers, Outcome::Notice(STOPPED.into())),
         ("a fallback after a reaction", &[react, ok, say("42"), done], &falls_back, answer("42")),
         ("no fallback after a message", &[send, ok, say("42"), done], &falls_back, Outcome::Silence),
         ("no answer where sends are approved", &[say("42"), done], &approved, Outcome::Silence),
-        ("but a notice", &[(TurnEnd, "error", "QUOTA")], &approved, Outcome::Notice(failure("QUOTA"))),
+        ("but a notice", &[(TurnEnd, "error", "QUOTA")], &approved, Outcome::Notice(Failure::of("QUOTA").to_string())),
     ];
     for (name, events, settings, expected) in cases {
         assert_eq!(of(&replay(&events.iter().map(event).collect::<Vec<_>>()), settings), expected, "{name}");

@@ -114,7 +114,7 @@ impl InRoom {
     }
 
     /// Up to three messages, or else the opening and the whole as a file.
-    async fn answer(&self, text: &str, relation: Option<Value>) -> Result<Vec<Draft>> {
+    pub async fn answer(&self, text: &str, relation: Option<Value>) -> Result<Vec<Draft>> {
         let (markdown, open) = (self.room.settings().markdown, &self.room.open);
         let fits_event = |content: &Value| self.room.outbox.check_size(&json!([content, relation])).is_ok();
         let draft = |part: &String| {
@@ -128,15 +128,14 @@ impl InRoom {
             return Ok(drafts(parts));
         }
         let opening = split::opening(text, OPENING_BYTES);
-        let (key, source) = match open.client().upload(&open.room, "text/markdown", text.as_bytes().to_vec()).await {
+        let file = json!({"msgtype": "m.file", "body": "The whole answer", "filename": "answer.md", "m.mentions": {}});
+        let file = match open.client().attach(&open.room, file, "text/markdown", text.as_bytes().to_vec()).await {
             // A server that takes no file still gets every word.
             Err(error) if error.is_refusal() => {
                 return Ok(drafts(split::parts(text, usize::MAX, fits).unwrap_or_else(|| split::pieces(text))));
             }
-            uploaded => uploaded?,
+            attached => attached?,
         };
-        let info = json!({"mimetype": "text/markdown", "size": text.len()});
-        let file = json!({"msgtype": "m.file", "body": "The whole answer", "filename": "answer.md", "info": info, "m.mentions": {}, key: source});
         Ok(drafts(vec![opening]).into_iter().chain([self.draft(MESSAGE, file, relation.clone())]).collect())
     }
 }

@@ -104,10 +104,14 @@ impl InRoom {
             .map(|worker| format!("{} is working", worker.name));
         let facts: Vec<String> =
             turn.into_iter().chain(workers).chain(waiting.map(|count| format!("{count} waiting"))).collect();
-        let name =
-            || self.room.open.room.state().name(self.room.me()).unwrap_or_else(|| self.room.open.room.id.to_string());
+
         (!facts.is_empty()).then(|| {
-            format!("{}{}: {}", name(), if self.chat.thread.is_some() { ", a thread" } else { "" }, facts.join("; "))
+            format!(
+                "{}{}: {}",
+                self.room.name(),
+                if self.chat.thread.is_some() { ", a thread" } else { "" },
+                facts.join("; ")
+            )
         })
     }
 
@@ -124,7 +128,10 @@ impl InRoom {
             } else {
                 "idle"
             };
-            let folder = if private { format!(", in {}", text::line(&peer.cwd, 200)) } else { String::new() };
+            let title = peer.title.as_ref().map(|title| format!(", “{title}”"));
+            let room = peer.room.as_ref().map(|room| format!(", serving {room}"));
+            let place = [Some(format!(", in {}", text::line(&peer.cwd, 200))), title, room];
+            let folder: String = place.into_iter().flatten().filter(|_| private).collect();
             let works_here = workers.iter().any(|worker| worker.is_delegate() && worker.name == peer.name);
             let list =
                 if works_here || work.iter().any(|work| work.name == peer.reference) { &mut ours } else { &mut others };

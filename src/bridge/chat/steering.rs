@@ -12,6 +12,7 @@ use crate::bridge::error::{BridgeError, Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::dsh::control::{Listing, Model, ModelChoice, WorkspaceFacts};
 use crate::dsh::host::SessionFacts;
+use crate::dsh::peers::RenameError;
 use crate::ids::SessionId;
 use crate::journal::chat::Moved;
 use crate::journal::record::Waiting;
@@ -87,7 +88,23 @@ impl InRoom {
             Ordered::Resume(number) => self.resume(&number).await,
             Ordered::Compact => self.compact().await,
             Ordered::Model(name) => self.choose_model(&name).await,
+            Ordered::Name(name) => say(self.rename(&name)),
         }
+    }
+
+    fn rename(&self, typed: &str) -> String {
+        let conversations = &self.room.context.conversations;
+        let Some(peers) = conversations.peers() else {
+            return "Crosstalk is off, so conversations have no names.".into();
+        };
+        let session_id = self.chat.session_id().ok_or(RenameError::Unknown);
+        let name = session_id.and_then(|id| match typed {
+            "" => {
+                conversations.tracker(id.as_str(), |tracker| tracker.name.clone()).flatten().ok_or(RenameError::Unknown)
+            }
+            _ => peers.rename(&id, typed),
+        });
+        name.map_or_else(|error| error.to_string(), |name| format!("This conversation is called {name}."))
     }
 
     /// Outside a private room it repeats only what the owner typed.

@@ -1,4 +1,6 @@
 //! The settings.
 
+pub mod edits;
 pub mod room;
 pub mod settings;
+pub mod warnings;

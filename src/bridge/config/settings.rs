@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use napi_derive::napi;
 use ruma::{OwnedRoomId, OwnedUserId, UserId};
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::room::{self, RoomSettings, SHARED_KEYS};
-use crate::config::{self, ConfigError, Fields, invalid};
+use super::warnings;
+use crate::config::{self, ConfigError, Fields, Warning, invalid, probably};
 use crate::matrix::address;
 use crate::matrix::users::Users;
 
 /// The key in `rooms` for every room but the main one.
-const EVERY_OTHER: &str = "*";
+pub const EVERY_OTHER: &str = "*";
 
 /// Every key with its default.
 pub fn defaults() -> Value {
@@ -35,13 +35,6 @@ impl AccountSettings {
             both => both.first().map(|url| url[url::Position::BeforeHost..].to_owned()).unwrap_or_default(),
         }
     }
-}
-
-/// A key that is valid, and has no effect: it describes the main room, and there is none.
-#[napi(object, object_from_js = false, js_name = "SettingWarning")]
-#[derive(Clone, Debug, PartialEq)]
-pub struct Warning {
-    pub key: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,13 +62,10 @@ pub struct Role {
 
 impl Settings {
     pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
-        let fields = Fields(raw);
+        let (raw, mut warnings) = warnings::read_unknown_keys(raw, &defaults());
+        let fields = Fields(&raw);
         let homeserver = fields.parsed("homeserverUrl", address::homeserver, "an address like https://example.org")?;
-        let user_id = fields.parsed(
-            "userId",
-            |typed| UserId::parse(address::user_id(typed)?).ok(),
-            "a full ID like @name:example.org",
-        )?;
+        let user_id = user_id(fields, "userId")?;
         let owners = Users::parse(fields, "owners")?;
         if owners.has_wildcard() {
             return invalid("owners", "must name each owner, with no wildcard");
@@ -86,10 +76,13 @@ impl Settings {
         let main_room = fields.parsed("roomId", address::room, address::ROOM_FORMS)?;
         let top_level = RoomSettings::parse(fields, &owners)?;
         let (every_other, listed) = fields.within("rooms", entries)?.unwrap_or_default();
-        let unused = main_room.is_none() && !(owners.is_empty() && listed.is_empty());
+        if main_room.is_none() && !(owners.is_empty() && listed.is_empty()) {
+            warnings.extend(warnings::unused_keys(&raw));
+        }
+        warnings.extend(warnings::doubtful_ids(&raw));
         Ok(Self {
             account: homeserver.zip(user_id).map(|(homeserver, user_id)| AccountSettings { homeserver, user_id }),
-            warnings: if unused { changed_main_keys(raw) } else { Vec::new() },
+            warnings,
             workspace_id: top_level.workspace_id,
             top_level: raw
                 .as_object()
@@ -122,23 +115,48 @@ impl Settings {
         self.account.is_some() && (self.has_other_rooms() || (self.main_room.is_some() && self.workspace_id.is_some()))
     }
 
+    pub fn is_open_to_all(&self) -> bool {
+        let Some(room) = &self.main_room else { return false };
+        let main = self.for_room(&Vec::from_iter(address::room_id(room)), Role { main: true, ..Role::default() });
+        main.allowed_senders.is_empty() && main.guests == room::Guests::Full
+    }
+
+    /// The first key without which no room can be served.
+    pub fn missing(&self) -> Option<&'static str> {
+        let account = ["userId", "homeserverUrl"].into_iter().find(|key| Fields(&self.top_level).get(key).is_none());
+        let room = if self.main_room.is_none() { "roomId" } else { "workspaceId" };
+        Some(account.unwrap_or(room)).filter(|_| !self.is_complete())
+    }
+
     /// `ids` is the room's ID, and then those of the rooms that it has replaced.
     pub fn for_room(&self, ids: &[OwnedRoomId], role: Role) -> RoomSettings {
         let entry = ids.iter().find_map(|id| self.listed.get(id)).unwrap_or(&Value::Null);
-        let raw = if role.main {
+        // Each layer was checked by itself, so this cannot fail. If it did, the default hears nobody.
+        RoomSettings::parse(Fields(&self.layered(entry, role)), &self.owners).unwrap_or_default()
+    }
+
+    /// A room's own `entry` over all that it inherits.
+    pub fn layered(&self, entry: &Value, role: Role) -> Value {
+        if role.main {
             merged([&json!({"guests": if self.owners.is_empty() { "full" } else { "ask" }}), &self.top_level, entry])
         } else {
             let inherited = SHARED_KEYS.into_iter().filter(|key| !(role.private && *key == "approveSends"));
             let inherited = inherited.filter_map(|key| Some((key, self.top_level.get(key)?.clone()))).collect();
             merged([&room::recommended(role.direct), &inherited, &self.every_other, entry])
-        };
-        // Each layer was checked by itself, so this cannot fail. If it did, the default hears nobody.
-        RoomSettings::parse(Fields(&raw), &self.owners).unwrap_or_default()
+        }
+    }
+}
+
+pub fn user_id(fields: Fields<'_>, key: &str) -> Result<Option<OwnedUserId>, ConfigError> {
+    let Some(typed) = fields.text(key)? else { return Ok(None) };
+    match address::user_id(&typed).and_then(|id| UserId::parse(id).ok()) {
+        None => probably(key, "must be a full ID like @name:example.org", address::likely_user_id(&typed)),
+        id => Ok(id),
     }
 }
 
 /// Later layers win, where their value is not blank.
-fn merged<const COUNT: usize>(layers: [&Value; COUNT]) -> Value {
+pub fn merged<const COUNT: usize>(layers: [&Value; COUNT]) -> Value {
     let mut merged = Map::new();
     for layer in layers {
         for (key, value) in layer.as_object().into_iter().flatten() {
@@ -164,31 +182,6 @@ fn entries(rooms: Fields<'_>) -> Result<(Value, HashMap<OwnedRoomId, Value>), Co
         }
     }
     Ok((every_other, listed))
-}
-
-fn changed_main_keys(raw: &Value) -> Vec<Warning> {
-    let read = |raw: &Value| RoomSettings::parse(Fields(raw), &Users::default());
-    let changes = |key: &String| read(&json!({key: raw[key]})) != read(&Value::Null);
-    let defaults = room::defaults();
-    let keys = defaults.as_object().into_iter().flat_map(Map::keys);
-    keys.filter(|key| !SHARED_KEYS.contains(&key.as_str()) && changes(key))
-        .map(|key| Warning { key: key.clone() })
-        .collect()
-}
-
-/// The first key of `settings` that is unknown or not valid.
-pub fn invalid_key(settings: &Value) -> Option<String> {
-    let defaults = defaults();
-    let unknown = settings.as_object().and_then(|keys| keys.keys().find(|key| defaults.get(key).is_none()));
-    unknown.cloned().or_else(|| Settings::parse(settings).err().map(|error| error.key))
-}
-
-/// The change that lists a room which was joined on the card. Without owners a room is served only as the main one.
-pub fn listing(saved: &Value, room: &str) -> Option<Value> {
-    let (settings, id) = (Settings::parse(saved).ok()?, address::room_id(room)?);
-    let mut rooms = saved["rooms"].as_object().cloned().unwrap_or_default();
-    rooms.insert(id.to_string(), json!({}));
-    (!settings.owners.is_empty() && !settings.lists(&id)).then(|| json!({"rooms": rooms}))
 }
 
 #[cfg(test)]
@@ -236,6 +229,20 @@ mod tests {
             ["markdown"]
         );
         assert!(warned(json!({"owners": ["@a:b"], "markdown": true, "roomId": "!r"})).is_empty());
+    }
+
+    #[test]
+    fn a_near_miss_of_a_key_that_restricts_never_opens_the_room() {
+        for key in ["allowedSender", "allowed_senders", "AllowedSenders", "alowedSenders", "allowSenders"] {
+            let settings =
+                Settings::parse(&merged([&defaults(), &json!({key: ["@ida:hs.test"], "colour": 1, "markdwon": true})]))
+                    .unwrap();
+            let main = settings.for_room(&[], MAIN);
+            assert!(main.hears("@ida:hs.test") && !main.hears("@bo:hs.test") && !main.markdown, "{key}");
+            let mut meant: Vec<_> = settings.warnings.iter().map(|warning| warning.suggestion.as_deref()).collect();
+            meant.sort_unstable();
+            assert_eq!(meant, [None, Some("allowedSenders"), Some("markdown")]);
+        }
     }
 
     #[test]

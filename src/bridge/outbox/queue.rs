@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::sync::{Mutex, broadcast};
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
@@ -77,7 +78,9 @@ impl Outbox {
     }
 
     /// Sends what is stored already, in order and with nothing in between. `resumed` is for what an earlier run left.
-    pub fn settle_later(self: &Arc<Self>, mut sends: Vec<StoredSend>, resumed: bool) {
+    /// Each lane's task tells whether all of its sends are known to be in the room.
+    pub fn settle_later(self: &Arc<Self>, mut sends: Vec<StoredSend>, resumed: bool) -> Vec<JoinHandle<Option<bool>>> {
+        let mut tasks = Vec::new();
         for lane in 0..self.lanes.len() {
             let sends: Vec<_> = sends.extract_if(.., |send| lane_of(&send.content) == lane).collect();
             if sends.is_empty() {
@@ -85,7 +88,8 @@ impl Outbox {
             }
             // Taken here if it is free, so that no send can come first while the task starts.
             let (outbox, taken) = (self.clone(), self.lanes[lane].clone().try_lock_owned());
-            self.open.tasks.spawn(async move {
+            tasks.push(self.open.tasks.spawn(async move {
+                let mut all_done = true;
                 let _lane = match taken {
                     Ok(lane) => lane,
                     Err(_) => outbox.lanes[lane].clone().lock_owned().await,
@@ -102,10 +106,12 @@ impl Outbox {
                         promised: AtomicBool::new(true),
                         ..Progress::default()
                     };
-                    let _ = outbox.settle(&send, &progress, resumed).await;
+                    all_done &= matches!(outbox.settle(&send, &progress, resumed).await, Ok(Sent::Done { .. }));
                 }
-            });
+                all_done
+            }));
         }
+        tasks
     }
 
     /// Retries until the outcome is known or the deadline passes, then forgets the send.

@@ -3,7 +3,9 @@
 use super::facts::{Decision, Facts, hint};
 use super::{addressing, answers};
 use crate::bridge::chat::command::{self, Command, Immediate};
-use crate::matrix::events::event::Event;
+use crate::bridge::config::room::RoomSettings;
+use crate::bridge::status::ignored::IgnoredReason;
+use crate::matrix::events::event::{Event, SCRIPT_POST};
 use crate::matrix::events::message::Message;
 
 const STALE: &str = "That command came while the bridge was away, and was ignored.";
@@ -14,7 +16,10 @@ const APPROVERS_ONLY: &str =
 pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
     let settings = facts.settings;
     if event.sender == facts.me.user_id {
-        return Decision::Ignored;
+        let posted = Message::of(event).filter(|_| event.content[SCRIPT_POST] == true);
+        return posted.map_or(Decision::Ignored, |message| {
+            Decision::Context(format!("A script posted this as you: {}", message.text))
+        });
     }
     if (settings.has_approvers() || settings.explains())
         && !facts.spoken
@@ -42,6 +47,19 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
         }
         _ => Decision::Ignored,
     }
+}
+
+/// Why a message that was ignored, or taken as context, is no trigger.
+pub fn why_no_turn(event: &Event, settings: &RoomSettings, expired: bool) -> Option<IgnoredReason> {
+    let (message, allowed) = (Message::of(event)?, &settings.allowed_senders);
+    Some(match settings.hears(&event.sender) {
+        false if allowed.is_empty() || allowed.contains(&event.sender) => IgnoredReason::NoGuests,
+        false => IgnoredReason::NotAllowed,
+        true if message.threaded && !settings.threads => IgnoredReason::ThreadsOff,
+        true if !message.is_text && !settings.attachments => IgnoredReason::AttachmentsOff,
+        true if expired => IgnoredReason::TooOld,
+        true => IgnoredReason::NotAddressed,
+    })
 }
 
 fn for_the_bridge(event: &Event, facts: Facts<'_>) -> Option<Decision> {

@@ -12,7 +12,7 @@ use super::gather::{Gatherer, Judged};
 use super::limits::Limit;
 use super::reader::{Batch, Progress, Reader};
 use super::served::{self, ServedRoom};
-use super::{unreadable, voice};
+use super::{decision, unreadable, voice};
 use crate::bridge::chat::command::Immediate;
 use crate::bridge::chat::envelope;
 use crate::bridge::chat::in_room::InRoom;
@@ -21,6 +21,7 @@ use crate::bridge::chat::request_post::instructions;
 use crate::bridge::config::room::{Reply, RoomSettings};
 use crate::bridge::error::Result;
 use crate::bridge::rooms::state::Rooms;
+use crate::bridge::status::ignored::IgnoredReason;
 use crate::ids::ChatId;
 use crate::journal::database::Flush;
 use crate::journal::inbox::Arrival;
@@ -158,6 +159,10 @@ impl Intake {
         changes.hidden.extend(
             (!for_agent).then(|| sent.id.to_string()).into_iter().chain(self.note_order(gatherer, sent, for_agent)),
         );
+        let ignore = |reason| room.context.ignored.note(&room.open.room.id, &event.sender, reason);
+        if matches!(decision, Decision::Ignored | Decision::Context(_)) && event.sender != room.me() {
+            decision::why_no_turn(event, settings, gatherer.is_expired(event)).into_iter().for_each(ignore);
+        }
         if matches!(decision, Decision::Ignored | Decision::Hidden) && spoken.is_none() {
             return Ok(());
         }
@@ -178,6 +183,7 @@ impl Intake {
                 let (limits, id) = (&room.limits, Some(event.id.as_str()));
                 if trigger && !record.rights.is_full() && !limits.admit(Limit::GuestTurn, &record.sender, id) {
                     trigger = false;
+                    ignore(IgnoredReason::GuestLimit);
                     if limits.admit(Limit::GuestTurnNotice, &record.sender, id) {
                         actions.jobs.push((chat.clone(), record.clone(), Decision::Notice(TOO_MANY_TURNS)));
                     }
@@ -185,6 +191,10 @@ impl Intake {
                 let from_agent = sent.send_id().is_some() || settings.agent_senders.contains(&event.sender);
                 let passes =
                     event.reaction().is_none() && changes.guard.pass(trigger, from_agent, settings.max_agent_turns);
+                if trigger && !passes {
+                    ignore(IgnoredReason::LoopGuard);
+                }
+                record.bot = from_agent;
                 if passes { Kind::Trigger } else { Kind::Context }
             }
             _ => {

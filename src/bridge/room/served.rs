@@ -94,6 +94,11 @@ impl ServedRoom {
         self.open.client().user_id()
     }
 
+    pub fn name(&self) -> String {
+        let room = &self.open.room;
+        room.state().name(self.me()).unwrap_or_else(|| room.id.to_string())
+    }
+
     pub fn is_main(&self) -> bool {
         self.main.load(Ordering::Relaxed)
     }

@@ -33,7 +33,8 @@ impl Rooms {
             self.follow_settings(),
             self.follow_syncs(),
             self.follow_main_hints(),
-            self.retry_failures()
+            self.retry_failures(),
+            self.greet_owners()
         );
     }
 
@@ -106,6 +107,7 @@ impl Rooms {
         for id in known.into_iter().chain(new) {
             failure = self.arrange(&id).await.err().or(failure);
         }
+        self.arranged.send_replace(());
         match failure {
             Some(error) => {
                 self.fault.set("starting or stopping a room", &error);
@@ -229,7 +231,7 @@ impl Rooms {
                 Wish::Wait
             }
             // It stays in the status, with the cause.
-            Membership::Removed if is_served => Wish::Serve,
+            Membership::Removed if is_served && !self.table().left.remove(&room.id) => Wish::Serve,
             _ => Wish::Stop,
         }
     }

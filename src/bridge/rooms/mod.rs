@@ -1,6 +1,7 @@
 //! All rooms of the account: which are served, invitations and upgrades.
 
 pub mod arrange;
+pub mod greeting;
 pub mod membership;
 pub mod server;
 pub mod state;

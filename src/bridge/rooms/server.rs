@@ -40,6 +40,10 @@ impl Rooms {
         Ok(read_or_make.await?)
     }
 
+    pub fn knows_server(&self) -> bool {
+        self.table().server != Server::Unknown
+    }
+
     /// Only a sync settles it, so of two machines that claim at once, both see the same winner.
     pub async fn find_server(&self) -> Result<()> {
         let client = &self.account.client;

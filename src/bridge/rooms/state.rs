@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ruma::{OwnedRoomId, RoomId};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use crate::bridge::account::Account;
 use crate::bridge::chat::in_room::InRoom;
@@ -44,13 +44,21 @@ pub struct Table {
     pub over_limit: HashSet<OwnedRoomId>,
     /// Rooms with a join or a leave under way.
     pub moving: HashSet<OwnedRoomId>,
+    /// Rooms that were left from the card, so that the status does not show them as a fault.
+    pub left: HashSet<OwnedRoomId>,
+    /// The owners whose direct chat is being opened, each with what holds that up.
+    pub greeting: HashMap<String, Arc<Fault>>,
 }
 
 impl Table {
     /// The main room, or the room that has replaced it.
     pub fn main_id(&self) -> Option<OwnedRoomId> {
-        let named = self.main.as_ref()?.1.clone();
-        std::iter::successors(named, |id| self.stored.get(id)?.facts.successor.clone()).take(MAX_ROOMS).last()
+        self.latest(self.main.as_ref()?.1.clone()?)
+    }
+
+    /// The room, or the one that has replaced it.
+    pub fn latest(&self, id: OwnedRoomId) -> Option<OwnedRoomId> {
+        std::iter::successors(Some(id), |id| self.stored.get(id)?.facts.successor.clone()).take(MAX_ROOMS).last()
     }
 }
 
@@ -65,6 +73,8 @@ pub struct Rooms {
     pub start_fault: Fault,
     /// Held while rooms are started and stopped.
     pub arranging: tokio::sync::Mutex<()>,
+    /// They have just been.
+    pub arranged: watch::Sender<()>,
     table: Mutex<Table>,
 }
 
@@ -80,6 +90,7 @@ impl Rooms {
             failed: Notify::new(),
             start_fault: Fault::default(),
             arranging: Default::default(),
+            arranged: watch::Sender::default(),
             table: Mutex::new(table),
         }
     }

@@ -1,9 +1,11 @@
 //! The closed sets of the status. They never hold server text or a secret.
 
 use napi_derive::napi;
+use serde::Serialize;
 
 #[napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum State {
     Disabled,
     MissingSettings,
@@ -17,7 +19,8 @@ pub enum State {
 
 /// Why the bridge is not simply working. `Display` is the sentence for the log.
 #[napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Detail {
     #[error("a setting is not valid")]
     InvalidSettings,
@@ -123,6 +126,18 @@ pub enum Detail {
     BrowserExpired,
     #[error("a member's client keeps its keys from this device, which is not signed")]
     KeysWithheld,
+    #[error("neither a password nor an access token is set")]
+    NoCredential,
+    #[error("that homeserver does not host the account's server name")]
+    WrongHomeserver,
+    #[error("no homeserver was found for the account's server name")]
+    HomeserverNotFound,
+    #[error("the homeserver has no account with the owner's ID")]
+    OwnerUnknown,
+    #[error("that is not a room's ID, alias or link")]
+    NotARoomAddress,
+    #[error("the homeserver did not let the account make a room")]
+    ChatRefused,
 }
 
 impl Detail {

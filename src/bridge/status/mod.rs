@@ -2,5 +2,6 @@
 
 pub mod codes;
 pub mod fault;
+pub mod ignored;
 pub mod readiness;
 pub mod report;

@@ -19,6 +19,7 @@ use crate::support::lock;
 
 /// Of invitations, and of rooms past the limit.
 const MAX_LISTED: usize = 200;
+const MAX_MEMBERS: usize = 5;
 
 impl Bridge {
     pub async fn readiness(&self) -> Readiness {
@@ -38,11 +39,13 @@ impl Bridge {
             rooms: Some(Vec::new()),
             invitations: Some(Vec::new()),
             warnings: Some(settings.warnings.clone()),
+            ignored: Some(self.context.ignored.newest_first()),
             browser_sign_in: lock(&self.browser).as_ref().map(|(shown, _)| shown.clone()),
             ..Readiness::default()
         };
         if let Some(rooms) = connection.as_ref().and_then(|connection| connection.rooms.as_ref()) {
             describe_rooms(rooms, &counters, &reasons, &mut readiness);
+            readiness.owners = Some(rooms.owner_statuses().await);
             readiness.recovery_key_unsaved = Some(rooms.account.recovery_keys.is_unsaved().await);
         } else if let Some(connection) = &connection {
             readiness.detail = connection.fault.get().or_else(|| self.main_chat()?.detail());
@@ -62,11 +65,24 @@ impl Bridge {
             Some(Ok(credentials)) => credentials.is_empty().then_some((State::MissingCredential, None)),
         };
         (readiness.state, readiness.detail) = unset.unwrap_or((readiness.state, readiness.detail));
-        if let Some(key) = &saved.invalid {
-            (readiness.detail, readiness.field) = (Some(Detail::InvalidSettings), Some(key.clone()));
+        readiness.field = settings.missing().filter(|_| saved.credentials.is_some()).map(Into::into);
+        if let Some(error) = &saved.invalid {
+            (readiness.detail, readiness.field) = (Some(Detail::InvalidSettings), Some(error.key.clone()));
+            readiness.suggestion = error.suggestion.clone();
             // With a room that works, the last good settings are in force.
             if readiness.state != State::Bound {
                 readiness.state = State::Failed;
+            }
+        }
+        readiness
+    }
+
+    /// With the title of each room's conversation, which may have to be asked of DSH.
+    pub async fn readiness_with_titles(&self) -> Readiness {
+        let mut readiness = self.readiness().await;
+        for room in readiness.rooms.iter_mut().flatten() {
+            if let Some(session_id) = &room.session_id {
+                room.title = self.context.conversations.read_title(session_id, &self.context.sessions).await;
             }
         }
         readiness
@@ -151,6 +167,9 @@ fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>, reasons: &
         _ => State::Bound,
     };
     let facts = open.room.state();
+    let others = facts.roster.members(false).filter(|member| *member != room.me().as_str());
+    let mut members: Vec<String> = others.take(MAX_MEMBERS).map(|member| facts.roster.label(member)).collect();
+    members.sort();
     RoomStatus {
         room_id: open.room.id.to_string(),
         name: facts.name(room.me()),
@@ -160,6 +179,8 @@ fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>, reasons: &
         member_count: facts.roster.members(false).count() as u32,
         state: detail.and_then(Detail::state).unwrap_or(state),
         detail,
+        members,
+        title: None,
         workspace_id,
         session_id: session_id.map(|id| id.0),
         replacement_room_id: facts

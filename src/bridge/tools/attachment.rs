@@ -86,6 +86,8 @@ fn save(workspace: &Path, name: &str, data: &[u8]) -> io::Result<String> {
     if !folder.symlink_metadata()?.is_dir() {
         return Err(io::ErrorKind::NotADirectory.into());
     }
+    // Members' files do not belong in the workspace's repository.
+    let _ = std::fs::File::create_new(folder.join(".gitignore")).and_then(|mut file| file.write_all(b"*\n"));
     for copy in 1..=MAX_COPIES {
         let name = if copy == 1 { name.to_owned() } else { format!("{copy}-{name}") };
         match OpenOptions::new().write(true).create_new(true).open(folder.join(&name)) {

@@ -7,8 +7,8 @@ use super::call::{Invocation, ToolError};
 use super::send::MAX_BODY;
 use crate::bridge::host::{FileFault, FileRequest, SpeechRequest};
 use crate::matrix::events::event::MESSAGE;
+use crate::matrix::files::{MAX_MEDIA_BYTES, kind_of};
 
-const MAX_MEDIA_BYTES: u32 = 10 << 20;
 const MAX_PATH_BYTES: usize = 4096;
 const VOICE_NAME: &str = "语音消息.mp3";
 const VOICE_TYPE: &str = "audio/mpeg";
@@ -69,30 +69,12 @@ impl Invocation<'_> {
         self.attach(json!({"msgtype": "m.audio", "body": VOICE_NAME}), VOICE_TYPE, data).await
     }
 
-    async fn attach(&self, mut content: Value, media_type: &str, data: Vec<u8>) -> Result<Value, ToolError> {
+    async fn attach(&self, content: Value, media_type: &str, data: Vec<u8>) -> Result<Value, ToolError> {
         self.check_ready()?;
-        content["info"] = json!({"mimetype": media_type, "size": data.len()});
-        if let Some(image) = media_type.starts_with("image/").then(|| imagesize::blob_size(&data).ok()).flatten() {
-            (content["info"]["w"], content["info"]["h"]) = (image.width.into(), image.height.into());
-        }
-        let (key, source) =
-            self.open().client().upload(&self.open().room, media_type, data).await.map_err(ToolError::Upload)?;
-        content[key] = source;
-        Ok(content)
+        self.open().client().attach(&self.open().room, content, media_type, data).await.map_err(ToolError::Upload)
     }
 }
 
 fn is_url(path: &str) -> bool {
     path.contains("://") || ["file:", "data:"].iter().any(|scheme| path.to_ascii_lowercase().starts_with(scheme))
-}
-
-/// The message type and media type that a file name implies.
-fn kind_of(name: &str) -> (&'static str, &'static str) {
-    match name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).as_deref() {
-        Some("png") => ("m.image", "image/png"),
-        Some("jpg" | "jpeg") => ("m.image", "image/jpeg"),
-        Some("webp") => ("m.image", "image/webp"),
-        Some("gif") => ("m.image", "image/gif"),
-        _ => ("m.file", "application/octet-stream"),
-    }
 }

@@ -17,7 +17,7 @@ pub fn hand_to_call(registration: &Registration<'_>, name: &str, message: &Messa
         registration
             .conversation
             .handoff
-            .change_turn(|turn| turn.worker = Some((message.from.name.clone(), message.text.clone())));
+            .change_turn(|turn| turn.worker = Some((message.from.shown().to_owned(), message.text.clone())));
     }
     listeners.tell(message.reply_to.as_ref()?, Word::Reply(Box::new(message.clone())));
     Some(call_id)

@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 
 use crate::crosstalk::store::identity::{MessageId, Ref};
 use crate::crosstalk::store::message::Message;
-use crate::crosstalk::store::receipt::Fate;
+use crate::crosstalk::store::receipt::{Ending, Fate, Receipt};
 use crate::support::lock;
 
 /// Progress reports that one wait takes in. Later ones arrive as turns.
@@ -16,7 +16,15 @@ const MAX_PROGRESS: usize = 20;
 /// News of a message that was sent.
 pub enum Word {
     Fate(Fate),
+    /// The turn has ended with no answer.
+    Ending(Box<Ending>),
     Reply(Box<Message>),
+}
+
+impl From<&Receipt> for Word {
+    fn from(receipt: &Receipt) -> Self {
+        receipt.ending.clone().map_or(Self::Fate(receipt.fate), Self::Ending)
+    }
 }
 
 struct Listener {

@@ -17,7 +17,7 @@ pub fn origin_of(message: &Message) -> Origin {
     }
     let answers = message.reply_to.iter().map(MessageId::to_string).chain([message.from.reference.as_str().to_owned()]);
     Origin::Peer {
-        addresses: [message.from.name.clone(), message.from.reference.to_string()],
+        addresses: [message.from.shown().to_owned(), message.from.reference.to_string()],
         pending: message.waiting.as_ref().map(pending),
         answers: answers.filter(|_| message.waiting.is_none()).collect(),
     }

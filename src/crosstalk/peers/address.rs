@@ -93,7 +93,11 @@ pub fn resolve(root: &Root, stale_after: Millis, address: &str, sender: &Ref) ->
     let address = text::line(address, 128);
     match (&named[..], absent) {
         ([only], _) => Ok(only.clone().into()),
-        ([], Some(known)) => Ok(Recipient { name: known.name, reference: known.reference, location: Location::Absent }),
+        ([], Some(known)) => Ok(Recipient {
+            name: known.alias.unwrap_or(known.name),
+            reference: known.reference,
+            location: Location::Absent,
+        }),
         ([], None) => {
             let others = peers(root, stale_after).into_iter().filter(|peer| peer.reference != sender.as_str());
             Err(AddressError::Unknown { address, live: listing(others.map(|peer| peer.name)) })

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::registry;
 use crate::crosstalk::config::Config;
-use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::identity::{self, Ref};
 use crate::crosstalk::store::root::Root;
+use crate::dsh::peers::RenameError;
+use crate::files::{self, FORMAT};
 use crate::private;
 use crate::support::Millis;
 
@@ -24,6 +25,9 @@ pub struct Identity {
     pub reference: Ref,
     /// The slug or configured name that the name was made from. A new one renames the conversation.
     pub base: String,
+    /// The name that a person gave it. `name` stays its own too, and is the one that allowlists see.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
 }
 
 /// `known/<ref>.state`, a stored format. It changes with every turn.
@@ -36,6 +40,9 @@ pub struct Activity {
     pub agent_turns: u32,
     /// How long its mail is held, for whichever process sweeps.
     pub hold_ms: Millis,
+    /// It ends with its process, so its name is freed once its mail would have expired.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transient: bool,
 }
 
 /// One conversation's files in `known/`.
@@ -55,7 +62,9 @@ impl Known<'_> {
     }
 
     pub fn identity(&self) -> Option<Identity> {
-        files::read::<Identity>(&self.path("json")).ok().filter(|known| identity::is_name(&known.name))
+        files::read::<Identity>(&self.path("json"))
+            .ok()
+            .filter(|known| identity::is_name(&known.name) && known.alias.as_deref().is_none_or(identity::is_name))
     }
 
     pub fn activity(&self) -> Option<Activity> {
@@ -74,7 +83,10 @@ impl Known<'_> {
     pub fn name(&self, cwd: &str, config: &Config) -> io::Result<String> {
         let base = config.name.clone().unwrap_or_else(|| identity::slug(cwd));
         let before = self.identity();
-        if let Some(known) = before.as_ref().filter(|known| known.base == base)
+        let is_current = |known: &&Identity| {
+            known.base == base || (config.name.is_none() && known.base == identity::ascii_slug(cwd))
+        };
+        if let Some(known) = before.as_ref().filter(is_current)
             && self.claim(&known.name)?
         {
             return Ok(known.name.clone());
@@ -87,6 +99,7 @@ impl Known<'_> {
                     name: name.clone(),
                     reference: self.reference.clone(),
                     base: base.clone(),
+                    alias: before.as_ref().and_then(|before| before.alias.clone()).filter(|alias| *alias != name),
                 };
                 files::store(&self.path("json"), &identity)?;
                 before.filter(|before| before.name != name).inspect(|before| self.release(&before.name));
@@ -94,6 +107,22 @@ impl Known<'_> {
             }
         }
         Err(io::Error::other("no name is free"))
+    }
+
+    /// Gives the conversation a further name, or with `None` takes it away.
+    pub fn set_alias(&self, alias: Option<String>, stale_after: Millis) -> Result<Option<String>, RenameError> {
+        let before = self.identity().ok_or(RenameError::Unknown)?;
+        let alias = alias.filter(|alias| *alias != before.name);
+        if let Some(alias) = &alias
+            && (self.unclaimed_names(stale_after).contains(alias)
+                || !self.claim(alias).or(Err(RenameError::NotStored))?)
+        {
+            return Err(RenameError::Taken);
+        }
+        files::store(&self.path("json"), &Identity { alias: alias.clone(), ..before.clone() })
+            .or(Err(RenameError::NotStored))?;
+        before.alias.filter(|before| Some(before) != alias.as_ref()).inspect(|before| self.release(before));
+        Ok(alias)
     }
 
     /// The original plugin's sessions claim nothing, but their names are taken too. Only their heartbeats are read,
@@ -121,7 +150,8 @@ impl Known<'_> {
 
     /// Frees the name and drops the rest.
     pub fn forget(&self) {
-        self.identity().inspect(|known| self.release(&known.name));
+        let names = self.identity().into_iter().flat_map(|known| [Some(known.name), known.alias]);
+        names.flatten().for_each(|name| self.release(&name));
         for extension in ["json", "state", "lock"] {
             let _ = fs::remove_file(self.path(extension));
         }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::registry::{Peer, Presence};
-use crate::crosstalk::store::files;
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::message::Route;
 use crate::crosstalk::store::root::Root;
+use crate::files;
 use crate::support::{Millis, now};
 
 /// `remote/machines.json`, a stored format: what the other machines last said of themselves.

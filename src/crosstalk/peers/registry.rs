@@ -3,14 +3,15 @@
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
-use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::message::Sender;
 use crate::crosstalk::store::root::Root;
+use crate::files::{self, FORMAT};
 use crate::support::{Millis, is_older_than, now};
 use crate::text;
 
 const MAX_CWD: usize = 1024;
+pub const MAX_TITLE: usize = 80;
 
 /// The original plugin deletes a heartbeat with any other status.
 #[napi(string_enum = "lowercase")]
@@ -51,6 +52,13 @@ pub struct Heartbeat {
     /// It works under the rights that its mail carries.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_rights: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<String>,
+    /// Its config has an allowlist that `mode` does not turn on. For `doctor`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allowlist_is_off: bool,
 }
 
 /// A row of `list_agents`.
@@ -68,12 +76,17 @@ pub struct Peer {
     /// Its turn waits for a person to approve or answer something.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub awaiting_approval: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The name of the Matrix room that it serves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<String>,
 }
 
 impl Heartbeat {
     pub fn of(sender: &Sender, status: Presence, started_at: Millis) -> Self {
         Self {
-            name: sender.name.clone(),
+            name: sender.shown().to_owned(),
             reference: sender.reference.clone(),
             pid: std::process::id(),
             cwd: sender.cwd.clone(),
@@ -87,6 +100,9 @@ impl Heartbeat {
             awaiting_approval: false,
             script: false,
             keeps_rights: true,
+            title: None,
+            room: None,
+            allowlist_is_off: false,
         }
     }
 
@@ -98,6 +114,8 @@ impl Heartbeat {
             cwd: text::line(&self.cwd, MAX_CWD),
             last_activity: self.last_activity.unwrap_or(self.heartbeat_at),
             awaiting_approval: self.awaiting_approval.then_some(true),
+            title: self.title.as_ref().map(|title| text::line(title, MAX_TITLE)),
+            room: self.room.as_ref().map(|room| text::line(room, MAX_TITLE)),
         }
     }
 }

@@ -7,12 +7,12 @@ use super::known::Known;
 use super::registry;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::send::receipts;
-use crate::crosstalk::store::files;
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::mailbox::{CORRUPT, Mailbox};
 use crate::crosstalk::store::receipt::Fate;
 use crate::crosstalk::store::root::Root;
 use crate::crosstalk::store::spool::{self, Cargo, Item};
+use crate::files;
 use crate::private;
 use crate::support::{HOUR, Millis};
 
@@ -34,13 +34,13 @@ pub fn stale(root: &Root, config: &Config) {
             let _ = fs::remove_file(path);
         }
     }
-    for reference in files::refs(&root.inboxes()).filter(|reference| !present.contains(reference)) {
+    for reference in Ref::all_in(&root.inboxes()).filter(|reference| !present.contains(reference)) {
         // It may have arrived since the registry was listed.
         if !root.heartbeat(&reference).exists() {
             Mailbox::of(root, &reference).close();
         }
     }
-    for reference in files::refs(&root.all_held()) {
+    for reference in Ref::all_in(&root.all_held()) {
         let heartbeat = registry::fresh(root, &reference, config.stale_after);
         if heartbeat.is_some_and(|beat| beat.parley.is_none()) {
             Mailbox::of(root, &reference).give_back();
@@ -77,8 +77,12 @@ fn expire(root: &Root, reference: &Ref, default_hold: Millis) {
     let _ = fs::remove_dir(&mailbox.held);
 }
 
-/// Run seldom: it looks at every file.
+/// It looks at every file, so all processes together run it about once an hour.
 pub fn leftovers(root: &Root) {
+    let stamp = root.known().join("swept");
+    if files::age(&stamp).is_some_and(|age| age < HOUR - 60_000) || files::replace(&stamp, &()).is_err() {
+        return;
+    }
     let remove_old = |directory: &Path, unread_too: bool| {
         for name in files::names(directory).filter(|name| unread_too || !files::is_finished(name)) {
             let limit = if name.ends_with(files::TEMPORARY) { HOUR } else { KEEP_LEFTOVERS };
@@ -89,9 +93,9 @@ pub fn leftovers(root: &Root) {
     };
     [root.registry(), root.spool()].iter().for_each(|directory| remove_old(directory, false));
     for parent in [root.inboxes(), root.all_held()] {
-        files::refs(&parent).for_each(|reference| remove_old(&parent.join(reference.as_str()), false));
+        Ref::all_in(&parent).for_each(|reference| remove_old(&parent.join(reference.as_str()), false));
     }
-    for reference in files::refs(&root.all_receipts()) {
+    for reference in Ref::all_in(&root.all_receipts()) {
         remove_old(&root.receipts(&reference), true);
         if !root.heartbeat(&reference).exists() {
             let _ = fs::remove_dir(root.receipts(&reference));
@@ -101,7 +105,10 @@ pub fn leftovers(root: &Root) {
         let Some(reference) = name.strip_suffix(".lock").and_then(Ref::parse) else { continue };
         let ages = [name, format!("{reference}.state")].map(|name| files::age(&root.known().join(name)));
         let known = Known { root, reference: &reference };
-        if ages.into_iter().flatten().all(|age| age > KEEP_NAMES) && matches!(known.try_serve(), Ok(Some(_))) {
+        let transient =
+            known.activity().filter(|activity| activity.transient && !Mailbox::of(root, &reference).held.exists());
+        let limit = transient.map_or(KEEP_NAMES, |activity| activity.hold_ms.max(HOUR));
+        if ages.into_iter().flatten().all(|age| age > limit) && matches!(known.try_serve(), Ok(Some(_))) {
             known.forget();
         }
     }

@@ -10,23 +10,27 @@ use tokio::time::{sleep, timeout};
 use super::label::{self, Style};
 use super::registration::{Departure, Registration};
 use super::{news, policy};
-use crate::crosstalk::ask::{answers, pending};
+use crate::crosstalk::ask::{answers, ending, pending};
 use crate::crosstalk::send::post::RECEIPT_WAIT;
-use crate::crosstalk::store::files::ReadError;
+use crate::crosstalk::send::receipts;
 use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::store::message::Message;
-use crate::crosstalk::store::receipt::Fate;
+use crate::crosstalk::store::receipt::{Fate, Receipt};
 use crate::dsh::handoff::{Delivery, Outcome};
-use crate::support::{Millis, is_older_than, lock, now};
+use crate::files::ReadError;
+use crate::support::{HOUR, Millis, is_older_than, lock, now};
 
 /// Files that are judged before other conversations get their turn on the thread.
 const BATCH: usize = 64;
+/// Turns that scripts may open in any hour, unless `maxAgentTurns` is higher.
+const SCRIPT_TURNS: u32 = 120;
 
 /// What is remembered of an accepted file. Its text stays on disk.
 struct Accepted {
     sent_at: Millis,
     /// Its sender has been told that it is held.
     held: bool,
+    from_script: bool,
 }
 
 struct Inbound<'a> {
@@ -117,8 +121,8 @@ impl Inbound<'_> {
             return self.answered.notify_one();
         }
         let mut queue = lock(&self.queue);
-        let mut accepted = Accepted { sent_at: message.sent_at, held: false };
-        if self.guard_is_up() {
+        let mut accepted = Accepted { sent_at: message.sent_at, held: false, from_script: message.from.script };
+        if self.must_wait(&accepted) {
             self.hold(&name, message, &mut accepted, Fate::LoopGuard);
         } else if conversation.handoff.is_busy()
             && now().saturating_sub(message.sent_at) < RECEIPT_WAIT.as_millis() as Millis
@@ -136,21 +140,35 @@ impl Inbound<'_> {
                 continue;
             };
             if !answers::settle(self.registration, &name, &call_id).await {
-                lock(&self.queue).insert(name.clone(), Accepted { sent_at: now(), held: false });
+                lock(&self.queue).insert(name.clone(), Accepted { sent_at: now(), held: false, from_script: false });
                 self.admitted.notify_one();
             }
             lock(&self.taken).remove(&name);
         }
     }
 
-    fn guard_is_up(&self) -> bool {
-        self.registration.conversation.state().agent_turns >= Some(self.registration.crosstalk.config.max_agent_turns)
+    /// Peers are limited by the loop guard. Scripts run with no person near, so they are limited by rate.
+    fn must_wait(&self, mail: &Accepted) -> bool {
+        let (mut state, limit) =
+            (self.registration.conversation.state(), self.registration.crosstalk.config.max_agent_turns);
+        if !mail.from_script {
+            return state.agent_turns >= Some(limit);
+        }
+        while state.script_turns.pop_front_if(|time| is_older_than(*time, HOUR)).is_some() {}
+        state.script_turns.len() >= SCRIPT_TURNS.max(limit) as usize
+    }
+
+    fn next(&self) -> Option<String> {
+        lock(&self.queue).iter().find(|(_, mail)| !self.must_wait(mail)).map(|(name, _)| name.clone())
     }
 
     fn hold(&self, name: &str, message: &Message, accepted: &mut Accepted, fate: Fate) {
         accepted.held = true;
         self.registration.mailbox.hold(name);
         self.registration.issue(message, fate);
+        if fate == Fate::LoopGuard {
+            news::report_hold(self.registration, message);
+        }
     }
 
     /// Holds all that waits until something changes, and expires what has waited too long.
@@ -181,11 +199,11 @@ impl Inbound<'_> {
                 self.admitted.notified().await;
             }
             conversation.handoff.free().await;
-            if self.guard_is_up() {
+            if self.next().is_none() {
                 self.stall(Fate::LoopGuard).await;
                 continue;
             }
-            let (live, repeat_warning) = (conversation.handoff.is_live(), conversation.state().bare_prompt);
+            let live = conversation.handoff.is_live();
             let session_id = || conversation.handoff.session_id().to_string();
             if !live && crosstalk.host.wake.call(session_id()).await.is_err() {
                 failed_wakes += 1;
@@ -197,7 +215,13 @@ impl Inbound<'_> {
                 continue;
             }
             failed_wakes = 0;
-            let Some(name) = lock(&self.queue).keys().next().cloned() else { continue };
+            if conversation.state().bare_prompt.is_none()
+                && let Ok(Some(facts)) = crosstalk.sessions.inspect.call(session_id()).await
+            {
+                conversation.state().note_preset(&facts);
+            }
+            let repeat_warning = conversation.state().bare_prompt.unwrap_or(true);
+            let Some(name) = self.next() else { continue };
             match self.read(&name) {
                 Ok(Some(message)) => {
                     if self.hand_over(&name, &message, repeat_warning).await == Outcome::Gone {
@@ -221,7 +245,10 @@ impl Inbound<'_> {
             conversation.handoff.deliver(&parcel, pending::origin_of(message), message.asker.clone()).await;
         match outcome {
             Outcome::Entered => {
-                *conversation.state().agent_turns.get_or_insert(0) += 1;
+                match message.from.script {
+                    true => conversation.state().script_turns.push_back(now()),
+                    false => *conversation.state().agent_turns.get_or_insert(0) += 1,
+                }
                 conversation.changed.notify_one();
                 self.registration.issue(message, Fate::Delivered);
                 mailbox.remove(name);
@@ -233,8 +260,13 @@ impl Inbound<'_> {
                     turn = ended => turn.ok(),
                     () = news::report_waits(self.registration, message) => None,
                 };
-                if message.waiting.is_some() && pending::is_unanswered(turn.and_then(|turn| turn.origin).as_ref()) {
-                    self.registration.issue(message, Fate::Unanswered);
+                if message.waiting.is_some()
+                    && pending::is_unanswered(turn.as_ref().and_then(|turn| turn.origin.as_ref()))
+                {
+                    let me = self.registration.sender();
+                    let receipt = receipts::new(&message.id, me.shown(), Fate::Unanswered);
+                    let ending = turn.map(|turn| Box::new(ending::of(&turn, me, message)));
+                    receipts::answer(&crosstalk.root, message, Receipt { ending, ..receipt });
                 }
             }
             Outcome::Removed | Outcome::Retracted => {

@@ -33,7 +33,7 @@ pub struct Style {
 }
 
 fn sender_name(message: &Message) -> String {
-    text::field(&message.from.name, MAX_NAME).replace([' ', '(', ')'], "-")
+    text::field(message.from.shown(), MAX_NAME).replace([' ', '(', ')'], "-")
 }
 
 fn summary(message: &Message) -> Option<String> {
@@ -67,6 +67,13 @@ pub fn labelled(heading: &str, body: &str) -> String {
     format!("{heading}\n\n{}", text::defuse(body, &MARKERS))
 }
 
+/// What a peer's turn came to, if it sent no answer.
+pub fn ending(peer: &str, final_text: Option<&str>, failure: Option<&str>) -> Vec<String> {
+    let failure = failure.map(|cause| format!("Its turn failed: {}", text::field(cause, MAX_SUMMARY)));
+    let heading = format!("[message from session {}: the final text of its turn]", text::field(peer, MAX_NAME));
+    failure.into_iter().chain(final_text.map(|text| labelled(&heading, text))).collect()
+}
+
 /// The same message always makes a parcel with the same ID, which is what lets the handoff take it only once.
 pub fn parcel(message: &Message, style: Style) -> Parcel {
     let (name, mut heading) = (sender_name(message), heading(message));
@@ -97,9 +104,11 @@ pub fn notice(receipt: &Receipt) -> Option<Parcel> {
         Status::Refused => "was not delivered",
     };
     let summary = format!("message to {} {outcome}", text::field(&receipt.to, MAX_NAME));
+    let said = format!("[crosstalk notice] Your {summary}: {}. Its ID is {}.", receipt.fate.reason(), receipt.id);
+    let ending = receipt.ending.iter().flat_map(|it| ending(&receipt.to, it.text.as_deref(), it.failure.as_deref()));
     Some(Parcel {
         id: format!("{ID_PREFIX}{NOTICE}{}-{:?}", receipt.id, receipt.fate),
-        text: format!("[crosstalk notice] Your {summary}: {}. Its ID is {}.", receipt.fate.reason(), receipt.id),
+        text: [said].into_iter().chain(ending).collect::<Vec<_>>().join("\n\n"),
         source: Source::Notice { plugin: PLUGIN.into(), summary },
     })
 }

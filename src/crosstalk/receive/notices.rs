@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
 use super::registration::{Departure, Registration};
-use super::{label, news};
+use super::{label, news, policy};
 use crate::crosstalk::ask::listeners::Word;
-use crate::crosstalk::store::files::{self, ReadError};
 use crate::crosstalk::store::receipt::Receipt;
 use crate::dsh::host::{Entry, Place};
+use crate::files::{self, ReadError};
 
 /// Notices that wait in DSH's queue at one time. The rest stay on disk.
 const MAX_QUEUED: usize = 20;
@@ -16,16 +16,16 @@ const MAX_QUEUED: usize = 20;
 pub async fn run(registration: &Registration<'_>) -> Departure {
     let conversation = registration.conversation;
     let directory = registration.crosstalk.root.receipts(&registration.me.reference);
-    let mut queued = HashSet::new();
+    let (mut queued, allowlist) = (HashSet::new(), registration.crosstalk.config.allowlist.as_ref());
     loop {
         conversation.receipts.notified().await;
         for name in files::json_names(&directory).collect::<BTreeSet<_>>() {
-            let notice = match files::read::<Receipt>(&directory.join(&name)) {
+            let notice = match files::read(&directory.join(&name)).map(|receipt| policy::screen(receipt, allowlist)) {
                 Ok(Receipt { news: Some(news), to, .. }) => {
                     news::act_on(registration, &to, &news).await;
                     None
                 }
-                Ok(receipt) if conversation.listeners.tell(&receipt.id, Word::Fate(receipt.fate)) => None,
+                Ok(receipt) if conversation.listeners.tell(&receipt.id, Word::from(&receipt)) => None,
                 Ok(receipt) => label::notice(&receipt),
                 Err(ReadError::Invalid(_)) => None,
                 Err(_) => continue,

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::crosstalk::store::message::{MAX_TEXT, Message, Sender};
-use crate::crosstalk::store::receipt::Fate;
+use crate::crosstalk::store::receipt::{Fate, Receipt};
 
 #[derive(Clone, Debug)]
 pub struct Allowlist {
@@ -40,6 +40,12 @@ impl Allowlist {
 fn normal(path: &str) -> String {
     let path = path.replace('\\', "/");
     if path.len() > 1 { path.trim_end_matches('/').to_owned() } else { path }
+}
+
+/// A peer whose mail would be refused gets no words in by way of a receipt either.
+pub fn screen(mut receipt: Receipt, allowlist: Option<&Allowlist>) -> Receipt {
+    receipt.ending.take_if(|ending| allowlist.is_some_and(|allowlist| !allowlist.admits(&ending.from)));
+    receipt
 }
 
 /// Why `message` is refused, if it is. Its file's owner was checked when it was read.

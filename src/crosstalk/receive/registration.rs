@@ -2,17 +2,18 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::atomic::Ordering;
 
 use crate::crosstalk::conversation::Conversation;
 use crate::crosstalk::peers::known::{Activity, Known};
 use crate::crosstalk::peers::registry::Heartbeat;
 use crate::crosstalk::send::receipts;
 use crate::crosstalk::service::Crosstalk;
-use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{Message, Sender};
 use crate::crosstalk::store::receipt::Fate;
 use crate::dsh::host::SessionFacts;
+use crate::files::{self, FORMAT};
 use crate::private;
 use crate::support::{Millis, now};
 
@@ -27,6 +28,7 @@ pub enum Departure {
 pub struct Registration<'a> {
     pub crosstalk: &'a Crosstalk,
     pub conversation: &'a Conversation,
+    /// As it was at the start. A person may have renamed it since.
     pub me: Sender,
     pub mailbox: Mailbox,
     _lock: File,
@@ -42,15 +44,19 @@ impl<'a> Registration<'a> {
         let reference = &conversation.reference;
         let known = Known { root, reference };
         let Some(lock) = known.try_serve()? else { return Ok(None) };
-        let cwd = config.cwd.clone().or(facts.cwd).unwrap_or_default();
+        let cwd = config.cwd.clone().or(facts.cwd.clone()).unwrap_or_default();
         let name = known.name(&cwd, config)?;
         {
             let mut state = conversation.state();
             state.agent_turns.get_or_insert_with(|| known.activity().map_or(0, |activity| activity.agent_turns));
             state.last_activity = state.last_activity.max(facts.last_event_at.unwrap_or_default() as Millis);
-            state.bare_prompt = facts.preset.as_deref() == Some("minimal");
+            if conversation.handoff.is_live() && facts.preset.is_some() {
+                state.note_preset(&facts);
+            }
         }
-        let me = Sender { session_id: Some(facts.session_id), ..Sender::local(name, reference.clone(), cwd) };
+        crosstalk.dsh.note_title(&facts.session_id, facts.title.as_deref());
+        let alias = known.identity().and_then(|identity| identity.alias);
+        let me = Sender { alias, session_id: Some(facts.session_id), ..Sender::local(name, reference.clone(), cwd) };
         let registration = Self { crosstalk, conversation, me, mailbox: Mailbox::of(root, reference), _lock: lock };
         registration.beat(true)?;
         Ok(Some(registration))
@@ -60,14 +66,19 @@ impl<'a> Registration<'a> {
         Known { root: &self.crosstalk.root, reference: &self.me.reference }
     }
 
+    pub fn sender(&self) -> Sender {
+        self.conversation.sender().unwrap_or_else(|| self.me.clone())
+    }
+
     pub fn issue(&self, message: &Message, fate: Fate) {
-        receipts::issue(&self.crosstalk.root, message, &self.me.name, fate);
+        receipts::issue(&self.crosstalk.root, message, self.sender().shown(), fate);
     }
 
     fn activity(&self) -> Activity {
         let state = self.conversation.state();
         let (last_activity, agent_turns) = (state.last_activity, state.agent_turns.unwrap_or(0));
-        Activity { parley: FORMAT, last_activity, agent_turns, hold_ms: self.crosstalk.config.hold }
+        let transient = self.crosstalk.transient.load(Ordering::Relaxed);
+        Activity { parley: FORMAT, last_activity, agent_turns, hold_ms: self.crosstalk.config.hold, transient }
     }
 
     pub(super) async fn keep_beating(&self) -> Departure {
@@ -95,12 +106,16 @@ impl<'a> Registration<'a> {
     }
 
     fn beat(&self, first: bool) -> io::Result<()> {
-        let Crosstalk { root, config, watcher, started_at, .. } = self.crosstalk;
+        let Crosstalk { root, config, watcher, started_at, dsh, .. } = self.crosstalk;
+        let session_id = self.conversation.handoff.session_id().as_str();
         let heartbeat = Heartbeat {
             last_activity: Some(self.activity().last_activity),
             stale_after_ms: Some(config.stale_after),
             awaiting_approval: self.conversation.awaits_person(),
-            ..Heartbeat::of(&self.me, self.conversation.presence(), *started_at)
+            title: dsh.title(session_id),
+            room: dsh.observers().iter().find_map(|row| row.room_of(session_id)),
+            allowlist_is_off: config.allowlist_is_off,
+            ..Heartbeat::of(&self.sender(), self.conversation.presence(), *started_at)
         };
         // The heartbeat comes first, because a sweep removes an inbox that has none.
         files::within(&root.registry(), || files::refresh(&root.heartbeat(&self.me.reference), &heartbeat))?;

@@ -10,7 +10,7 @@ use crate::bridge::room::stream;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;
 use crate::crosstalk::config::Config;
-use crate::crosstalk::store::watcher::Watcher;
+use crate::watcher::Watcher;
 
 /// Carries mail until it is dropped, and keeps the bridge's status told.
 pub async fn carry(bridge: &Arc<Bridge>, config: Config, watcher: Arc<Watcher>) {

@@ -1,7 +1,5 @@
 //! The `remote` part of crosstalk's config.
 
-use serde_json::Value;
-
 use crate::config::{ConfigError, Fields, invalid};
 use crate::crosstalk::store::identity;
 use crate::matrix::address;
@@ -16,8 +14,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
-        let fields = Fields(raw);
+    pub fn parse(fields: Fields<'_>) -> Result<Self, ConfigError> {
         fields.only(&["roomId", "machine", "users"])?;
         let Some(room) = fields.parsed("roomId", address::room, address::ROOM_FORMS)? else {
             return invalid("roomId", "is required");

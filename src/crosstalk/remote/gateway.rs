@@ -17,13 +17,13 @@ use crate::bridge::supervisor::Bridge;
 use crate::crosstalk::config::Config;
 use crate::crosstalk::peers::machines::Directory;
 use crate::crosstalk::peers::registry::Peer;
-use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::root::Root;
 use crate::crosstalk::store::spool::Item;
-use crate::crosstalk::store::watcher::Watcher;
+use crate::files::{self, FORMAT};
 use crate::journal::room::StoredRoom;
 use crate::private;
 use crate::support::{Millis, lock, now};
+use crate::watcher::Watcher;
 
 /// The type of our events, which shows only inside the ciphertext.
 pub const EVENT_TYPE: &str = "dsh-parley.crosstalk";

@@ -1,5 +1,6 @@
 //! From the room to mailboxes. The room's stream has already proven each event's sender.
 
+use std::collections::HashMap;
 use std::fs;
 
 use ruma::UserId;
@@ -12,12 +13,12 @@ use crate::bridge::room::reader::{Batch, Reader};
 use crate::crosstalk::peers::known::Known;
 use crate::crosstalk::peers::registry;
 use crate::crosstalk::send::receipts;
-use crate::crosstalk::store::files::FORMAT;
 use crate::crosstalk::store::identity::{Ref, is_name};
 use crate::crosstalk::store::mailbox::Mailbox;
-use crate::crosstalk::store::message::{Message, Route};
+use crate::crosstalk::store::message::{Message, Route, Sender};
 use crate::crosstalk::store::receipt::{self, Fate, Receipt};
 use crate::crosstalk::store::spool::{Cargo, Item};
+use crate::files::FORMAT;
 use crate::matrix::events::event::Event;
 use crate::support::{HOUR, Millis, is_older_than, lock, now};
 use crate::text;
@@ -111,7 +112,7 @@ impl Gateway {
             }
             for item in wire.items.iter().filter(|item| item.to.machine == self.remote.machine) {
                 let Cargo::Mail { message, .. } = &item.cargo else { continue };
-                let sender = (message.from.name.clone(), message.from.reference.clone());
+                let sender = (message.from.shown().to_owned(), message.from.reference.clone());
                 if is_name(&sender.0) && !machine.correspondents.contains(&sender) {
                     machine.correspondents.push(sender);
                 }
@@ -123,17 +124,39 @@ impl Gateway {
     async fn unload(&self, item: &Item, wire: &Wire) -> Result<()> {
         match &item.cargo {
             Cargo::Mail { message, .. } if is_name(&message.from.name) => {
-                self.deliver(&item.to.reference, arrived(message, &wire.machine), wire.hold_ms).await
+                let mut message =
+                    Message { taken_by: None, from: arrived(&message.from, &wire.machine), ..(**message).clone() };
+                message.waiting.iter_mut().for_each(|waiting| self.translate(waiting, &wire.machine));
+                self.deliver(&item.to.reference, message, wire.hold_ms).await
             }
             Cargo::Mail { .. } => Ok(()),
             Cargo::Receipt(receipt) => {
                 let to = format!("{}@{}", text::line(&receipt.to, 64), wire.machine);
-                receipt::file(&self.root, &item.to.reference, &Receipt { to, ..receipt.clone() })
+                let mut ending = receipt.ending.clone();
+                ending.iter_mut().for_each(|ending| ending.from = arrived(&ending.from, &wire.machine));
+                receipt::file(&self.root, &item.to.reference, &Receipt { to, ending, ..receipt.clone() })
                     .map_err(storage_failed)?;
                 // It may be in either place, if the receipt has overtaken the answer to our own request.
                 let _ = [self.root.spool(), self.root.sent()]
                     .map(|directory| fs::remove_file(directory.join(format!("{}.json", receipt.id))));
                 Ok(())
+            }
+        }
+    }
+
+    /// Turns the refs of those who wait, as `machine` knows them, into ours. A chain may have passed through here.
+    fn translate(&self, waiting: &mut [Ref], machine: &str) {
+        let alias = |machine: &str, reference: &Ref| {
+            Route { machine: machine.to_owned(), reference: reference.clone() }.alias()
+        };
+        let ours: HashMap<Ref, Ref> =
+            registry::refs(&self.root).map(|own| (alias(&self.remote.machine, &own), own)).collect();
+        for waiter in waiting {
+            match ours.get(waiter) {
+                Some(own) => *waiter = own.clone(),
+                // A third machine's peer has the same ref everywhere but at home.
+                None if lock(&self.directory).find(waiter.as_str()).is_some() => {}
+                None => *waiter = alias(machine, waiter),
             }
         }
     }
@@ -158,14 +181,16 @@ impl Gateway {
     }
 }
 
-/// The message as this machine knows it. Whatever it says of its sender, it is from `machine`.
-fn arrived(message: &Message, machine: &str) -> Message {
-    let route = |reference: &Ref| Route { machine: machine.to_owned(), reference: reference.clone() };
-    let mut arrived = Message { taken_by: None, ..message.clone() };
-    arrived.from.name = format!("{}@{machine}", message.from.name);
-    arrived.from.reference = route(&message.from.reference).alias();
-    arrived.from.remote = Some(route(&message.from.reference));
-    (arrived.from.uid, arrived.from.session_id) = (None, None);
-    arrived.waiting.iter_mut().flatten().for_each(|waiter| *waiter = route(waiter).alias());
-    arrived
+/// A sender as this machine knows it. Whatever it says of itself, it is from `machine`.
+fn arrived(sender: &Sender, machine: &str) -> Sender {
+    let route = Route { machine: machine.to_owned(), reference: sender.reference.clone() };
+    Sender {
+        name: format!("{}@{machine}", sender.name),
+        alias: sender.alias.as_ref().filter(|alias| is_name(alias)).map(|alias| format!("{alias}@{machine}")),
+        reference: route.alias(),
+        remote: Some(route),
+        uid: None,
+        session_id: None,
+        ..sender.clone()
+    }
 }

@@ -7,3 +7,4 @@ pub mod inbound;
 pub mod outbound;
 pub mod presence;
 pub mod reporter;
+pub mod room;

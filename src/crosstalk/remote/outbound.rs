@@ -16,8 +16,8 @@ use crate::bridge::outbox::retry::{SendError, Sent};
 use crate::bridge::status::codes::Detail;
 use crate::crosstalk::peers::registry::{self, Peer};
 use crate::crosstalk::peers::sweep;
-use crate::crosstalk::store::files::{self, FORMAT};
 use crate::crosstalk::store::spool::{self, Cargo, Item};
+use crate::files::{self, FORMAT};
 use crate::support::{fits_within, lock, now};
 
 const MAX_PEER_BYTES: usize = 14_000;

@@ -1,7 +1,7 @@
 //! When a machine announces its conversations. Every event carries the list, so this is only about events that would
 //! carry nothing else. `docs/remote.md` works out what these numbers cost a homeserver.
 
-use crate::crosstalk::peers::registry::Peer;
+use crate::crosstalk::peers::registry::{MAX_TITLE, Peer};
 use crate::support::{HOUR, Millis};
 use crate::text;
 
@@ -12,7 +12,8 @@ pub const KEEPALIVE: Millis = 6 * HOUR;
 
 /// A peer as it travels between machines.
 pub fn abridged(peer: Peer) -> Peer {
-    Peer { cwd: text::line(&peer.cwd, 200), ..peer }
+    let [title, room] = [&peer.title, &peer.room].map(|text| Some(text::line(text.as_ref()?, MAX_TITLE)));
+    Peer { cwd: text::line(&peer.cwd, 200), title, room, ..peer }
 }
 
 pub struct Announcer {

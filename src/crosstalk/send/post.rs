@@ -10,12 +10,12 @@ use tokio_util::sync::CancellationToken;
 use super::report::{Report, WaitOutcome};
 use crate::crosstalk::ask::listeners::Word;
 use crate::crosstalk::peers::address::{Location, Recipient};
-use crate::crosstalk::store::files::FORMAT;
 use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{MAX_SUMMARY, MAX_TEXT, Message};
 use crate::crosstalk::store::receipt::{Fate, Status};
 use crate::crosstalk::store::root::Root;
 use crate::crosstalk::store::spool::{self, Cargo};
+use crate::files::FORMAT;
 use crate::private;
 
 pub const RECEIPT_WAIT: Duration = Duration::from_secs(2);
@@ -75,6 +75,8 @@ pub async fn send(
         outcome: None,
         replies: Vec::new(),
         awaiting_approval: false,
+        final_text: None,
+        failure: None,
     };
     if !store(root, recipient, message).await? {
         report.note(Word::Fate(Fate::MailboxFull));

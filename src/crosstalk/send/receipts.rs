@@ -1,14 +1,14 @@
 //! Sends a receipt to a sender on this machine or another.
 
-use crate::crosstalk::store::files::FORMAT;
 use crate::crosstalk::store::identity::{MessageId, Ref};
 use crate::crosstalk::store::message::{Message, Route};
 use crate::crosstalk::store::receipt::{self, Fate, News, Receipt};
 use crate::crosstalk::store::root::Root;
 use crate::crosstalk::store::spool::{self, Cargo};
+use crate::files::FORMAT;
 
 pub fn new(id: &MessageId, to: &str, fate: Fate) -> Receipt {
-    Receipt { parley: FORMAT, id: id.clone(), to: to.to_owned(), fate, news: None }
+    Receipt { parley: FORMAT, id: id.clone(), to: to.to_owned(), fate, news: None, ending: None }
 }
 
 pub fn news(id: &MessageId, to: &str, news: News) -> Receipt {

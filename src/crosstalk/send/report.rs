@@ -23,6 +23,11 @@ pub struct Report {
     pub replies: Vec<Reply>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub awaiting_approval: bool,
+    /// With the outcome `unanswered`: what the peer said at the end of its turn, and why that turn failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -52,6 +57,12 @@ impl Report {
                 }
                 if fate == Fate::Unanswered {
                     self.outcome.get_or_insert(WaitOutcome::Unanswered);
+                }
+            }
+            Word::Ending(ending) => {
+                self.note(Word::Fate(Fate::Unanswered));
+                if self.outcome == Some(WaitOutcome::Unanswered) {
+                    (self.final_text, self.failure) = (ending.text, ending.failure);
                 }
             }
             Word::Reply(reply) => {

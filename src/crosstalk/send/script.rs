@@ -12,16 +12,17 @@ use super::report::Report;
 use crate::crosstalk::ask::listeners::{Listeners, Wait, Word};
 use crate::crosstalk::peers::address::Recipient;
 use crate::crosstalk::peers::registry::{Heartbeat, Presence};
-use crate::crosstalk::store::files;
 use crate::crosstalk::store::identity::{MessageIds, Ref};
 use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{Message, Sender};
 use crate::crosstalk::store::receipt::{Fate, Receipt};
 use crate::crosstalk::store::root::Root;
+use crate::files;
 use crate::private;
 use crate::support::{now, random_hex};
 
 const NAME: &str = "script";
+const TOO_OFTEN: &str = "scripts have opened too many turns there in the last hour; it is delivered once there is room";
 const POLL: Duration = Duration::from_millis(20);
 const POLLS_PER_BEAT: u32 = 250;
 
@@ -69,11 +70,14 @@ impl Script {
             }
         };
         let never = CancellationToken::new();
-        tokio::select! {
+        let report = tokio::select! {
             biased;
             failure = collect => failure,
             report = post::send(&self.root, recipient, &message, words, wait, &never) => report,
-        }
+        };
+        report.map(|report| {
+            if report.reason == Fate::LoopGuard.reason() { Report { reason: TOO_OFTEN, ..report } } else { report }
+        })
     }
 
     fn beat(&self) -> std::io::Result<()> {
@@ -94,7 +98,7 @@ impl Script {
         let directory = self.root.receipts(&self.me.reference);
         for path in files::json_names(&directory).map(|name| directory.join(name)) {
             if let Ok(receipt) = files::read::<Receipt>(&path) {
-                listeners.tell(&receipt.id, Word::Fate(receipt.fate));
+                listeners.tell(&receipt.id, (&receipt).into());
             }
             let _ = fs::remove_file(path);
         }

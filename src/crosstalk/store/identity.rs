@@ -62,6 +62,11 @@ impl Ref {
         &self.0
     }
 
+    /// The refs that have a subdirectory of `directory`.
+    pub fn all_in(directory: &std::path::Path) -> impl Iterator<Item = Self> + use<> {
+        crate::files::names(directory).filter_map(|name| Self::parse(&name))
+    }
+
     /// Derived, so that it survives even the loss of the crosstalk directory.
     pub fn of(session_id: &str) -> Self {
         Self(format!("ct-{}", digest(session_id, 13)))
@@ -96,11 +101,29 @@ pub fn is_name(text: &str) -> bool {
         && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
+/// A name from any words, in any script. `None` if they have no letter or digit.
+pub fn name_from(words: &str) -> Option<String> {
+    ascii_words(&deunicode::deunicode_with_tofu(words, " "), MAX_NAME)
+}
+
+/// What a conversation in this folder is named after.
 pub fn slug(cwd: &str) -> String {
-    let base = cwd.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default().to_ascii_lowercase();
-    let words: Vec<&str> = base.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let slug = shorten(&words.join("-")).to_owned();
-    if slug.is_empty() { "root".into() } else { slug }
+    ascii_slug(&deunicode::deunicode_with_tofu(folder(cwd), " ").replace(['/', '\\'], " "))
+}
+
+fn folder(cwd: &str) -> &str {
+    cwd.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default()
+}
+
+/// The slug of the first release, which dropped every other letter.
+pub fn ascii_slug(cwd: &str) -> String {
+    ascii_words(folder(cwd), MAX_SLUG).unwrap_or_else(|| "root".into())
+}
+
+fn ascii_words(text: &str, limit: usize) -> Option<String> {
+    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let name = words.join("-").to_ascii_lowercase();
+    (!name.is_empty()).then(|| name[..name.len().min(limit)].trim_end_matches('-').to_owned())
 }
 
 fn shorten(name: &str) -> &str {
@@ -121,9 +144,13 @@ mod tests {
 
     #[test]
     fn slugs() {
-        for (cwd, expected) in
-            [("/a/My Repo (2)/", "my-repo-2"), ("C:\\work\\Api", "api"), ("/", "root"), ("/项目", "root")]
-        {
+        for (cwd, expected) in [
+            ("/a/My Repo (2)/", "my-repo-2"),
+            ("C:\\work\\Api", "api"),
+            ("/", "root"),
+            ("/后端", "hou-duan"),
+            ("/Café", "cafe"),
+        ] {
             assert_eq!(slug(cwd), expected);
         }
     }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::files::{self, ReadError};
 use super::identity::Ref;
 use super::message::Message;
 use super::root::Root;
+use crate::files::{self, ReadError};
 use crate::private;
 
 pub const MAX_DEPTH: usize = 10_000;

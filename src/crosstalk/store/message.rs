@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::files::FORMAT;
 use super::identity::{MessageId, Ref};
+use crate::files::FORMAT;
 use crate::private;
 use crate::rights::{Asker, Rights};
 use crate::support::{Millis, now};
@@ -69,7 +69,10 @@ impl Route {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sender {
+    /// The name that it was given first. Allowlists see only this one.
     pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
     #[serde(rename = "ref")]
     pub reference: Ref,
     pub cwd: String,
@@ -87,7 +90,12 @@ pub struct Sender {
 impl Sender {
     /// A sender on this machine, as this OS user.
     pub fn local(name: String, reference: Ref, cwd: String) -> Self {
-        Self { name, reference, cwd, session_id: None, uid: private::uid(), script: false, remote: None }
+        Self { name, alias: None, reference, cwd, session_id: None, uid: private::uid(), script: false, remote: None }
+    }
+
+    /// The name that people and agents see.
+    pub fn shown(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
     }
 }
 

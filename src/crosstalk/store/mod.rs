@@ -1,10 +1,8 @@
 //! The crosstalk directory: its layout, its files and their formats.
 
-pub mod files;
 pub mod identity;
 pub mod mailbox;
 pub mod message;
 pub mod receipt;
 pub mod root;
 pub mod spool;
-pub mod watcher;

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::files;
 use super::identity::{MessageId, Ref};
+use super::message::Sender;
 use super::root::Root;
 use crate::dsh::peers::StopRequest;
+use crate::files;
 use crate::rights::Asker;
 use crate::support::Millis;
 
@@ -88,6 +89,18 @@ pub struct Receipt {
     /// Comes with the fate `delivered`, which is all that an older reader takes it for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub news: Option<News>,
+    /// Comes with the fate `unanswered`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Box<Ending>>,
+}
+
+/// What the turn that an ask opened came to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    /// So that the asker's allowlist can judge the text as it would an answer.
+    pub from: Sender,
+    pub text: Option<String>,
+    pub failure: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +108,8 @@ pub struct Receipt {
 pub enum News {
     /// The turn that the message opened waits for a person.
     Waits { asker: Box<Asker>, cwd: String, since: Millis },
+    /// The loop guard holds the message.
+    Held { asker: Box<Asker> },
     /// For the worker, from the room that it works for.
     Stop(StopRequest),
 }
@@ -104,6 +119,7 @@ impl Receipt {
     pub fn key(&self) -> String {
         match &self.news {
             Some(News::Waits { since, .. }) => format!("{}.waits-{since}", self.id),
+            Some(News::Held { .. }) => format!("{}.held", self.id),
             _ => format!("{}.{:?}", self.id, self.fate),
         }
     }

@@ -5,11 +5,11 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, FORMAT};
 use super::mailbox::{CORRUPT, MAX_DEPTH};
 use super::message::{Message, Route};
 use super::receipt::Receipt;
 use super::root::Root;
+use crate::files::{self, FORMAT};
 
 /// With a machine's list of peers beside it, this fits one encrypted event.
 pub const MAX_MESSAGE_BYTES: usize = 30_000;

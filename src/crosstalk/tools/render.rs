@@ -5,9 +5,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::specs::{LIST, Stock};
-use crate::crosstalk::peers::registry::Peer;
+use crate::crosstalk::peers::registry::{MAX_TITLE, Peer};
 use crate::crosstalk::receive::label;
 use crate::support::rfc3339;
+use crate::text;
 
 #[napi(object, object_from_js = false)]
 #[derive(Debug, Default, PartialEq)]
@@ -88,7 +89,8 @@ pub fn describe_report(report: &Value) -> String {
         .into_iter()
         .flatten()
         .map(|reply| label::labelled(&text(&reply["heading"]), &text(&reply["text"])));
-    [format!("{sent}{outcome}{approval}")].into_iter().chain(replies).collect::<Vec<_>>().join("\n\n")
+    let ending = label::ending(&text(&report["to"]), report["finalText"].as_str(), report["failure"].as_str());
+    [format!("{sent}{outcome}{approval}")].into_iter().chain(replies).chain(ending).collect::<Vec<_>>().join("\n\n")
 }
 
 fn peer_lines(rows: &[Value]) -> String {
@@ -101,7 +103,17 @@ pub fn describe_peer(peer: &Peer) -> String {
     let status = json!(peer.status);
     let approval = if peer.awaiting_approval == Some(true) { ", waiting for a person's approval" } else { "" };
     let status = format!("{}{approval}", status.as_str().unwrap_or_default());
-    format!("{} [{status}] — {} ({}, last active {})", peer.name, peer.cwd, peer.reference, rfc3339(peer.last_activity))
+    let quoted = |what: &str, text: &Option<String>| {
+        text.as_ref().map(|text| format!(", {what} \"{}\"", text::field(text, MAX_TITLE)))
+    };
+    let about: String = [quoted("title", &peer.title), quoted("room", &peer.room)].into_iter().flatten().collect();
+    format!(
+        "{} [{status}] — {} ({}, last active {}){about}",
+        peer.name,
+        peer.cwd,
+        peer.reference,
+        rfc3339(peer.last_activity)
+    )
 }
 
 #[cfg(test)]

@@ -35,6 +35,26 @@ impl Session {
         credentials: &Credentials,
         store: Arc<dyn LoginStore>,
     ) -> Result<Self, MatrixError> {
+        match Self::sign_in(server, user_id, credentials, store).await {
+            // A server answers for another server's account as it does for a wrong password.
+            Err(MatrixError::Rejected(Rejection::Password | Rejection::Token))
+                if server
+                    .name()
+                    .await
+                    .is_some_and(|name| !name.eq_ignore_ascii_case(user_id.server_name().as_str())) =>
+            {
+                Err(Rejection::OtherServer.into())
+            }
+            opened => opened,
+        }
+    }
+
+    async fn sign_in(
+        server: &Server,
+        user_id: &UserId,
+        credentials: &Credentials,
+        store: Arc<dyn LoginStore>,
+    ) -> Result<Self, MatrixError> {
         let store = (credentials.password.is_some() || credentials.browser_device.is_some()).then_some(store);
         let login = match &store {
             Some(store) => {

@@ -6,8 +6,11 @@ use matrix_sdk_crypto::UserIdentity;
 use ruma::UserId;
 
 use super::machine::{Crypto, failed};
-use super::status::Doubt;
+use super::status::{Doubt, Proof};
 use crate::matrix::error::MatrixError;
+use crate::text;
+
+const MAX_SESSIONS: usize = 10;
 
 impl Crypto {
     /// Why the sender of a decrypted event is not proven, if that is so.
@@ -38,6 +41,23 @@ impl Crypto {
                 && device.curve25519_key().is_some_and(|key| key.to_base64() == *curve25519_key)
         });
         Ok((!direct || !signed || encryption.forwarder.is_some()).then_some(Doubt::Unsigned))
+    }
+
+    /// From the keys that we have already. `None` while we know of no session of theirs.
+    pub async fn proof_of(&self, user_id: &UserId) -> Option<Proof> {
+        let identity = self.machine.get_identity(user_id, None).await.ok()?;
+        let devices = self.machine.get_user_devices(user_id, None).await.ok()?;
+        let (signed, unsigned): (Vec<_>, Vec<_>) =
+            devices.devices().partition(|device| device.is_cross_signed_by_owner());
+        let changed = matches!(identity, Some(UserIdentity::Other(other)) if other.identity_needs_user_approval() || other.has_verification_violation());
+        let mut unsigned_sessions: Vec<_> = unsigned
+            .iter()
+            .map(|device| text::line(device.display_name().unwrap_or(device.device_id().as_str()), 60))
+            .collect();
+        unsigned_sessions.sort();
+        unsigned_sessions.truncate(MAX_SESSIONS);
+        let doubt = if changed { Some(Doubt::IdentityChanged) } else { signed.is_empty().then_some(Doubt::Unsigned) };
+        (signed.len() + unsigned.len() > 0).then_some(Proof { doubt, unsigned_sessions })
     }
 
     /// Takes the user's present identity as the one to expect.

@@ -4,7 +4,8 @@ use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
 #[napi(object, object_from_js = false)]
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DeviceStatus {
     pub id: String,
     /// Its Ed25519 key. Absent until it serves an encrypted room.
@@ -17,7 +18,8 @@ pub struct DeviceStatus {
 
 /// What keeps the device from being signed or the backup from being used. Messages flow all the same.
 #[napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Recovery {
     #[error("the account's recovery key is not set, and signing this device and reading the backup need it")]
     KeyMissing,
@@ -32,14 +34,16 @@ pub enum Recovery {
 }
 
 #[napi(object, object_from_js = false, js_name = "Doubted")]
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Unverified {
     pub user_id: String,
     pub doubt: Doubt,
 }
 
 #[napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     #[error("it came from a device that its owner has not cross-signed")]
     Unsigned,
@@ -110,4 +114,15 @@ pub enum VerificationStage {
 pub struct Emoji {
     pub symbol: String,
     pub name: String,
+}
+
+/// Whether a user's sessions can give the proof that approvals and commands need in an encrypted room.
+#[napi(object, object_from_js = false)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Proof {
+    /// Set if none of them can.
+    pub doubt: Option<Doubt>,
+    /// The names of those that are not cross-signed.
+    pub unsigned_sessions: Vec<String>,
 }

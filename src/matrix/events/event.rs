@@ -16,6 +16,8 @@ pub const SEND_ID: &str = "dsh-parley.send_id";
 /// The content key that marks the bridge's own posts, which no agent reads.
 pub const OWN_POST: &str = "dsh-parley.aside";
 
+/// The content key that marks what a script has posted as the agent, which the agent reads as context.
+pub const SCRIPT_POST: &str = "dsh-parley.script";
 pub const MESSAGE: &str = "m.room.message";
 pub const REACTION: &str = "m.reaction";
 pub const ENCRYPTED: &str = "m.room.encrypted";

@@ -38,13 +38,37 @@ impl Server {
             Err(error @ (MatrixError::Unreachable | MatrixError::Certificate)) => return Err(error),
             other => other,
         };
-        let file = self.request(Method::GET, &[".well-known", "matrix", "client"]).json::<Value>().await;
-        let named = file
-            .ok()
-            .and_then(|file| address::homeserver(file["m.homeserver"]["base_url"].as_str()?)?.into_iter().next());
-        let delegate =
-            Self { base: named.filter(|base| self.may_refer_to(base)).map_or(redirected, Ok)?, client: self.client };
+        let delegate = Self { base: self.delegate().await.map_or(redirected, Ok)?, client: self.client };
         Ok(Self { base: delegate.probe().await?, ..delegate })
+    }
+
+    /// The homeserver of the server name in a user ID. There the well-known file comes first.
+    pub async fn of_name(name: &ruma::ServerName) -> Result<Self, MatrixError> {
+        let (client, candidates) = (client::client()?, address::homeserver(name.as_str()).unwrap_or_default());
+        for base in candidates.iter().cloned() {
+            if let Some(named) = (Self { client: client.clone(), base }).delegate().await {
+                return Self::discover(&[named]).await;
+            }
+        }
+        Self::discover(&candidates).await
+    }
+
+    pub fn address(&self) -> &str {
+        self.base.as_str().trim_end_matches('/')
+    }
+
+    /// The server name of its accounts, if it tells.
+    pub async fn name(&self) -> Option<String> {
+        self.request(Method::GET, &["_matrix", "key", "v2", "server"]).text("server_name").await.ok()
+    }
+
+    /// The address that its well-known file names.
+    async fn delegate(&self) -> Option<Url> {
+        let file = self.request(Method::GET, &[".well-known", "matrix", "client"]).json::<Value>().await.ok()?;
+        address::homeserver(file["m.homeserver"]["base_url"].as_str()?)?
+            .into_iter()
+            .next()
+            .filter(|base| self.may_refer_to(base))
     }
 
     /// Gives the base address that has answered.

@@ -54,6 +54,10 @@ impl Roster {
         self.members.get(user_id).filter(|member| member.joined).map(|member| member.since)
     }
 
+    pub fn has(&self, user_id: &str) -> bool {
+        self.members.contains_key(user_id)
+    }
+
     /// Joined and invited.
     pub fn count(&self) -> usize {
         self.members.len()

@@ -143,6 +143,12 @@ fn invitation(events: &Events, me: &UserId) -> Invitation {
             invitation.inviter = event["sender"].as_str().and_then(|sender| UserId::parse(sender).ok());
         }
     }
+    // A direct chat has no name, and goes by its inviter's.
+    let inviter = events
+        .values()
+        .into_iter()
+        .find(|event| invitation.inviter.as_ref().is_some_and(|inviter| event["state_key"] == inviter.as_str()));
+    invitation.name = invitation.name.or_else(|| Some(text::line(inviter?["content"]["displayname"].as_str()?, 120)));
     invitation
 }
 

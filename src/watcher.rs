@@ -10,7 +10,7 @@ use notify::event::{ModifyKind, RenameMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::Notify;
 
-use super::files;
+use crate::files;
 use crate::support::lock;
 
 /// A directory's time is coarse, so one that changed this recently may change again without showing it.
@@ -138,7 +138,7 @@ fn brings_a_file(kind: EventKind) -> bool {
 }
 
 fn warn(error: &notify::Error) {
-    tracing::warn!("crosstalk cannot watch its directories and polls them instead: {error}");
+    tracing::warn!("cannot watch directories, and polls them instead: {error}");
 }
 
 #[cfg(all(test, unix))]

@@ -6,8 +6,8 @@ use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::status::codes::Detail;
-use super::status::report::Invitation;
+use crate::bridge::status::codes::Detail;
+use crate::bridge::status::report::Invitation;
 use crate::matrix::address::MAX_ID;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
@@ -121,5 +121,10 @@ fn joined(id: &str, room: &Value) -> JoinedRoom {
 fn invitation(id: &str, room: &Value, user_id: &str) -> Invitation {
     let invite = state(room).find(|event| event["type"] == "m.room.member" && event["state_key"] == user_id);
     let inviter = invite.and_then(|invite| invite["sender"].as_str()).map(|inviter| text::line(inviter, MAX_ID));
-    Invitation { room_id: text::line(id, MAX_ID), name: name(room), inviter }
+    // A direct chat has no name, and goes by its inviter's.
+    let inviter_name = || {
+        let member = state(room).find(|event| event["state_key"].as_str() == inviter.as_deref())?;
+        Some(text::line(member["content"]["displayname"].as_str()?, 120))
+    };
+    Invitation { room_id: text::line(id, MAX_ID), name: name(room).or_else(inviter_name), inviter }
 }

@@ -1,4 +1,4 @@
-//! The only ways in which crosstalk's files are read and written.
+//! Small JSON files by which processes of one OS user talk to each other.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -9,7 +9,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use super::identity::Ref;
 use crate::private;
 use crate::support::Millis;
 
@@ -32,6 +31,10 @@ pub enum ReadError {
 
 /// Reads a regular file of this OS user's, within the size limit.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, ReadError> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+pub fn read_up_to<T: DeserializeOwned>(path: &Path, limit: u64) -> Result<T, ReadError> {
     let invalid = |why: &str| Err(ReadError::Invalid(why.to_owned()));
     let missing_or_io =
         |error: io::Error| if error.kind() == io::ErrorKind::NotFound { ReadError::Missing } else { error.into() };
@@ -43,11 +46,11 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, ReadError> {
     if !private::is_ours(&metadata) {
         return invalid("it belongs to another OS user");
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return invalid("it is larger than 1 MiB");
+    if metadata.len() > limit {
+        return invalid(&format!("it is larger than {} MiB", limit >> 20));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path).map_err(missing_or_io)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    File::open(path).map_err(missing_or_io)?.take(limit).read_to_end(&mut bytes)?;
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     serde_json::from_slice(json).or_else(|error| {
         invalid(&format!("it is not the expected UTF-8 JSON (line {}, column {})", error.line(), error.column()))
@@ -135,11 +138,6 @@ pub fn in_order<Names: Iterator<Item = String>>(list: impl Fn() -> Names) -> BTr
 
 pub fn is_finished(name: &str) -> bool {
     name.ends_with(".json") && !name.ends_with(".tmp.json")
-}
-
-/// The refs that have a subdirectory of `directory`.
-pub fn refs(directory: &Path) -> impl Iterator<Item = Ref> + use<> {
-    names(directory).filter_map(|name| Ref::parse(&name))
 }
 
 /// Time since the last change; `None` if there is no such file.

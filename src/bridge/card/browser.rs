@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ruma::UserId;
 use serde_json::Value;
 
-use super::config::settings::{AccountSettings, Settings};
-use super::error::{BridgeError, Result};
-use super::sign_in;
-use super::status::codes::Detail;
-use super::status::report::BrowserSignIn;
-use super::supervisor::Bridge;
+use crate::bridge::config::settings::{AccountSettings, Settings};
+use crate::bridge::error::{BridgeError, Result};
+use crate::bridge::sign_in;
+use crate::bridge::status::codes::Detail;
+use crate::bridge::status::report::BrowserSignIn;
+use crate::bridge::supervisor::Bridge;
 use crate::matrix::auth::login::Login;
 use crate::matrix::auth::oauth::{Grant, GrantError};
 use crate::matrix::auth::session::Session;

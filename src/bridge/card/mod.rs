@@ -1,0 +1,10 @@
+//! What the settings card asks of the bridge.
+
+pub mod browser;
+pub mod check;
+pub mod connection;
+pub mod keys;
+pub mod overview;
+pub mod result;
+pub mod rooms;
+pub mod set_up;

@@ -1,0 +1,40 @@
+//! Keeps `rooms.json` current.
+
+use super::folder::{Folder, Target, Targets};
+use crate::bridge::rooms::state::Rooms;
+use crate::files::{self, FORMAT};
+use crate::support::off_thread;
+
+/// Does nothing until the rooms are known, so that a start with no homeserver keeps the last list.
+pub async fn write_down(rooms: &Rooms) {
+    let Ok(aliases) = rooms.account.journal.read(|tables| tables.pinned_aliases()).await else { return };
+    let _arranging = rooms.arranging.lock().await;
+    let served: Vec<_> = rooms.table().served.values().cloned().collect();
+    let is_known =
+        rooms.account.client.link().is_up() && (rooms.context.settings().owners.is_empty() || rooms.knows_server());
+    if !is_known {
+        return;
+    }
+    let mut targets = Targets { parley: FORMAT, rooms: Vec::new() };
+    for room in served {
+        let pinned = aliases.iter().filter(|(_, id)| room.ids.contains(id)).map(|(alias, _)| alias.clone());
+        targets.rooms.push(Target {
+            room_id: room.open.room.id.clone(),
+            name: room.name(),
+            addresses: pinned.chain(room.ids.iter().skip(1).map(ToString::to_string)).collect(),
+            main: room.is_main(),
+            approve_sends: room.settings().approve_sends,
+        });
+    }
+    targets.rooms.sort_by(|a, b| (&a.name, &a.room_id).cmp(&(&b.name, &b.room_id)));
+    let path = Folder::within(&rooms.context.directory).targets();
+    // A failure leaves the last list, and the host checks each post again.
+    let _ = off_thread(move || {
+        if files::read::<Targets>(&path).is_ok_and(|before| before == targets) {
+            Ok(())
+        } else {
+            files::replace(&path, &targets)
+        }
+    })
+    .await;
+}
