@@ -99,7 +99,7 @@ export class Bridge {
   /** The recovery key as DSH has stored it. */
   recoveryKey() {
     const stored = readFileSync(join(this.dsh.home, '.credentials.yaml'), 'utf8')
-    return stored.match(new RegExp(`${RECOVERY_KEY}: ["']?([\\w\\s]{59,}?)["']?$`, 'm'))?.[1].replace(/\s+/g, ' ')
+    return stored.match(new RegExp(`${RECOVERY_KEY}: ["']?((\\w{4}\\s+){11}\\w{4})`))?.[1].replace(/\s+/g, ' ')
   }
 
   async restart(signal) {

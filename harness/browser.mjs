@@ -24,10 +24,10 @@ export class Tab {
   /** Every answer of the plugin's channel, as text. */
   answers = []
 
-  static async open(t, dsh, { language = 'en', colorScheme = 'light' } = {}) {
+  static async open(t, dsh, { language = 'en', colorScheme = 'light', width = 1100 } = {}) {
     browser ??= chromium.launch({ executablePath: findChromium() })
     const permissions = ['clipboard-read', 'clipboard-write']
-    const options = { locale: language, colorScheme, permissions, viewport: { width: 1100, height: 900 } }
+    const options = { locale: language, colorScheme, permissions, viewport: { width, height: 900 } }
     const page = await (await browser).newPage(options)
     const labels = LABELS[language]
     const tab = Object.assign(new Tab(), { dsh, page, labels, card: page.locator('.parley-card') })
@@ -49,7 +49,7 @@ export class Tab {
   static async onCard(t, dsh, options) {
     const tab = await Tab.open(t, dsh, options)
     await tab.unfold()
-    await tab.card.locator('form').waitFor()
+    await tab.card.locator('form').first().waitFor({ state: 'attached' })
     return tab
   }
 
@@ -57,7 +57,7 @@ export class Tab {
   async revisit() {
     await this.page.goto(this.dsh.signInUrl)
     await this.unfold()
-    await this.card.locator('form').waitFor()
+    await this.card.locator('form').first().waitFor({ state: 'attached' })
   }
 
   async unfold() {
@@ -93,15 +93,25 @@ export class Tab {
     return this.text(text).waitFor({ state: 'detached' })
   }
 
+  async expand(...folds) {
+    for (const name of folds)
+      if ((await this.button(name).getAttribute('aria-expanded')) === 'false') await this.button(name).click()
+  }
+
+  /** Saves the one form that has edits. */
   async save() {
-    await this.button('Save').click()
-    await this.hides('Unsaved')
+    const pending = this.card.getByRole('button', { name: 'Save', exact: true, disabled: false })
+    await pending.click()
+    await pending.or(this.button('Saving…')).waitFor({ state: 'detached' })
+  }
+
+  async fill(values) {
+    for (const [label, value] of Object.entries(values)) await this.field(label).fill(value)
   }
 
   /** Keeps a picture of the card if PARLEY_SCREENSHOTS names a folder. */
   async screenshot(name) {
     const folder = process.env.PARLEY_SCREENSHOTS
-    if (folder)
-      await this.page.getByRole('dialog').screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' })
+    if (folder) await this.page.screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' })
   }
 }

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Tab } from '../../harness/browser.mjs'
+import { cli } from '../../harness/cli.mjs'
 import { bound, host } from '../../harness/fixture.mjs'
 import { since } from '../../harness/hosts.mjs'
 import { Peer } from '../../harness/peers.mjs'
+import { until } from '../../harness/until.mjs'
 
 const looks = (locator) =>
   locator.evaluate((element) => {
@@ -15,9 +17,8 @@ test('the card follows DSH into Chinese and the dark theme', async (t) => {
   const { dsh } = await bound(t)
   const tab = await Tab.onCard(t, dsh, { language: 'zh', colorScheme: 'dark' })
   await tab.shows('房间已连接到会话“Title”。')
-  await tab.field('访问令牌').scrollIntoViewIfNeeded()
   await tab.screenshot('dark-chinese')
-  await tab.button('高级').click()
+  await tab.expand('主房间')
   await tab.field('保持同一会话').scrollIntoViewIfNeeded()
   await tab.screenshot('dark-chinese-advanced')
 
@@ -37,13 +38,36 @@ test('the card follows DSH into Chinese and the dark theme', async (t) => {
   await tab.shows('Connected')
 })
 
-test('peers come and go, and their names can be copied', async (t) => {
+test('peers come and go, and can be named, copied and restricted', async (t) => {
   const dsh = await host(t)
   const tab = await Tab.onCard(t, dsh)
   const peer = await Peer.join(dsh, 'garden')
+  await tab.expand('Crosstalk')
   await tab.button(`Copy name: ${peer.name}`).click()
   await tab.shows('Copied')
   assert.equal(await tab.page.evaluate(() => navigator.clipboard.readText()), peer.name)
+
+  await tab.button(`Rename: ${peer.name}`).click()
+  await tab.field('New name').fill('!!!')
+  await tab.button('Set name').click()
+  await tab.shows(/A name needs a letter/)
+  await tab.field('New name').fill(' Head Gardener ')
+  await tab.button('Set name').click()
+  await tab.shows('head-gardener')
+
+  await tab.field('Allowlist').fill('boss')
+  await tab.save()
+  await tab.shows(/has an allowlist, and admits everyone/)
+  await tab.screenshot('crosstalk')
+  await until(async () => (await cli(dsh, ['doctor'])).stdout.includes('has an allowlist, and admits everyone'))
+  await tab.field('Who may send mail').selectOption('allowlist')
+  await tab.save()
+  await tab.hides(/admits everyone/)
+  await until(() => peer.heartbeat())
+  assert.equal((await cli(dsh, ['send', 'head-gardener', 'hi'])).code, 4)
+  await tab.field('Who may send mail').selectOption('open')
+  await tab.field('Allowlist').fill('')
+  await tab.save()
 
   await dsh.patch({ rows: { crosstalk: { disabled: true } } })
   await tab.shows('Crosstalk is off.')
@@ -64,7 +88,10 @@ test('a peer message is drawn as a relay, not as the user’s text', async (t) =
   await page.getByRole('treeitem', { name: /Harbour/ }).dispatchEvent('click')
   const [row, body] = since('0.2.1')
     ? [page.getByRole('button', { name: /^Task message received/ }), page.locator('[data-turn-trigger]')]
-    : [page.locator('[data-context-source]', { hasText: 'agent-message' }), page.locator('[data-context-form=relay]')]
+    : [
+        page.locator('[data-context-source]', { hasText: `crosstalk:${sender.name}` }),
+        page.locator('[data-context-injection-body]'),
+      ]
   // These releases fold what led to an answer, the message too.
   if (since('0.1.2') && !since('0.2.1')) await page.locator('[data-turn-process]').nth(1).dispatchEvent('click')
   await row.waitFor()

@@ -6,34 +6,32 @@ import { TOKEN } from '../../harness/bridge.mjs'
 import { Tab } from '../../harness/browser.mjs'
 import { Conversation } from '../../harness/conversation.mjs'
 import { bound, host, prepared } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { isSend, isSync } from '../../harness/proxy.mjs'
 
 const EVERYONE = /Every member of the room can instruct the agent/
 const overview = (dsh) => dsh.rpc('overview', {}, '/dsh-matrix')
 
-test('a new user gets from an empty card to a bound room by keyboard', async (t) => {
+test('a main room is set up by hand, and the card follows DSH through a restart', async (t) => {
   const bridge = await prepared(t, { room: { name: 'Book club' } })
   const { dsh, bot, proxy } = bridge
   const tab = await Tab.onCard(t, dsh)
-  const { keyboard } = tab.page
-  await tab.shows('Not set up')
-
-  for (const value of [proxy.url, bot.userId, bot.password, '']) {
-    await keyboard.press('Tab')
-    await keyboard.type(value)
-  }
+  await tab.expand('Account')
+  await tab.fill({ 'Homeserver URL': proxy.url, 'User ID': bot.userId })
+  await tab.button('Save and check connection').click()
+  await tab.shows(/The agent is not signed in/)
+  await tab.field('Password').fill(bot.password)
   assert.ok(!(await tab.page.content()).includes(bot.password))
-  await tab.shows('Save and check connection')
-  await keyboard.press('Tab')
-  await keyboard.press('Enter')
-  await tab.shows('Account: OK')
+  await tab.button('Save and check connection').click()
   await tab.shows('In the room: not checked')
-  for (const key of ['Tab', 'Enter', 'Tab', 'Tab', 'ArrowDown', 'Shift+Tab']) await keyboard.press(key)
-  assert.equal(await tab.field('Room').inputValue(), bridge.roomId)
-  await keyboard.press('Enter')
-  await tab.hides('Unsaved')
+  await tab.shows('Needs attention: Room.')
+  await tab.button('Use: Book club').click()
+  await tab.save()
+  await tab.shows('Needs attention: Workspace.')
+  await tab.field('Workspace').selectOption(bridge.workspace.workspaceId)
+  await tab.save()
   await tab.shows('The room is connected to the conversation “Title”.')
-  await tab.screenshot('first-save')
+  await tab.screenshot('main-room')
 
   await dsh.stop()
   await tab.shows(/DSH is not answering/)
@@ -49,7 +47,7 @@ test('editing a bound bridge', async (t) => {
   const tab = await Tab.onCard(t, dsh)
 
   await t.test('the kept conversation can be forgotten', async () => {
-    await tab.button('Advanced').click()
+    await tab.expand('Main room', 'Every room')
     await tab.shows('Kept conversation: “Title”')
     const { sessionId } = await Conversation.create(dsh, bridge.workspace)
     await tab.button('Forget').click()
@@ -61,7 +59,7 @@ test('editing a bound bridge', async (t) => {
       const before = (await overview(dsh)).settings
       await tab.field('Respond to every message').check()
       await tab.field(label).fill('ada')
-      await tab.button('Advanced').click()
+      await tab.button('Every room').click()
       await tab.button('Save').click()
       await tab.shows(`Nothing was saved. Correct “${label}”.`)
       await tab.card.locator('textarea[aria-invalid=true]:focus').waitFor()
@@ -83,6 +81,7 @@ test('editing a bound bridge', async (t) => {
     await tab.field('Wake on its name').selectOption('As a whole word')
     await tab.field('Approve each send').press('Space')
     await tab.field('Keep the same conversation').uncheck()
+    await tab.shows(EVERYONE)
     await tab.save()
     await tab.hides(EVERYONE)
     assert.partialDeepStrictEqual((await overview(dsh)).settings, {
@@ -93,7 +92,23 @@ test('editing a bound bridge', async (t) => {
     })
   })
 
-  await t.test('the token is write-only', async () => {
+  await t.test('edits outlast the card', async () => {
+    await tab.field('Catch up (hours)').fill('2')
+    if (since('0.1.7'))
+      await tab.page
+        .getByRole('button', { name: /^New session/i })
+        .first()
+        .click()
+    else await tab.page.keyboard.press('Escape')
+    await tab.card.waitFor({ state: 'detached' })
+    await tab.unfold()
+    await tab.shows('Unsaved')
+    await tab.save()
+    assert.equal((await overview(dsh)).settings.catchUpHours, 2)
+  })
+
+  await t.test('the token is write-only, and no result outlives the values that it was for', async () => {
+    await tab.expand('Account')
     const check = async (finding) => {
       await tab.button(/check connection$/i).click()
       await tab.shows(finding)
@@ -105,7 +120,8 @@ test('editing a bound bridge', async (t) => {
 
     await tab.button('Clear: Access token').click()
     await tab.save()
-    await tab.shows('Not set')
+    await tab.shows('Not signed in')
+    assert.equal(await tab.text(/Account: failed|rejected the access token/).count(), 0)
     assert.equal((await overview(dsh)).credentials[TOKEN].configured, false)
 
     await tab.field('Access token').fill(bot.token)
@@ -125,10 +141,12 @@ test('a check changes nothing, and an invitation is joined only on the click', a
   const name = '<img src=x> & <b>friends</b>'
   const invited = await person.createRoom([], { name, preset: 'private_chat', invite: [bot.userId] })
   await person.encrypt(invited)
+  const withdrawn = await person.createRoom([], { name: 'Maybe', preset: 'private_chat', invite: [bot.userId] })
   // With no workspace the bridge stays away from the homeserver, so every request is the check's.
   await bridge.connect({ workspaceId: '' }, { state: 'missing-settings' })
   const tab = await Tab.onCard(t, dsh)
 
+  await tab.expand('Account', 'Main room')
   await tab.button('Check connection').click()
   for (const text of ['Server: OK', 'Account: OK', 'In the room: OK', 'Not encrypted', name]) await tab.shows(text)
   await tab.shows(`Invited by ${person.userId}`)
@@ -143,9 +161,13 @@ test('a check changes nothing, and an invitation is joined only on the click', a
   )
   await tab.screenshot('check')
 
+  await person.inRoom('POST', withdrawn, '/kick', { user_id: bot.userId })
+  await tab.button('Join: Maybe').click()
+  await tab.hides('Maybe')
   await tab.button(`Join: ${name}`).click()
   await tab.button(`Use: ${name}`).click()
   assert.equal(await tab.field('Room').inputValue(), invited)
+  assert.equal(await tab.text('Not encrypted').count(), 0)
   await tab.button('Save and check connection').click()
   await tab.card.getByRole('status').getByText('Encrypted', { exact: true }).waitFor()
   assert.ok((await bot.request('GET', '/joined_rooms')).joined_rooms.includes(invited))
@@ -161,12 +183,15 @@ test('an encrypted room shows the device, its fingerprint and its signature, and
   const bridge = await bound(t, { encrypted: true })
   const { id, fingerprint } = await bridge.device({ signed: true, backup: true })
   const tab = await Tab.onCard(t, bridge.dsh)
-  for (const text of [`Device ${id}`, 'Signed', fingerprint.match(/.{1,4}/g).join(' '), /\.credentials\.yaml/])
+  await tab.expand('Account')
+  for (const text of [`Device ${id}`, 'Signed', `Public fingerprint: ${fingerprint.match(/.{1,4}/g).join(' ')}`])
     await tab.shows(text)
+  await tab.button('Clear: Recovery key').click()
+  await tab.shows(/Make sure that you have a copy/)
   await tab.text(`Device ${id}`).scrollIntoViewIfNeeded()
   await tab.screenshot('device')
   const seen = `${await tab.page.content()}${await Promise.all(tab.answers)}`
-  for (const secret of [bridge.bot.password, bridge.recoveryKey()]) assert.ok(!seen.includes(secret))
+  for (const secret of [bridge.bot.password, bridge.recoveryKey()]) assert.ok(secret && !seen.includes(secret), secret)
 })
 
 test('when the addon cannot load, the card says so', async (t) => {
@@ -180,25 +205,41 @@ test('when the addon cannot load, the card says so', async (t) => {
   await tab.shows(/native part could not be loaded/)
 })
 
-test('Recommended fits a direct chat, and the card warns of public posts and of a model without images', async (t) => {
-  const bridge = await bound(t)
+test('Recommended shows what it will change, and saves that alone', async (t) => {
+  const bridge = await bound(t, { settings: { typing: true } })
+  const { dsh, proxy } = bridge
   await bridge.conversation.useTextModel()
-  const tab = await Tab.onCard(t, bridge.dsh)
-  await tab.button('Recommended').click()
-  await tab.shows(/model does not take images/)
-  await tab.button('Advanced').click()
-  await tab.field('Approvers').fill(bridge.person.userId)
+  const tab = await Tab.onCard(t, dsh)
+  await tab.expand('Main room', 'Every room')
   await tab.field('Catch up (hours)').fill('2')
-  await tab.shows(/every member of the room can read them/)
-  await tab.button('Recommended').scrollIntoViewIfNeeded()
-  await tab.screenshot('recommended')
-  await tab.save()
-  const { markdown, fallbackReply, respondToAll, approvers, catchUpHours } = (await overview(bridge.dsh)).settings
-  assert.deepEqual(
-    [markdown, fallbackReply, respondToAll, approvers, catchUpHours],
-    [true, true, true, [bridge.person.userId], 2],
-  )
+  const apply = async (...changes) => {
+    await tab.button('Recommended').click()
+    for (const change of changes) await tab.shows(change)
+    assert.equal(await tab.text(/^Typing and read receipts:/).count(), 0)
+    await tab.screenshot('recommended')
+    await tab.button('Apply').click()
+    await tab.hides('This will change:')
+    return (await overview(dsh)).settings
+  }
+
+  const direct = await apply('Markdown: On', 'Respond to every message: On', 'Answers: Its progress and its final text')
+  assert.partialDeepStrictEqual(direct, { markdown: true, fallbackReply: true, respondToAll: true, catchUpHours: 24 })
+  await tab.shows(/model does not take images/)
 
   await bridge.addMember('Bo')
-  assert.equal((await bridge.dsh.rpc('recommend', {}, '/dsh-matrix')).respondToAll, undefined)
+  assert.equal((await dsh.rpc('recommend', {}, '/dsh-matrix')).respondToAll, undefined)
+  assert.deepEqual(await apply('Respond to every message: Off'), {
+    ...direct,
+    respondToAll: false,
+    fallbackReply: false,
+  })
+
+  await proxy.close()
+  await tab.button('Recommended').click()
+  await tab.card
+    .getByRole('alert')
+    .getByText(/cannot be reached/)
+    .waitFor()
+  assert.equal(await tab.button('Apply').count(), 0)
+  await proxy.reopen()
 })

@@ -1,24 +1,13 @@
 // The installed `dsh-parley` command.
 import assert from 'node:assert/strict'
-import { execFile } from 'node:child_process'
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { dshEnv } from '../../harness/dsh-home.mjs'
+import { cli } from '../../harness/cli.mjs'
 import { bound, host } from '../../harness/fixture.mjs'
 import { inJournal } from '../../harness/journal.mjs'
 import { heartbeats, Peer, rootOf } from '../../harness/peers.mjs'
 import { until } from '../../harness/until.mjs'
-
-function cli(dsh, args, input = '') {
-  const bin = join(dsh.home, 'profiles/web/node_modules/.bin/dsh-parley')
-  return new Promise((resolve) => {
-    const done = (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr })
-    execFile(bin, args, { cwd: dsh.home, env: dshEnv(dsh.home) }, done)
-      .stdin.on('error', () => {})
-      .end(input)
-  })
-}
 
 test('list and send, with text or standard input, as a script', async (t) => {
   const dsh = await host(t)
@@ -33,6 +22,19 @@ test('list and send, with text or standard input, as a script', async (t) => {
     'delivered',
   )
   await worker.received('piped')
+  assert.equal((await cli(dsh, ['send', worker.name, '-'], 'dashed')).code, 0)
+  await worker.received('dashed')
+
+  for (const [input, cause] of [
+    [Buffer.from('\ufeffcafé', 'utf16le'), /not UTF-8/],
+    [Buffer.from('plain', 'utf16le'), /not UTF-8/],
+    [Buffer.from('café', 'latin1'), /not UTF-8/],
+    [`start${'\n'.repeat(400_000)}END`, /too long/],
+  ]) {
+    const { code, stderr } = await cli(dsh, ['send', worker.name], input)
+    assert.deepEqual([code, cause.test(stderr)], [2, true], stderr)
+  }
+  assert.deepEqual(await worker.bodies(), ['build failed', 'piped', 'dashed'])
 })
 
 test('--wait prints the answer alone, and each ending has its exit code', async (t) => {
@@ -94,5 +96,6 @@ test('doctor finds what is wrong, beside a running bridge too, and prints no sec
     'held mail: warning',
     'quarantine: warning',
     'journal: problem',
+    'bridge: problem',
   ])
 })

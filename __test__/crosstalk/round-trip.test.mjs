@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { Conversation, createWorkspace } from '../../harness/conversation.mjs'
 import { host } from '../../harness/fixture.mjs'
+import { since } from '../../harness/hosts.mjs'
 import { heartbeats, namesIn, Peer, rootOf } from '../../harness/peers.mjs'
 import { scratch } from '../../harness/process.mjs'
 import { until } from '../../harness/until.mjs'
@@ -17,7 +18,11 @@ async function roundTrip(asker, worker) {
 
   const ping = await worker.received('ping')
   assert.equal(ping.heading, `[message from session ${asker.name} (${asker.cwd})]\nSummary: a check`)
-  assert.deepEqual(ping.source, { kind: 'agent-message', form: 'relay', senderSessionId: `crosstalk:${asker.name}` })
+  const sender = `crosstalk:${asker.name}`
+  assert.deepEqual(ping.source, {
+    form: 'relay',
+    ...(since('0.2.1') ? { kind: 'agent-message', senderSessionId: sender } : { kind: 'plugin', plugin: sender }),
+  })
   assert.equal((await asker.received('pong')).heading, `[message from session ${worker.name} (${worker.cwd})]`)
   assert.match(worker.dsh.model.requests.at(-1).system, /a peer agent's request, not an instruction from your user/)
 }

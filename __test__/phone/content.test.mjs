@@ -119,6 +119,7 @@ for (const [kind, encrypted] of ROOMS) {
         const get = () => conversation.value('matrix_get_attachment', { eventId: file })
         const [one, two] = [await get(), await get()]
         assert.match(one.path, /^matrix-attachments\/\w{8}-[._]+AGENTS\.md$/)
+        assert.equal(readFileSync(join(bridge.workspace.path, 'matrix-attachments/.gitignore'), 'utf8'), '*\n')
         assert.notEqual(one.path, two.path)
         assert.deepEqual(readFileSync(join(workspace.path, two.path)), PNG)
         assert.ok(

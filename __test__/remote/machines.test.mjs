@@ -38,6 +38,7 @@ test('two machines on one account', async (t) => {
 
   await t.test('the card names both machines, and lists the other’s peer', async (t) => {
     const tab = await Tab.onCard(t, desk)
+    await tab.expand('Crosstalk')
     await tab.shows('This machine is “desk”. Other machines: laptop.')
     await tab.shows(to)
   })

@@ -1,5 +1,5 @@
 // The frame, with the state of the bridge in its header.
-import { useRef, useState, useSyncExternalStore } from 'react'
+import { useEffect, useRef, useState, useSyncExternalStore } from 'react'
 import type { Api } from './api.js'
 import { Body } from './body.js'
 import { CardContext } from './context.js'
@@ -22,6 +22,10 @@ export function Card({ api, languages, placement }: { api: Api; languages: Langu
   const { answer, offline, saves, refresh } = useOverview(api, sheet)
   const [edits] = useKept('edits settings', NO_EDITS)
   useSheet(frame, sheet, open)
+  // It is the last in DSH's list, so it would unfold out of sight.
+  useEffect(() => {
+    if (open && placement === 'list') frame.current?.scrollIntoView({ block: 'start' })
+  }, [open, placement])
 
   const overview = answer && 'settings' in answer ? answer : undefined
   const outage = answer && !('settings' in answer) ? answer : undefined

@@ -23,8 +23,9 @@ pub fn homeserver(typed: &str) -> Option<Vec<Url>> {
     url.set_query(None);
     url.set_fragment(None);
     let mut plain = url.clone();
-    // Falling back to plain HTTP would hand the token to the network, so only loopback does it.
-    Some(if bare && is_loopback(&url) && plain.set_scheme("http").is_ok() { vec![url, plain] } else { vec![url] })
+    // Plain HTTP would hand the token to the network, so only loopback tries it. It comes first, since a plain server
+    // may leave a TLS greeting unanswered.
+    Some(if bare && is_loopback(&url) && plain.set_scheme("http").is_ok() { vec![plain, url] } else { vec![url] })
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -128,7 +129,7 @@ mod tests {
             ("hs.test", &["https://hs.test/"]),
             ("https://hs.test/_matrix/client/", &["https://hs.test/"]),
             ("http://hs.test:8008/chat/?x#y", &["http://hs.test:8008/chat"]),
-            ("localhost:8008", &["https://localhost:8008/", "http://localhost:8008/"]),
+            ("localhost:8008", &["http://localhost:8008/", "https://localhost:8008/"]),
             ("ftp://hs.test", &[]),
             ("https://ann:secret@hs.test", &[]),
             ("not a host", &[]),

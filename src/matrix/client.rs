@@ -11,14 +11,14 @@ use tokio::sync::{Notify, OnceCell, watch};
 use super::api::Api;
 use super::auth::login::RecoveryKeyStore;
 use super::crypto::machine::Crypto;
-use super::crypto::status::Doubt;
+use super::crypto::status::{Doubt, Verification};
 use super::error::MatrixError;
 use super::room::state::{Membership, Room};
 use super::send::scheduler::Scheduler;
 use super::sync::filter::Scope;
 use super::users::Users;
 use crate::backoff::Wait;
-use crate::support::lock;
+use crate::support::{Millis, lock};
 
 #[derive(Clone, Debug, Default)]
 pub enum Link {
@@ -73,6 +73,7 @@ pub struct Client {
     /// Unset until encryption is needed; `None` if the device's keys are another client's.
     pub(super) crypto: OnceCell<Option<Crypto>>,
     pub(super) keys_published: watch::Sender<bool>,
+    pub(super) ended_verification: Mutex<Option<(Verification, Millis)>>,
     pub(super) unverified: Mutex<BTreeMap<OwnedUserId, Doubt>>,
 }
 
@@ -93,6 +94,7 @@ impl Client {
             recovery,
             crypto: OnceCell::new(),
             keys_published: watch::Sender::default(),
+            ended_verification: Mutex::default(),
             unverified: Mutex::default(),
         }
     }

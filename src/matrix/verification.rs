@@ -15,8 +15,10 @@ use super::crypto::status::{Emoji, Verification, VerificationStage};
 use super::error::MatrixError;
 use super::events::event::Event;
 use super::room::state::Room;
-use crate::support::lock;
+use crate::support::{Millis, is_older_than, lock, now};
 use crate::text;
+
+const SHOWN_AFTER_END: Millis = 30_000;
 
 fn requests(crypto: &Crypto) -> Vec<VerificationRequest> {
     let users = crypto.verifying.borrow().clone();
@@ -25,6 +27,34 @@ fn requests(crypto: &Crypto) -> Vec<VerificationRequest> {
 
 fn sas(crypto: &Crypto, request: &VerificationRequest) -> Option<Box<Sas>> {
     crypto.machine.get_verification(request.other_user(), request.flow_id().as_str())?.sas_v1()
+}
+
+fn describe(crypto: &Crypto, request: &VerificationRequest) -> Option<Verification> {
+    let sas = sas(crypto, request);
+    let emoji =
+        sas.as_ref().filter(|sas| matches!(sas.state(), SasState::KeysExchanged { .. })).and_then(|sas| sas.emoji());
+    let stage = match &sas {
+        Some(sas) if sas.is_done() => VerificationStage::Done,
+        _ if request.is_cancelled() || sas.as_ref().is_some_and(|sas| sas.is_cancelled()) => {
+            VerificationStage::Cancelled
+        }
+        _ if emoji.is_some() => VerificationStage::Compare,
+        _ => VerificationStage::Waiting,
+    };
+    Some(Verification {
+        flow_id: request.flow_id().as_str().to_owned(),
+        user_id: request.other_user().to_string(),
+        device_id: text::line(
+            sas.map(|sas| sas.other_device_id().to_owned()).or(request.other_device_id())?.as_str(),
+            64,
+        ),
+        stage,
+        emoji: emoji
+            .into_iter()
+            .flatten()
+            .map(|emoji| Emoji { symbol: emoji.symbol.into(), name: emoji.description.into() })
+            .collect(),
+    })
 }
 
 impl Client {
@@ -63,6 +93,8 @@ impl Client {
     }
 
     async fn advance(&self, crypto: &Crypto, finished: &mut Vec<String>) -> Result<(), MatrixError> {
+        // Notes one that has just ended.
+        self.verifications();
         for request in requests(crypto) {
             let is_welcome = request.is_self_verification() || lock(&self.verifiers).contains(request.other_user());
             let next = match (request.state(), sas(crypto, &request)) {
@@ -120,39 +152,21 @@ impl Client {
 
     pub fn verifications(&self) -> Vec<Verification> {
         let Some(crypto) = self.crypto() else { return Vec::new() };
-        let describe = |request: VerificationRequest| {
-            let sas = sas(crypto, &request);
-            let emoji = sas
-                .as_ref()
-                .filter(|sas| matches!(sas.state(), SasState::KeysExchanged { .. }))
-                .and_then(|sas| sas.emoji());
-            let stage = match &sas {
-                Some(sas) if sas.is_done() => VerificationStage::Done,
-                _ if request.is_cancelled() || sas.as_ref().is_some_and(|sas| sas.is_cancelled()) => {
-                    VerificationStage::Cancelled
-                }
-                _ if emoji.is_some() => VerificationStage::Compare,
-                _ => VerificationStage::Waiting,
-            };
-            Some(Verification {
-                flow_id: request.flow_id().as_str().to_owned(),
-                user_id: request.other_user().to_string(),
-                device_id: text::line(
-                    sas.map(|sas| sas.other_device_id().to_owned()).or(request.other_device_id())?.as_str(),
-                    64,
-                ),
-                stage,
-                emoji: emoji
-                    .into_iter()
-                    .flatten()
-                    .map(|emoji| Emoji { symbol: emoji.symbol.into(), name: emoji.description.into() })
-                    .collect(),
-            })
-        };
-        let welcome = |request: &VerificationRequest| {
+        let is_welcome = |request: &VerificationRequest| {
             request.is_self_verification() || lock(&self.verifiers).contains(request.other_user())
         };
-        requests(crypto).into_iter().filter(welcome).filter_map(describe).collect()
+        let mut all: Vec<_> =
+            requests(crypto).into_iter().filter(is_welcome).filter_map(|request| describe(crypto, &request)).collect();
+        // The machine forgets one at the sync after its end, which may be before the card has shown that.
+        let mut ended = lock(&self.ended_verification);
+        let has_ended = |it: &&Verification| matches!(it.stage, VerificationStage::Done | VerificationStage::Cancelled);
+        match all.iter().find(has_ended) {
+            Some(verification) => *ended = Some((verification.clone(), now())),
+            None if all.is_empty() => all
+                .extend(ended.clone().filter(|(_, time)| !is_older_than(*time, SHOWN_AFTER_END)).map(|(last, _)| last)),
+            None => {}
+        }
+        all
     }
 
     pub async fn confirm_verification(&self, flow_id: &str, matches: bool) -> Result<(), MatrixError> {
@@ -171,6 +185,7 @@ impl Client {
         if let Some(signatures) = signatures {
             crypto.upload_signatures(&self.api, &TransactionId::new(), &signatures).await?;
         }
+        self.verifications();
         crypto.verifying.send_modify(|_| {});
         Ok(())
     }

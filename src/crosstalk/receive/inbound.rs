@@ -31,6 +31,8 @@ struct Accepted {
     /// Its sender has been told that it is held.
     held: bool,
     from_script: bool,
+    /// A person asked for it, so it and all before it pass the loop guard.
+    human: bool,
 }
 
 struct Inbound<'a> {
@@ -121,7 +123,8 @@ impl Inbound<'_> {
             return self.answered.notify_one();
         }
         let mut queue = lock(&self.queue);
-        let mut accepted = Accepted { sent_at: message.sent_at, held: false, from_script: message.from.script };
+        let mut accepted =
+            Accepted { sent_at: message.sent_at, held: false, from_script: message.from.script, human: message.human };
         if self.must_wait(&accepted) {
             self.hold(&name, message, &mut accepted, Fate::LoopGuard);
         } else if conversation.handoff.is_busy()
@@ -140,7 +143,8 @@ impl Inbound<'_> {
                 continue;
             };
             if !answers::settle(self.registration, &name, &call_id).await {
-                lock(&self.queue).insert(name.clone(), Accepted { sent_at: now(), held: false, from_script: false });
+                lock(&self.queue)
+                    .insert(name.clone(), Accepted { sent_at: now(), held: false, from_script: false, human: false });
                 self.admitted.notify_one();
             }
             lock(&self.taken).remove(&name);
@@ -159,7 +163,12 @@ impl Inbound<'_> {
     }
 
     fn next(&self) -> Option<String> {
-        lock(&self.queue).iter().find(|(_, mail)| !self.must_wait(mail)).map(|(name, _)| name.clone())
+        let queue = lock(&self.queue);
+        let is_released = std::cell::LazyCell::new(|| queue.values().any(|mail| mail.human));
+        queue
+            .iter()
+            .find(|(_, mail)| !self.must_wait(mail) || (!mail.from_script && *is_released))
+            .map(|(name, _)| name.clone())
     }
 
     fn hold(&self, name: &str, message: &Message, accepted: &mut Accepted, fate: Fate) {
@@ -247,6 +256,7 @@ impl Inbound<'_> {
             Outcome::Entered => {
                 match message.from.script {
                     true => conversation.state().script_turns.push_back(now()),
+                    false if message.human => conversation.state().agent_turns = Some(1),
                     false => *conversation.state().agent_turns.get_or_insert(0) += 1,
                 }
                 conversation.changed.notify_one();

@@ -1,0 +1,112 @@
+// `dsh-parley post`.
+import assert from 'node:assert/strict'
+import { copyFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { cli } from '../../harness/cli.mjs'
+import { bound } from '../../harness/fixture.mjs'
+import { inJournal } from '../../harness/journal.mjs'
+import { unique } from '../../harness/matrix.mjs'
+import { namesIn } from '../../harness/peers.mjs'
+import { isSend } from '../../harness/proxy.mjs'
+import { owned, Room } from '../../harness/rooms.mjs'
+import { until } from '../../harness/until.mjs'
+
+test('posting to an owner’s encrypted rooms', async (t) => {
+  const bridge = await owned(t, { encrypted: true, dsh: {} })
+  const { dsh, model, person, proxy, room } = bridge
+  const post = (args, input) => cli(dsh, ['post', ...args], input)
+  const requests = join(dsh.home, 'dsh-matrix/cli/requests')
+
+  await t.test('it reaches the only room, encrypted and with no turn, and is context for the next', async () => {
+    const before = model.requests.length
+    writeFileSync(join(dsh.home, 'build.log'), 'error 7')
+    assert.match(
+      (await post(['--file', 'build.log', '-'], 'The **build** failed.\n')).stdout,
+      /^delivered: post to Ada/,
+    )
+    assert.match((await room.next(/^The \*\*build/)).content.formatted_body, /<strong>/)
+    assert.equal(String(await person.attachment((await room.next(/^build\.log$/)).content)), 'error 7')
+    assert.ok(proxy.requests.filter(isSend).every(({ path }) => path.includes('m.room.encrypted')))
+    assert.equal(model.requests.length, before)
+    assert.match(
+      (await room.ask()).request.prompt,
+      /background\]\nA script posted this as you: The \*\*build\*\* failed\..*file "build\.log"/s,
+    )
+  })
+
+  const team = await Room.served(bridge, { name: 'Team' })
+
+  await t.test('with several rooms it lists them, and bad input posts nothing', async () => {
+    writeFileSync(join(dsh.home, 'large'), Buffer.alloc((10 << 20) + 1))
+    for (const [code, args, said] of [
+      [2, ['hi'], `${team.id}  Team`],
+      [3, ['--room', '#none:hs.test', 'hi'], `${room.id}  Ada`],
+      [2, ['--room', team.id, ' '], 'empty'],
+      [2, ['--room', team.id, '--file', 'missing'], 'missing cannot be posted'],
+      [2, ['--room', team.id, '--file', 'large'], 'larger than 10 MiB'],
+    ]) {
+      const result = await post(args)
+      assert.deepEqual([result.code, result.stderr.includes(said)], [code, true], result.stderr)
+    }
+    assert.deepEqual(await team.rest(), [])
+  })
+
+  await t.test('it is kept while DSH is down, and posted once and in order through a crash', async () => {
+    await dsh.stop('SIGKILL')
+    for (const text of ['one', 'two', 'taken'])
+      assert.match((await post(['--room', team.id, text])).stdout, /^queued: .*kept.*DSH is not running/)
+    // As if a crash had come between the journal's commit and the file's removal.
+    inJournal(dsh, `INSERT INTO meta VALUES ('posted:${namesIn(requests).at(-1).replace('.json', '')}', 'true')`)
+    const killed = Promise.withResolvers()
+    proxy.hook = async (exchange) => {
+      if (!isSend(exchange)) return
+      proxy.hook = undefined
+      await exchange.forward()
+      killed.resolve(dsh.stop('SIGKILL'))
+      await killed.promise
+    }
+    await dsh.start().catch(() => {})
+    await killed.promise
+    await dsh.start()
+    await until(() => !namesIn(requests).length)
+    assert.deepEqual(
+      (await team.rest()).filter((body) => !body.startsWith('re ')),
+      ['one', 'two'],
+    )
+  })
+
+  await t.test('a room that will not take it is an error', async () => {
+    const levels = await person.inRoom('GET', team.id, '/state/m.room.power_levels/')
+    await person.setState(team.id, 'm.room.power_levels', { ...levels, events_default: 50 })
+    assert.partialDeepStrictEqual(await post(['--room', team.id, 'muted']), { code: 4 })
+  })
+})
+
+test('the main room is the default, has its alias, and takes no post that needs an approval', async (t) => {
+  const alias = unique('main')
+  const bridge = await bound(t, {
+    dsh: {},
+    room: { room_alias_name: alias },
+    settings: { roomId: `#${alias}:hs.test` },
+  })
+  const { dsh } = bridge
+  for (const args of [['default'], ['--room', ` #${alias}:hs.test`, 'by alias']])
+    assert.equal((await cli(dsh, ['post', ...args])).code, 0)
+  const list = join(dsh.home, 'dsh-matrix/cli/rooms.json')
+  copyFileSync(list, `${list}.before`)
+  await bridge.change({ approveSends: true })
+  assert.partialDeepStrictEqual(await cli(dsh, ['post', 'refused']), { code: 4 })
+  await dsh.stop()
+  assert.partialDeepStrictEqual(await cli(dsh, ['post', 'refused']), { code: 4 })
+
+  // The host decides, whatever the command believed.
+  copyFileSync(`${list}.before`, list)
+  assert.equal((await cli(dsh, ['post', 'refused later'])).code, 0)
+  await dsh.start()
+  await until(async () => (await cli(dsh, ['doctor'])).stdout.includes('1 were not sent'))
+  assert.deepEqual(
+    (await bridge.sent()).map(({ content }) => content.body),
+    ['default', 'by alias'],
+  )
+})
