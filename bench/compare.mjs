@@ -7,12 +7,28 @@ import { startSynapse } from '../harness/synapse.mjs'
 import { catchUp } from './compare/groups/catch-up.mjs'
 import { crosstalk } from './compare/groups/crosstalk.mjs'
 import { dsh } from './compare/groups/dsh.mjs'
+import { history } from './compare/groups/history.mjs'
 import { encrypted, plain } from './compare/groups/live.mjs'
+import { many } from './compare/groups/many.mjs'
+import { backlog, devices, neighbour, rooms } from './compare/groups/sizes.mjs'
 import { judge } from './compare/measures.mjs'
 import { table } from './compare/table.mjs'
 
 const size = () => ({ parley: [{ packed: statSync(process.env.PARLEY_TARBALL).size / 1e6 }] })
-const GROUPS = { size, crosstalk, plain, encrypted, dsh, 'catch-up': catchUp }
+const GROUPS = {
+  size,
+  crosstalk,
+  plain,
+  encrypted,
+  dsh,
+  history,
+  many,
+  rooms,
+  neighbour,
+  devices,
+  backlog,
+  'catch-up': catchUp,
+}
 
 const { values } = parseArgs({
   options: {

@@ -1,20 +1,10 @@
 // Runs each case at its usual size and at ten times it, each time in a new process, and prints the medians.
-import { join } from 'node:path'
-import { run, scratch } from '../harness/process.mjs'
 import { CASES } from './scale/cases.mjs'
-import { startHomeserver } from './scale/homeserver.mjs'
+import { measure } from './scale/run.mjs'
 
 const RUNS = 3
 const FACTOR = 10
 const UNITS = { wall: 'Time, ms', cpu: 'CPU, ms', memory: 'Memory, MiB' }
-
-// The homeserver lives in this process, so that its work and memory are not counted.
-async function measure(name, size) {
-  const homeserver = await startHomeserver(CASES[name].room?.(size))
-  const job = JSON.stringify({ name, size, url: homeserver.url, home: scratch('home') })
-  const script = join(import.meta.dirname, 'scale/measure.mjs')
-  return JSON.parse(await run(process.execPath, ['--expose-gc', script, job]).finally(homeserver.close))
-}
 
 async function medians(name, size) {
   const runs = []

@@ -46,8 +46,14 @@ function conversations(observe, onOffer) {
   }
 }
 
-/** `onOffer` gets the text of each envelope. A password wins over a token. */
-export function startBridge(addon, { home, url, userId, roomId, token, password }, onOffer = nothing) {
+/** Rooms that hand each mention over and post nothing, which is all that a baseline does. */
+const listing = (roomIds) => ({
+  ...Object.fromEntries(roomIds.map((id) => [id, {}])),
+  '*': { reply: 'tools', typing: false, guests: 'full' },
+})
+
+/** `onOffer` gets the text of each envelope. A password wins over a token. `roomId` is the main room, and `roomIds` others. */
+export function startBridge(addon, { home, url, userId, roomId, roomIds, token, password }, onOffer = nothing) {
   const credentials = { DSH_MATRIX_ACCESS_TOKEN: token, DSH_MATRIX_PASSWORD: password }
   const host = {
     readCredential: async (name) => credentials[name] ?? null,
@@ -60,8 +66,15 @@ export function startBridge(addon, { home, url, userId, roomId, token, password 
     saveImage: nothing,
     readFile: nothing,
     speak: nothing,
+    control: {
+      listing: async () => 'listed',
+      create: async () => {},
+      ...Object.fromEntries(
+        ['workspaces', 'replay', 'compact', 'models', 'selectModel'].map((name) => [name, nothing]),
+      ),
+    },
   }
-  const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace' }
+  const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace', rooms: roomIds && listing(roomIds) }
   const sessions = conversations((event) => bridge.observe(event), onOffer)
   const bridge = new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log })
   return bridge

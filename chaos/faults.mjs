@@ -94,12 +94,25 @@ async function stallSends({ world: { proxy }, random, traffic }) {
   proxy.hook = undefined
 }
 
+/** The homeserver goes back to a backup, and gives the positions of what it has lost to new events while we are away. */
+async function restore({ world: { synapse, proxy, rooms }, traffic }) {
+  await traffic
+  await rooms.settle()
+  const putBack = await synapse.backUp()
+  const lost = await rooms.talkBeforeRestore()
+  await proxy.close()
+  await putBack()
+  await rooms.talkAfterRestore(lost)
+  await proxy.reopen()
+}
+
 /** `weight` is how often it is drawn. A `slow` one is left out of a short run. */
 const FAULTS = [
   { name: 'SIGKILL', weight: 5, strike: atMoment(({ world }) => world.dsh.restart('SIGKILL')) },
   { name: 'SIGTERM', weight: 3, strike: atMoment(({ world }) => world.dsh.restart('SIGTERM')) },
   {
     name: 'SIGKILL of another host',
+    applies: (world) => !world.team,
     weight: 1,
     strike: atMoment(({ world, random }) => random.pick(world.hosts.slice(1)).restart('SIGKILL')),
   },
@@ -124,14 +137,16 @@ const FAULTS = [
     weight: 6,
     strike: onRequest(async (exchange) => exchange.respond(await forward(exchange), { cut: true })),
   },
+  { name: 'Synapse restored', weight: 0, applies: (world) => world.team, strike: restore },
   { name: 'stall sends', weight: 0, slow: true, strike: stallSends },
 ]
 
 const SHORT_RUN = 50
 
 /** `count` faults: each kind once as far as they go, and the rest by weight. */
-export function planFaults(count, random) {
-  const kinds = FAULTS.filter(({ slow }) => !slow || count >= SHORT_RUN)
+export function planFaults(count, world) {
+  const random = world.random('plan')
+  const kinds = FAULTS.filter(({ slow, applies }) => (!slow || count >= SHORT_RUN) && (applies?.(world) ?? true))
   const deck = kinds.flatMap((fault) => Array(fault.weight).fill(fault))
   return random.shuffled(Array.from({ length: count }, (_, index) => kinds[index] ?? random.pick(deck)))
 }

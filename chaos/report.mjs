@@ -13,9 +13,13 @@ function table(rows) {
     ...counts,
     ...Object.fromEntries(Object.entries(wrong).map(([kind, ids]) => [kind, ids.length])),
   }))
-  const columns = Object.keys(cells[0])
-  const sum = (column) => cells.reduce((total, row) => total + row[column], 0)
-  const lines = [columns, ...cells.map(Object.values), ['all', '', ...columns.slice(2).map(sum)]]
+  const columns = Object.keys(Object.assign({}, ...cells))
+  const sum = (column) => cells.reduce((total, row) => total + (row[column] ?? 0), 0)
+  const lines = [
+    columns,
+    ...cells.map((row) => columns.map((column) => row[column] ?? '')),
+    ['all', '', ...columns.slice(2).map(sum)],
+  ]
   const width = (column) => Math.max(...lines.map((line) => String(line[column]).length))
   const pad = (cell, column) => String(cell)[column < 2 ? 'padEnd' : 'padStart'](width(column))
   return lines.map((line) => line.map(pad).join('  ')).join('\n')

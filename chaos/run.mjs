@@ -6,12 +6,12 @@ import { World } from './world.mjs'
 
 async function play(world, flows, { messages, faults, progress }, struck) {
   const shares = flows.reduce((sum, { share }) => sum + share, 0)
-  const plan = planFaults(faults, world.random('plan'))
+  const plan = planFaults(faults, world)
   for (const [index, { name, strike }] of plan.entries()) {
     progress(`fault ${index + 1} of ${faults}: ${name}`)
     const dueAfter = (rounds, share) => Math.ceil((messages * share * rounds) / (shares * faults))
     const sending = Promise.all(
-      flows.map(({ share, send }) => send(dueAfter(index + 1, share) - dueAfter(index, share))),
+      flows.map(({ share, send }) => send(dueAfter(index + 1, share) - dueAfter(index, share), index / faults)),
     )
     const round = { world, random: world.random(`round ${index}`), traffic: sending.catch(() => {}) }
     // A fault is always seen to its end, or the audit could meet a host that is still down.
@@ -24,19 +24,20 @@ async function play(world, flows, { messages, faults, progress }, struck) {
 }
 
 /** Gives a row for each kind of traffic, the faults that struck, and `stuck` if the run could not go on. */
-export async function runRoom({ room, seed, ...options }) {
-  const world = new World({ seed, encrypted: room === 'encrypted' })
+export async function runRoom({ room, seed, stock, ...options }) {
+  const world = new World({ seed, room, stock })
   try {
     await world.start()
     const flows = []
-    for (const kind of TRAFFIC.filter(({ encryptedOnly }) => world.encrypted || !encryptedOnly))
-      flows.push({ ...kind, ...(await kind.start(world)) })
+    for (const kind of TRAFFIC[room]) flows.push({ ...kind, ...(await kind.start(world)) })
     const struck = []
     const stuck = await play(world, flows, options, struck).catch((error) => error)
     const rows = []
     for (const { name, audit } of flows) {
-      const { sent, arrived } = await audit()
-      rows.push({ room, name, notes: new Map(sent.map(({ id, note }) => [id, note])), ...tally(sent, arrived) })
+      for (const { sent, arrived, also, ...part } of [await audit()].flat()) {
+        const notes = new Map(sent.map(({ id, note }) => [id, note]))
+        rows.push({ room, name: part.name ?? name, notes, ...tally(sent, arrived, also) })
+      }
     }
     return { rows, struck, stuck, output: world.hosts.map(({ output }) => output).join('\n') }
   } finally {

@@ -3,11 +3,12 @@
 /**
  * `sent` is `[{id, promise}]` in order. A promise is `once`, `at-most-once` or `never`.
  * `arrived` is `[{id, late?}]` in order. One that is `late` may be out of order.
+ * `also` has further lists of what went wrong, by their names.
  */
-export function tally(sent, arrived) {
+export function tally(sent, arrived, also = {}) {
   const places = new Map(sent.map(({ id }, place) => [id, place]))
   const seen = new Set()
-  const wrong = { lost: [], repeated: [], reordered: [], unexpected: [] }
+  const wrong = { lost: [], repeated: [], reordered: [], unexpected: [], ...also }
   let previous = -1
   for (const { id, late } of arrived) {
     const place = places.get(id)

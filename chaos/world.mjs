@@ -6,7 +6,7 @@ import { User } from '../harness/matrix.mjs'
 import { startModel } from '../harness/model.mjs'
 import { scratch } from '../harness/process.mjs'
 import { startProxy } from '../harness/proxy.mjs'
-import { startSynapse } from '../harness/synapse.mjs'
+import { startStockSynapse, startSynapse } from '../harness/synapse.mjs'
 import { until } from '../harness/until.mjs'
 import { PATIENCE_MS } from './agent.mjs'
 import { seeded } from './random.mjs'
@@ -20,19 +20,22 @@ export class World {
   #crosstalk = { homeDir: scratch('crosstalk'), maxAgentTurns: 1_000_000 }
   #history
 
-  constructor({ seed, encrypted }) {
-    this.encrypted = encrypted
-    this.random = (purpose) => seeded(seed, `${encrypted} ${purpose}`)
+  /** A `team` has an owner and no main room. With `stock`, the agent has Synapse's own rate limits. */
+  constructor({ seed, room, stock }) {
+    Object.assign(this, { team: room === 'team', encrypted: room !== 'plain', stock })
+    this.random = (purpose) => seeded(seed, `${room} ${purpose}`)
   }
 
   async start() {
-    const { encrypted } = this
-    const [synapse, dsh] = await Promise.all([startSynapse(), this.addHost()])
+    const { encrypted, team } = this
+    const [synapse, dsh] = await Promise.all([this.stock ? startStockSynapse() : startSynapse(), this.addHost()])
+    synapse.exempt('ada', 'bo')
     const proxy = await startProxy(synapse.url)
     this.#cleanups.push(synapse.stop, proxy.close)
     if (encrypted) this.#cleanups.push((await import('../harness/element.mjs')).Element.stopAll)
-    const bridge = await Bridge.prepare({ dsh, synapse, proxy, encrypted })
-    await bridge.connect()
+    const bridge = await Bridge.prepare({ dsh, synapse, proxy, encrypted, usernames: { person: 'ada' } })
+    if (team) await bridge.person.crossSign()
+    await bridge.connect(team ? { roomId: '', owners: [bridge.person.userId] } : {})
     Object.assign(this, { synapse, dsh, proxy, bridge })
   }
 
@@ -44,7 +47,11 @@ export class World {
     model.requests = { push() {}, find() {} }
     // A model that takes a moment leaves messages in DSH's queue for a fault to find.
     model.handler = () => sleep(random.below(MAX_THINKING_MS))
-    const dsh = await Dsh.create({ model, rows: { crosstalk: { config: { ...this.#crosstalk, ...crosstalk } } } })
+    const dsh = await Dsh.create({
+      model,
+      plugins: this.team ? ['counted'] : [],
+      rows: { crosstalk: { config: { ...this.#crosstalk, ...crosstalk } } },
+    })
     this.hosts.push(dsh)
     this.#cleanups.push(model.close, () => dsh.stop('SIGKILL'))
     return dsh.start()
@@ -62,10 +69,13 @@ export class World {
 
   /** The room's events at the end of the run, as the person reads them. One that cannot be decrypted stays so. */
   roomHistory() {
-    const { person, roomId } = this.bridge
+    return (this.#history ??= this.historyOf(this.bridge.roomId))
+  }
+
+  async historyOf(roomId) {
+    const { person } = this.bridge
     const open = (event) => person.decrypt?.(event).catch(() => event) ?? event
-    const read = async () => Promise.all((await User.prototype.timeline.call(person, roomId)).map(open))
-    return (this.#history ??= read())
+    return Promise.all((await User.prototype.timeline.call(person, roomId)).map(open))
   }
 
   async stop() {

@@ -66,15 +66,7 @@ export class Element extends User {
 
   /** Another device of `user`'s. */
   static async signIn(user) {
-    const login = {
-      type: 'm.login.password',
-      identifier: { type: 'm.id.user', user: user.userId },
-      password: user.password,
-    }
-    const { access_token: token, device_id: deviceId } = await new User(user.url).request('POST', '/login', login)
-    return Element.start(
-      Object.assign(new User(user.url), { userId: user.userId, password: user.password, token, deviceId }),
-    )
+    return Element.start(await user.newDevice())
   }
 
   static stopAll() {

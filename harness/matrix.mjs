@@ -12,6 +12,11 @@ export const editing = (eventId, body) => ({
 })
 export const inThread = (eventId) => ({ 'm.relates_to': { rel_type: 'm.thread', event_id: eventId } })
 
+/** The option of `createRoom` that encrypts a room from its start. */
+export const ENCRYPTED = {
+  initial_state: [{ type: 'm.room.encryption', content: { algorithm: 'm.megolm.v1.aes-sha2' } }],
+}
+
 export class User {
   constructor(url) {
     this.url = url
@@ -25,6 +30,14 @@ export class User {
     Object.assign(user, { userId: account.user_id, token: account.access_token, deviceId: account.device_id })
     await user.request('PUT', `/profile/${escape(user.userId)}/displayname`, { displayname: displayName })
     return user
+  }
+
+  /** The same account, signed in again. */
+  async newDevice() {
+    const { userId, password } = this
+    const login = { type: 'm.login.password', identifier: { type: 'm.id.user', user: userId }, password }
+    const { access_token: token, device_id: deviceId } = await new User(this.url).request('POST', '/login', login)
+    return Object.assign(new User(this.url), { userId, password, token, deviceId })
   }
 
   async #fetch(method, path, body) {

@@ -1,7 +1,7 @@
 // An agent with an owner and no main room, and the rooms that it is invited to.
 import { Conversation } from './conversation.mjs'
 import { prepared } from './fixture.mjs'
-import { mentioning, replyingTo, unique } from './matrix.mjs'
+import { ENCRYPTED, mentioning, replyingTo, unique } from './matrix.mjs'
 import { until } from './until.mjs'
 
 /** Answers each `ask-…` in its prompt with `re ask-…`, as its final text. */
@@ -31,12 +31,10 @@ export class Room {
 
   /** The owner makes a room and invites the agent. It need not have joined when this returns. */
   static async invite(bridge, { by = bridge.person, ...options } = {}) {
-    const encryption = { type: 'm.room.encryption', content: { algorithm: 'm.megolm.v1.aes-sha2' } }
-    const initial_state = bridge.encrypted ? [encryption] : []
     const id = await by.createRoom([], {
       preset: 'private_chat',
       invite: [bridge.bot.userId],
-      initial_state,
+      ...(bridge.encrypted && ENCRYPTED),
       ...options,
     })
     const room = new Room(bridge, id)

@@ -92,6 +92,13 @@ async function start(overrides) {
         await synapse.start()
       }
     },
+    /** Lifts the rate limits for users who are not registered yet. */
+    exempt(...usernames) {
+      const database = new DatabaseSync(join(folder, 'homeserver.db'), { timeout: 5000 })
+      for (const name of usernames)
+        database.prepare('INSERT INTO ratelimit_override VALUES (?, 0, 0)').run(`@${name}:${SERVER_NAME}`)
+      database.close()
+    },
     async restart(signal) {
       await synapse.stop(signal)
       await synapse.start()

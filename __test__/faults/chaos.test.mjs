@@ -40,9 +40,15 @@ test('nothing is lost, repeated or reordered under one fault of each kind', asyn
   assert.equal(code, EXIT.passed, `${text}\n${run.output}`)
 })
 
+test('in eight rooms each request has one outcome, in its own place, and no guest gets past an approval', async () => {
+  const run = await runRoom({ room: 'team', seed: 1, messages: 240, faults: 12, progress() {} })
+  const { text, code } = report([run])
+  assert.equal(code, EXIT.passed, `${text}\n${run.output}`)
+})
+
 test('each deliberate break still applies to the code', async () => {
   const root = join(import.meta.dirname, '../..')
-  for (const name of ['journal', 'handoff']) {
+  for (const name of ['journal', 'handoff', 'outcome', 'place', 'rights']) {
     await execute('git', ['apply', '--check', '--unidiff-zero', `chaos/breaks/${name}.patch`], { cwd: root })
   }
 })

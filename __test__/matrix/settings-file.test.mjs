@@ -24,11 +24,7 @@ test(
     }
 
     const { warnings } = await start(
-      [
-        `roomId: '${roomId}:hs.test'`.replace(/(:hs\.test)+/, ':hs.test'),
-        `allowedSender: ['@bo:hs.test; ${person.userId}']`,
-        'colour: blue',
-      ],
+      [`roomId: '${roomId}:hs.test'`, `allowedSender: ['@bo:hs.test; ${person.userId}']`, 'colour: blue'],
       { state: 'bound' },
     )
     assert.deepEqual(

@@ -29,7 +29,7 @@ test('untidy values work as clean ones do', async (t) => {
 
 test('a wrong value is named, and DSH keeps running', async (t) => {
   const bridge = await prepared(t)
-  const { person, roomId } = bridge
+  const { person } = bridge
   const invalid = (field) => ({ detail: 'invalid-settings', field })
   const cases = {
     'a URL that is not HTTP': [{ homeserverUrl: 'ftp://127.0.0.1' }, invalid('homeserverUrl')],
@@ -39,7 +39,6 @@ test('a wrong value is named, and DSH keeps running', async (t) => {
     'an unknown workspace': [{ workspaceId: 'gone' }, { detail: 'workspace-not-found' }],
     'an unknown token': [{ token: 'syt_unknown' }, { detail: 'token-rejected' }],
     "another user's token": [{ token: person.token }, { detail: 'wrong-account' }],
-    'a server added to the room ID': [{ roomId: `${roomId}:hs.test` }, { detail: 'room-not-joined' }],
     'a room not joined': [{ roomId: await person.createRoom() }, { detail: 'room-not-joined' }],
     'an unknown alias': [{ roomId: '#nowhere:hs.test' }, { detail: 'room-alias-unknown' }],
   }

@@ -100,6 +100,7 @@ test('a rejected password is tried again only when it changes or on a check; a b
 
   assert.deepEqual(await dsh.rpc('save', { settings: { rooms: { '*': { guest: 'none' } } } }, '/dsh-matrix'), {
     invalid: 'rooms.*.guest',
+    suggestion: 'guests',
   })
   await dsh.rpc('settings.update', { ns: 'dsh-matrix', patch: { allowedSenders: ['ada'] } })
   await dsh.status({ state: 'bound', detail: 'invalid-settings', field: 'allowedSenders' })

@@ -36,4 +36,4 @@ async function start(world) {
   }
 }
 
-export const mailBetweenMachines = { name: 'mail between machines', share: 8, encryptedOnly: true, start }
+export const mailBetweenMachines = { name: 'mail between machines', share: 8, start }

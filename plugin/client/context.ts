@@ -1,8 +1,7 @@
-// What every part of the open card may use, and what every field of one form may use.
+// What every part of the open card may use.
 import { type Context, createContext, useContext } from 'react'
 import type { Api, Overview } from './api.js'
 import type { Strings } from './strings/en.js'
-import type { Draft } from './use-draft.js'
 
 export interface CardState {
   api: Api
@@ -15,13 +14,11 @@ export interface CardState {
 }
 
 export const CardContext = createContext<CardState | undefined>(undefined)
-export const DraftContext = createContext<Draft | undefined>(undefined)
 
-function useProvided<Value>(context: Context<Value | undefined>): Value {
+export function useProvided<Value>(context: Context<Value | undefined>): Value {
   const value = useContext(context)
   if (!value) throw new Error('this component belongs inside the card')
   return value
 }
 
 export const useCard = (): CardState => useProvided(CardContext)
-export const useForm = (): Draft => useProvided(DraftContext)

@@ -1,7 +1,8 @@
 // One form's edits that are not saved yet.
+import { createContext } from 'react'
 import type { CardResult } from '../../index.js'
 import type { Changes, Values } from './api.js'
-import { useCard } from './context.js'
+import { useCard, useProvided } from './context.js'
 import { type CredentialName, type SettingKey } from './fields.js'
 import { type Input, toInput, toValue } from './inputs.js'
 import { type Failure, useAction } from './use-action.js'
@@ -28,6 +29,10 @@ export interface Draft {
   /** Tells whether it was saved. `more` goes to the host with the edits. */
   save: (more?: Values) => Promise<boolean>
 }
+
+export const DraftContext = createContext<Draft | undefined>(undefined)
+/** The draft of the form that a component is in. */
+export const useForm = (): Draft => useProvided(DraftContext)
 
 export const NO_EDITS: Edits = { inputs: {}, secrets: {} }
 export const hasEdits = ({ inputs, secrets }: Edits): boolean => Object.keys({ ...inputs, ...secrets }).length > 0

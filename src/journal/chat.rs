@@ -138,6 +138,10 @@ impl Tables<'_> {
         let (moved, replaced) = (self.open_chat(from, None)?.id, self.open_chat(to, None)?.id);
         self.run("DELETE FROM chat WHERE id = ?", [replaced])?;
         self.run("UPDATE chat SET room = ? WHERE id = ?", (to, moved))?;
+        // A server refuses an answer in a thread of another room.
+        self.run("UPDATE inbox SET record = json_remove(record, '$.thread') WHERE chat = ?", [moved])?;
+        self.run("UPDATE in_flight SET flight = json_remove(flight, '$.thread') WHERE chat = ?", [moved])?;
+        self.run("UPDATE reply_due SET due = json_remove(due, '$.thread') WHERE chat = ?", [moved])?;
         self.run("UPDATE OR REPLACE inbox SET room = ?1, chat = ?2 WHERE chat IN (?2, ?3)", (to, moved, replaced))
             .map(drop)
     }

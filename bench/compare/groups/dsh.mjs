@@ -12,7 +12,7 @@ const PAUSE = 100
 /** One boot differs from the next by more than the plugin adds to it. */
 const ROUNDS_PER_REPEAT = 5
 
-const reports = (host, kind) =>
+export const reports = (host, kind) =>
   [...host.child.stdout.matchAll(new RegExp(`^stopwatch ${kind} (.*)\n`, 'gm'))].map(([, json]) => JSON.parse(json))
 
 /** Every run gets its own, because DSH's cost grows with the conversation that earlier runs would leave. */

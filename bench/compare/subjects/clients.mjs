@@ -8,7 +8,7 @@ const nothing = { not_types: ['*'] }
 const filterFor = (roomId) => ({
   presence: nothing,
   account_data: nothing,
-  room: { rooms: [roomId], ephemeral: nothing, account_data: nothing, timeline: { limit: 50 } },
+  room: { rooms: roomId && [roomId], ephemeral: nothing, account_data: nothing, timeline: { limit: 50 } },
 })
 
 export async function get({ url, token }, path, query) {
@@ -20,12 +20,18 @@ export async function get({ url, token }, path, query) {
 
 export async function parley(job, take) {
   const { loadAddon } = await import('../../../lib/addon.js')
-  const bridge = startBridge(loadAddon(), { ...job, password: job.encrypted ? job.password : undefined }, take)
+  const bridge = startBridge(
+    loadAddon(),
+    { ...job, password: job.encrypted && !job.roomIds ? job.password : undefined },
+    take,
+  )
   const isReady = async () => {
-    const { state, device } = await bridge.readiness()
-    return state === 'bound' && (!job.encrypted || device?.signed) && { deviceId: device?.id }
+    const { state, device, rooms } = await bridge.readiness()
+    const served = rooms.filter((room) => room.state === 'bound').length === (job.roomIds?.length ?? 1)
+    const hasKeys = job.roomIds ? device?.fingerprint : device?.signed
+    return state === 'bound' && served && (!job.encrypted || hasKeys) && { deviceId: device?.id }
   }
-  return { ...(await until(isReady)), stop: () => bridge.stop() }
+  return { ...(await until(isReady)), bridge, stop: () => bridge.stop() }
 }
 
 export async function sdk({ url: baseUrl, userId, deviceId, token: accessToken, roomId, encrypted }, take) {

@@ -12,9 +12,10 @@ await fetch('data:,')
 const empty = memory()
 const atLoad = cpu()
 let atFirst
+let greetings = job.roomIds?.length ?? 1
 const { deviceId } = await clients[job.client](job, (text) => {
-  // An unstamped message comes first and brings the room key.
-  atFirst ??= cpu()
+  // An unstamped message comes first in each room, and brings its key.
+  if (--greetings === 0) atFirst = cpu()
   take(text)
 })
 const readyCpu = cpu().all - atLoad.all

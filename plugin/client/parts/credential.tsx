@@ -1,6 +1,7 @@
 // A write-only secret: the card only ever learns whether it is set.
 
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import type { CredentialName } from '../fields.js'
 import { Field } from './field.js'
 import { Notice } from './notice.js'

@@ -1,7 +1,8 @@
 // The label, hint and error around one control.
 
 import { type ReactNode, useEffect, useId } from 'react'
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import type { FieldKey } from '../fields.js'
 import { fill } from '../strings/label.js'
 

@@ -1,7 +1,7 @@
 // A form around one draft, and the buttons that save it.
 import type { FormEvent, ReactNode } from 'react'
-import { DraftContext, useCard, useForm } from '../context.js'
-import type { Draft } from '../use-draft.js'
+import { useCard } from '../context.js'
+import { type Draft, DraftContext, useForm } from '../use-draft.js'
 import { Button } from './button.js'
 import { FailureText } from './failure.js'
 

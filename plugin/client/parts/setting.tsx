@@ -1,7 +1,8 @@
 // The control for each kind of setting.
 
 import type { ChangeEvent } from 'react'
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import { type Control, type SettingKey, SETTINGS } from '../fields.js'
 import type { FieldText } from '../strings/types.js'
 import { Chevron } from './chevron.js'

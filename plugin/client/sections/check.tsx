@@ -1,7 +1,8 @@
 // "Check connection": tries the saved values, and offers the account's rooms and invitations.
 import { useRef } from 'react'
 import type { Check as Report } from '../../../index.js'
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import { Button } from '../parts/button.js'
 import { FailureText } from '../parts/failure.js'
 import { useAction } from '../use-action.js'

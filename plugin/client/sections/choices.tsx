@@ -1,7 +1,8 @@
 // Rooms to pick as the main one, and invitations to answer.
 
 import type { Check } from '../../../index.js'
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import { Button } from '../parts/button.js'
 import { Row } from '../parts/row.js'
 

@@ -1,6 +1,7 @@
 // "Recommended": shows what it would change for the main room, and on a second press saves that and nothing else.
 import type { Recommendation } from '../../../index.js'
-import { useCard, useForm } from '../context.js'
+import { useCard } from '../context.js'
+import { useForm } from '../use-draft.js'
 import type { SettingKey } from '../fields.js'
 import { Button } from '../parts/button.js'
 import { FailureText } from '../parts/failure.js'

@@ -67,7 +67,13 @@ impl Crypto {
             self.slow.0.send_modify(|slow| slow.extend(users.iter().map(|user_id| (user_id.clone(), Query::Due))));
             return Ok(users);
         };
-        self.machine.mark_request_as_sent(id, &answer?).await.map_err(failed).map(|()| Vec::new())
+        self.take_devices(id, &answer?).await.map(|()| Vec::new())
+    }
+
+    async fn take_devices(&self, id: &TransactionId, answer: &get_keys::v3::Response) -> Result<(), MatrixError> {
+        let taken = self.machine.mark_request_as_sent(id, answer).await;
+        self.shared.devices_changed();
+        taken.map_err(failed)
     }
 
     pub(super) async fn await_slow(&self, users: &[OwnedUserId]) {
@@ -89,7 +95,7 @@ impl Crypto {
         limit: Duration,
     ) -> Result<get_keys::v3::Response, MatrixError> {
         let answer = fetch_keys(api, users, limit).await?;
-        self.machine.mark_request_as_sent(&TransactionId::new(), &answer).await.map_err(failed).map(|()| answer)
+        self.take_devices(&TransactionId::new(), &answer).await.map(|()| answer)
     }
 
     pub async fn query_slow_users(&self, api: &Api, new_keys: &watch::Sender<()>) {

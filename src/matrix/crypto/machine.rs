@@ -43,6 +43,7 @@ pub struct Crypto {
     pub(super) new_recovery_key: AtomicBool,
     /// The count of sign-ins when our keys were last seen on the server.
     pub(super) published: Mutex<Option<u32>>,
+    pub(super) shared: super::shared::SharedKeys,
     pub(super) slow: SlowUsers,
     pub(super) broken: BrokenSessions,
     /// Who has asked to verify us lately.
@@ -118,6 +119,7 @@ impl Crypto {
             }),
             key_counts: Mutex::default(),
             not_in_backup: Mutex::default(),
+            shared: Default::default(),
             slow: SlowUsers::default(),
             broken: BrokenSessions::default(),
             verifying: watch::Sender::default(),
@@ -162,7 +164,9 @@ impl Crypto {
             unused_fallback_keys: counts.1.as_deref(),
             next_batch_token: None,
         };
-        let (processed, room_keys) = self.machine.receive_sync_changes(changes, &DECRYPTION).await.map_err(failed)?;
+        let received = self.machine.receive_sync_changes(changes, &DECRYPTION).await;
+        self.shared.devices_changed();
+        let (processed, room_keys) = received.map_err(failed)?;
         for event in &processed {
             match event {
                 ProcessedToDeviceEvent::UnableToDecrypt { encrypted_event, .. } => self.broken.note(encrypted_event),

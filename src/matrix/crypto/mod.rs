@@ -10,5 +10,6 @@ pub mod proof;
 pub mod requests;
 pub mod rooms;
 pub mod secrets;
+pub mod shared;
 pub mod status;
 pub mod troubles;

@@ -75,8 +75,31 @@ impl Crypto {
 
     /// The content of the `m.room.encrypted` event for this one, once every reader's device has been sent the key.
     pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, MatrixError> {
+        let content = Raw::new(content).map_err(failed)?.cast_unchecked();
+        let encrypt = || async {
+            Ok(json!(self.machine.encrypt_room_event_raw(&room.id, kind, &content).await.map_err(failed)?.content))
+        };
+        let exchange = self.exchange.lock().await;
+        if self.shared.take_send(room) {
+            return encrypt().await;
+        }
+        drop(exchange);
+        let before = self.shared.circumstances(room);
         let tracked = self.track(api, room).await?;
         let _exchange = self.exchange.lock().await;
+        self.shared.forget(room);
+        self.share_key(api, room, &tracked).await?;
+        let encrypted = encrypt().await;
+        if encrypted.is_ok()
+            && let Ok(Some(key)) = self.machine.store().get_outbound_group_session(&room.id).await
+        {
+            self.shared.note(before, &key.pickle().await);
+        }
+        encrypted
+    }
+
+    /// Makes a new key if the last may no longer be used, and sends it to each reader's device that lacks it.
+    async fn share_key(&self, api: &Api, room: &Room, tracked: &[OwnedUserId]) -> Result<(), MatrixError> {
         let reachable: Vec<_> = tracked.iter().filter(|user_id| !self.slow.is_pending(user_id)).cloned().collect();
         // Nobody could read it yet.
         if reachable.len() < tracked.len() && reachable.iter().all(|user_id| user_id == self.machine.user_id()) {
@@ -99,8 +122,7 @@ impl Crypto {
             self.to_device(api, share).await?;
             self.chores.notify_one();
         }
-        let content = Raw::new(content).map_err(failed)?.cast_unchecked();
-        Ok(json!(self.machine.encrypt_room_event_raw(&room.id, kind, &content).await.map_err(failed)?.content))
+        Ok(())
     }
 
     pub async fn decrypt(&self, api: &Api, room: &Room, raw: &RawValue, outer: &Event) -> Result<Opened, MatrixError> {
