@@ -1,8 +1,9 @@
-//! The open journal: private to the OS user, locked against a second host, and worked by a thread of its own so that
-//! no flush holds up a sync.
+//! The open journal: private to the OS user, locked against a second host, and flushed by a thread of its own so that
+//! no wait for the disk holds up a sync.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 
@@ -23,6 +24,8 @@ type Job = Box<dyn FnOnce(&mut Database) + Send>;
 pub struct Journal {
     database: Arc<Mutex<Database>>,
     thread: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
+    /// How many jobs the thread has not finished.
+    queued: Arc<AtomicUsize>,
     _lock: std::fs::File,
 }
 
@@ -42,14 +45,19 @@ impl Journal {
         let held = private::try_lock(&directory.join("journal.lock"))?.ok_or(JournalError::Locked)?;
         // SQLite gives its side files the mode of the main one.
         private::file(&directory.join(FILE))?;
-        Ok(Self { database: Arc::new(Mutex::new(Database::open(&directory.join(FILE))?)), thread: None, _lock: held })
+        Ok(Self {
+            database: Arc::new(Mutex::new(Database::open(&directory.join(FILE))?)),
+            thread: None,
+            queued: Arc::default(),
+            _lock: held,
+        })
     }
 
     pub async fn read<T: Send + 'static>(
         &self,
         query: impl FnOnce(Tables<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.run(|database| query(database.tables())).await
+        self.run(Flush::Later, |database| query(database.tables())).await
     }
 
     /// On disk when this returns.
@@ -66,22 +74,33 @@ impl Journal {
         flush: Flush,
         change: impl FnOnce(Tables<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.run(move |database| database.commit(flush, change)).await
+        self.run(flush, move |database| database.commit(flush, change)).await
     }
 
+    /// Work that needs no flush takes less time than waking the thread, so it is done in place unless it must queue.
     async fn run<T: Send + 'static>(
         &self,
+        flush: Flush,
         work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (answer, answered) = oneshot::channel();
-        let job: Job = Box::new(move |database| {
-            // A panic drops `answer`, and so reaches the caller as an error.
-            let _ = catch_unwind(AssertUnwindSafe(|| answer.send(work(database))));
-        });
-        match &self.thread {
-            Some((jobs, _)) => drop(jobs.send(job)),
-            None => job(&mut lock(&self.database)),
-        }
+        // A panic reaches the caller as an error.
+        let work = |database: &mut Database| {
+            catch_unwind(AssertUnwindSafe(|| work(database))).unwrap_or(Err(JournalError::Panicked))
+        };
+        let must_queue = flush == Flush::Now || self.queued.load(Ordering::Acquire) > 0;
+        let Some((jobs, _)) = self.thread.as_ref().filter(|_| must_queue) else {
+            let result = work(&mut lock(&self.database));
+            // Otherwise a long run of such work would keep every other task waiting.
+            tokio::task::coop::consume_budget().await;
+            return result;
+        };
+        let ((answer, answered), queued) = (oneshot::channel(), self.queued.clone());
+        queued.fetch_add(1, Ordering::Release);
+        let _ = jobs.send(Box::new(move |database| {
+            let result = work(database);
+            queued.fetch_sub(1, Ordering::Release);
+            let _ = answer.send(result);
+        }));
         answered.await.unwrap_or(Err(JournalError::Panicked))
     }
 }

@@ -18,7 +18,7 @@ use super::send::scheduler::Scheduler;
 use super::sync::filter::Scope;
 use super::users::Users;
 use crate::backoff::Wait;
-use crate::support::{Millis, lock};
+use crate::support::{Millis, is_older_than, lock};
 
 #[derive(Clone, Debug, Default)]
 pub enum Link {
@@ -51,6 +51,8 @@ pub(super) struct Synced {
     pub scope: Scope,
     pub account_data: HashMap<String, Value>,
     pub changes: Changes,
+    /// The room that last had a message as it was sent, and when.
+    pub last_live: Option<(OwnedRoomId, Millis)>,
 }
 
 pub struct Client {
@@ -118,6 +120,11 @@ impl Client {
     /// Whether a sync has shown every room of the account.
     pub fn knows_all_rooms(&self) -> bool {
         matches!(lock(&self.synced).scope, Scope::All { .. })
+    }
+
+    /// Whether people are writing in another room just now.
+    pub fn is_live_elsewhere(&self, room: &RoomId) -> bool {
+        lock(&self.synced).last_live.as_ref().is_some_and(|(id, time)| id != room && !is_older_than(*time, 2000))
     }
 
     pub fn account_data(&self, kind: &str) -> Option<Value> {

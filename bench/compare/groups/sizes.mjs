@@ -37,7 +37,7 @@ export const rooms = ({ repeats }) =>
   })
 
 /** Few and close together, so that they all fall within the other room's catching up. */
-const beside = (missed) => () => converse({ rooms: 2, missed, count: 40, pause: 5, pick: () => 1 })
+const beside = (missed) => () => converse({ rooms: 2, missed, count: 100, pause: 5, pick: () => 1 })
 export const neighbour = ({ repeats }) => alternate(repeats, { busy: beside(10_000), quiet: beside(0) })
 
 async function send(members) {

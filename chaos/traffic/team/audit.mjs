@@ -15,7 +15,8 @@ async function readRooms(world) {
   for (const room of world.rooms.all) {
     const { at = 0, events: vanished = [] } = world.rooms.vanished.get(room.id) ?? {}
     for (const event of (await world.historyOf(room.id)).toSpliced(at, 0, ...vanished)) {
-      const thread = threadOf(event)
+      const { rel_type, event_id: target } = event.content['m.relates_to'] ?? {}
+      const thread = rel_type === 'm.replace' ? events.get(target)?.thread : threadOf(event)
       const chat = `${room.chat} ${(room.threadConversations && thread) || ''}`
       events.set(event.event_id, { ...event, id: event.event_id, body: event.content.body ?? '', room, thread, chat })
     }

@@ -26,6 +26,7 @@ pub async fn find(open: &OpenRoom, until: &str, newest: Option<OwnedEventId>) ->
     }
     let mut from = until.to_owned();
     for number in 0..MAX_PAGES {
+        let began = tokio::time::Instant::now();
         let size = if number == 0 { FIRST_PAGE_SIZE } else { PAGE_SIZE };
         let mut page = match api.page(&open.room.id, Direction::Backward, (Some(&from), None), size).await {
             Err(MatrixError::Refused { status: 400 | 403, .. }) => break,
@@ -48,6 +49,7 @@ pub async fn find(open: &OpenRoom, until: &str, newest: Option<OwnedEventId>) ->
         }
         let Some(end) = page.end.filter(|end| *end != from) else { break };
         from = end;
+        open.give_way(began).await;
     }
     Ok(None)
 }

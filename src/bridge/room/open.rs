@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
 
 use crate::bridge::account::Account;
 use crate::bridge::status::codes::Detail;
@@ -66,6 +68,14 @@ impl OpenRoom {
     pub fn is_read_to_end(&self) -> bool {
         let position = self.room.state().position().map(str::to_owned);
         position.is_some() && *self.read_until.borrow() == position && !self.backlogged.load(Ordering::Relaxed)
+    }
+
+    /// Called after each page of missed events. All rooms share one thread and one journal, so a room that catches up
+    /// leaves most of the time to rooms where someone waits for an answer.
+    pub async fn give_way(&self, page_began: Instant) {
+        if self.client().is_live_elsewhere(&self.room.id) {
+            sleep((page_began.elapsed() * 5).min(Duration::from_millis(100))).await;
+        }
     }
 
     /// What keeps us from sending to the room right now.

@@ -147,6 +147,7 @@ impl<R: Reader> Stream<'_, R> {
             if full {
                 return Ok(false);
             }
+            let began = Instant::now();
             let arrived = if events.is_some() { Arrived::Live } else { Arrived::Missed };
             let (page, end) = match events.take() {
                 Some(events) => (events, None),
@@ -159,6 +160,9 @@ impl<R: Reader> Stream<'_, R> {
             (more, self.anchored) = (end.is_some(), end.is_some());
             cursor = end.unwrap_or_else(|| until.to_owned());
             self.deliver(page, &cursor, arrived).await?;
+            if more {
+                self.open.give_way(began).await;
+            }
         }
         (self.cursor, self.encrypted_at_cursor, self.anchored) = (Some(until.to_owned()), encrypted, false);
         Ok(true)

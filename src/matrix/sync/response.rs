@@ -76,6 +76,9 @@ impl Client {
                 unnamed.remove(&id);
                 let room = self.room(&id);
                 let version = room.state().version;
+                if !first && !update.timeline.limited && !update.timeline.events.is_empty() {
+                    lock(&self.synced).last_live = Some((id.clone(), crate::support::now()));
+                }
                 update.apply(&mut room.state(), membership, first, &next_batch, self.user_id());
                 if room.state().version != version {
                     self.mark_changed(&id);
