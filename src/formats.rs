@@ -6,15 +6,17 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::bridge::chat::delivery;
+use crate::bridge::scripts::folder;
 use crate::crosstalk::peers::{known, machines, registry};
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::{message, receipt, spool};
 use crate::journal::counter::Counters;
+use crate::journal::record::{Kind, Record};
 use crate::journal::store::{self, Journal};
 use crate::matrix::auth::login::Login;
 
 fn fixture(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/__test__/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!("{}/__test__/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// Writing back what was read shows that no field was dropped or renamed.
@@ -23,7 +25,7 @@ pub fn assert_opens_whole<T: Serialize + DeserializeOwned>(stored: &Value) {
 }
 
 pub fn crosstalk_fixture(name: &str) -> Value {
-    serde_json::from_str(&fixture(&format!("crosstalk/{name}.json"))).unwrap()
+    serde_json::from_str(&fixture(&format!("v1/crosstalk/{name}.json"))).unwrap()
 }
 
 #[test]
@@ -48,7 +50,7 @@ async fn a_journal_of_version_1() {
     let home = tempfile::tempdir().unwrap();
     rusqlite::Connection::open(home.path().join("journal.sqlite"))
         .unwrap()
-        .execute_batch(&fixture("journal.sql"))
+        .execute_batch(&fixture("v1/journal.sql"))
         .unwrap();
     let counters =
         Counters { waiting: 2, set_aside: 1, undecrypted: 1, undecryptable: 3, sends_pending: 1, sends_unknown: 2 };
@@ -90,4 +92,41 @@ look
 
     let backup = rusqlite::Connection::open(home.path().join("journal.v1.sqlite")).unwrap();
     assert_eq!(backup.query_row("SELECT count(*) FROM buffer", [], |row| row.get(0)), Ok(2));
+}
+
+#[test]
+fn the_command_lines_and_the_cards_files_of_version_1() {
+    let stored = |name: &str| serde_json::from_str(&fixture(&format!("v2/{name}.json"))).unwrap();
+    assert_opens_whole::<folder::Targets>(&stored("rooms"));
+    assert_opens_whole::<folder::Request>(&stored("post"));
+    assert_opens_whole::<crate::crosstalk::saved::Saved>(&stored("crosstalk-settings"));
+}
+
+#[tokio::test]
+async fn a_journal_of_version_2() {
+    use crate::journal::{chat::ChatState, outbox::StoredSend, reply_due::Due, room::RoomFacts};
+
+    let home = tempfile::tempdir().unwrap();
+    let database = rusqlite::Connection::open(home.path().join("journal.sqlite")).unwrap();
+    database.execute_batch(&fixture("v2/journal.sql")).unwrap();
+    let journal = Journal::open(home.path()).unwrap();
+    let each = |query: &str, check: fn(&Value)| {
+        let mut statement = database.prepare(query).unwrap();
+        let rows = statement.query_map([], |row| row.get::<_, String>(0)).unwrap();
+        assert!(rows.map(|json| check(&serde_json::from_str(&json.unwrap()).unwrap())).count() > 0, "{query}");
+    };
+    each("SELECT login FROM account", assert_opens_whole::<Login>);
+    each("SELECT facts FROM room", assert_opens_whole::<RoomFacts>);
+    each("SELECT state FROM chat", assert_opens_whole::<ChatState>);
+    each("SELECT record FROM inbox", assert_opens_whole::<Record>);
+    each("SELECT due FROM reply_due", assert_opens_whole::<Due>);
+    each("SELECT send FROM outbox", assert_opens_whole::<StoredSend>);
+
+    let team = journal.read(|tables| {
+        let room = tables.rooms()?.pop().unwrap();
+        let chat = tables.chats(room.key)?.remove(0);
+        let waiting: Vec<_> = tables.next_waiting(room.key, chat.id, 10)?.iter().map(|waiting| waiting.kind).collect();
+        Ok((room.cursor.is_some(), chat.session_id.is_some(), waiting, tables.replies_due(room.key)?.remove(0).1.thread.is_some()))
+    });
+    assert_eq!(team.await.unwrap(), (true, true, vec![Kind::Trigger, Kind::Command], true));
 }

@@ -43,7 +43,7 @@ for (const settings of [{}, { fallbackReply: true }, { reply: 'final', approveSe
   })
 }
 
-// docs/answers.md has the count in tokens. This keeps the text from growing unnoticed.
+// docs/prompts.md has the count in tokens. This keeps the text from growing unnoticed.
 test('what the plugin adds to each request stays small', { skip: since('0.1.2') }, async (t) => {
   const size = ({ system, body }) => system.length + JSON.stringify(body.tools).length
   const { room, dsh, workspace } = await owned(t)

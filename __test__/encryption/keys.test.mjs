@@ -4,9 +4,9 @@ import { cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { PASSWORD } from '../../harness/bridge.mjs'
-import { cryptoTypes } from '../../harness/element.mjs'
-import { bound } from '../../harness/fixture.mjs'
-import { whileDown } from '../../harness/journal.mjs'
+import { cryptoTypes, Element } from '../../harness/element.mjs'
+import { bound, prepared } from '../../harness/fixture.mjs'
+import { inJournal, whileDown } from '../../harness/journal.mjs'
 import { mentioning, unique, User } from '../../harness/matrix.mjs'
 import { scratch } from '../../harness/process.mjs'
 import { isSync } from '../../harness/proxy.mjs'
@@ -149,4 +149,45 @@ test('a second account on the same home gets a key of its own, and the first kee
     await bridge.device({ signed: true, backup: true, recovery: undefined })
     assert.deepEqual([keys().size, bridge.recoveryKey()], [2, first])
   }
+})
+
+test('after repeated sends a new device still gets the key, and the key is still replaced on time', async (t) => {
+  const initial_state = [
+    { type: 'm.room.encryption', content: { algorithm: 'm.megolm.v1.aes-sha2', rotation_period_msgs: 9 } },
+  ]
+  const bridge = await prepared(t, { room: { initial_state } })
+  t.after(() => Element.stopAll())
+  const { roomId, conversation } = bridge
+  const person = await Element.start(bridge.person)
+  await bridge.connect({ password: bridge.bot.password })
+  await bridge.device({ signed: true })
+  const sessions = async (count, reader = person) => {
+    const ids = []
+    while (ids.length < count) {
+      const { eventId } = await conversation.value('matrix_send_message', { body: 'hello' })
+      ids.push((await reader.event(roomId, eventId)).wire.content.session_id)
+    }
+    return ids
+  }
+  const noticed = async (change) => {
+    const before = bridge.proxy.requests.length
+    const result = await change()
+    await until(() =>
+      bridge.proxy.requests.slice(before).some(({ path, open }) => path.endsWith('/keys/query') && !open),
+    )
+    return result
+  }
+
+  const first = await sessions(12)
+  assert.deepEqual(
+    Object.values(Object.groupBy(first, String)).map(({ length }) => length),
+    [9, 3],
+  )
+  const second = await noticed(() => Element.signIn(person))
+  await person.say(roomId, 'A sync after the new keys.')
+  await until(() => inJournal(bridge.dsh, 'SELECT 1 FROM inbox').length)
+  assert.deepEqual(await sessions(3, second), first.slice(9))
+  second.client.stopClient()
+  await noticed(() => second.request('POST', '/logout', {}))
+  assert.notEqual((await sessions(1))[0], first.at(-1))
 })

@@ -1,5 +1,5 @@
 //! When a machine announces its conversations. Every event carries the list, so this is only about events that would
-//! carry nothing else. `docs/remote.md` works out what these numbers cost a homeserver.
+//! carry nothing else. `docs/reliability.md` works out what these numbers cost a homeserver.
 
 use crate::crosstalk::peers::registry::{MAX_TITLE, Peer};
 use crate::support::{HOUR, Millis};
