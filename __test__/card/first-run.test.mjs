@@ -99,6 +99,10 @@ test('the first run', async (t) => {
     await person.crossSign()
     for (const text of ['Can approve from Matrix.', 'Encrypted', 'Conversation: “Ada”', '2 members, with Ada'])
       await tab.shows(text)
+    await tab.shows('Not trusted')
+    await room.say('ask-second')
+    await room.next(/^re ask-second$/)
+    await tab.card.getByText('Not trusted').waitFor({ state: 'detached' })
     await tab.screenshot('connected')
   })
 

@@ -112,7 +112,7 @@ for (const [kind, encrypted] of ROOMS) {
     })
 
     await t.test('a call inside run_code needs its own approval', async () => {
-      await set({ preset: since('0.1.2') ? 'ptc' : 'code' })
+      await set({ preset: since('0.1.2') ? 'ptc' : 'code', permissions: 'unconfined' })
       await room.command('!new', /fresh conversation/)
       const code = 'return await tools.counted({ mark: "inside" })'
       await room.request([calling('run_code', { code, description: 'Run' }), reporting], {}, guest)

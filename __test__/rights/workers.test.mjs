@@ -43,13 +43,12 @@ test('workers in the same DSH', async (t) => {
   await t.test('a subagent’s own approval, which DSH would reject, is asked in the room', async () => {
     const task = unique('errand')
     model.once(({ prompt, tools }) => prompt.includes(task) && !tools.includes('matrix_react'), calling('guarded'))
-    model.once(({ results, tools }) => results.length && !tools.includes('matrix_react'), reporting)
-    await room.request([
-      calling('subagent', { description: 'Run', prompt: task, run_in_background: false }),
-      ({ results }) => results[0].text,
-    ])
+    const afterCall = model.hold(({ results, tools }) => results.length && !tools.includes('matrix_react'))
+    await room.request([calling('subagent', { description: 'Run', prompt: task, run_in_background: false }), 'Sent.'])
     await (await room.prompt(/by the worker subagent-/)).answer('yes')
-    await room.next(/result: it ran/)
+    assert.equal((await afterCall.reached()).results[0].text, 'it ran')
+    afterCall.release('Done.')
+    await room.next(/^Sent/)
   })
 
   await t.test('a browser turn’s approval goes to the owner’s direct chat, and not to a shared room', async () => {
