@@ -75,9 +75,11 @@ impl InRoom {
         }
         let Some(session_id) = self.chat.session_id() else { return Ok(0) };
         context.conversations.revoke(&session_id);
+        // Listed first, or a peer in this DSH that obeys at once would go uncounted.
+        let workers = self.workers();
         self.ask_peers_to_stop(|_| true);
         let mut stopped = 0;
-        for worker in self.workers() {
+        for worker in workers {
             stopped += usize::from(context.host.stop_turn.call(worker.session_id.to_string()).await.is_ok());
         }
         Ok(stopped)
