@@ -105,7 +105,10 @@ export async function audit(world, { calls, approved }) {
       .map(({ eventId, facts }) => ({ id: eventId, late: facts.includes('sent ') })),
   )
   const { notOne, misplaced } = outcomes(events, envelopes, bot)
-  const unreadable = [...events.values()].filter(({ type }) => type === 'm.room.encrypted').map(({ id }) => id)
+  // A redacted event keeps its encrypted type, and has nothing left to read.
+  const unreadable = [...events.values()]
+    .filter(({ content }) => content.ciphertext)
+    .map(({ id, sender }) => `${id} from ${sender}`)
   const others = written.filter((event) => !isRequest(event)).map(({ id }) => ({ id, promise: 'at-most-once' }))
 
   const log = join(world.dsh.home, 'counted.log')

@@ -15,7 +15,9 @@ const ROUNDS_PER_SAVE = 4
 function lastRequest({ messages }) {
   for (let at = messages.length - 1; at >= 0; at--) {
     const { role, text } = messages[at]
-    const envelope = role === 'user' && text.match(/^\[matrix [^]*\[\/matrix\]/m)?.[0]
+    // After a turn that was cut off, 0.2.1 joins its message and the next one.
+    const newest = role === 'user' ? text.split(/(?<=\S)(?=\[matrix )/).at(-1) : ''
+    const envelope = newest.match(/^\[matrix [^]*\[\/matrix\]/m)?.[0]
     const request =
       envelope &&
       parseEnvelope(envelope).records.findLast(({ trigger, facts }) => trigger && !facts.includes('edit of'))
