@@ -126,7 +126,12 @@ async fn a_journal_of_version_2() {
         let room = tables.rooms()?.pop().unwrap();
         let chat = tables.chats(room.key)?.remove(0);
         let waiting: Vec<_> = tables.next_waiting(room.key, chat.id, 10)?.iter().map(|waiting| waiting.kind).collect();
-        Ok((room.cursor.is_some(), chat.session_id.is_some(), waiting, tables.replies_due(room.key)?.remove(0).1.thread.is_some()))
+        Ok((
+            room.cursor.is_some(),
+            chat.session_id.is_some(),
+            waiting,
+            tables.replies_due(room.key)?.remove(0).1.thread.is_some(),
+        ))
     });
     assert_eq!(team.await.unwrap(), (true, true, vec![Kind::Trigger, Kind::Command], true));
 }
