@@ -34,6 +34,15 @@ for (const [kind, encrypted] of ROOMS) {
       assert.deepEqual(await runs(), ['first'])
     })
 
+    await t.test('an approval that is open when the row reloads is asked again, and can be given', async () => {
+      await room.request([counted('reloaded'), reporting], {}, guest)
+      await room.prompt(/"reloaded"/)
+      await dsh.reload()
+      await (await room.prompt(/the guest .*"reloaded"/s)).answer('yes')
+      await room.next(/^result: it ran/)
+      assert.deepEqual(await runs(), ['reloaded'])
+    })
+
     await t.test('a guest answers a question in their own turn and stops it, and stops nobody else’s', async () => {
       const questions = [{ id: 'drink', question: 'Which?', options: [{ label: 'Tea' }, { label: 'Coffee' }] }]
       await room.request([calling('ask_user_question', { questions }), reporting], {}, guest)

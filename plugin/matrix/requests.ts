@@ -17,12 +17,25 @@ const RESOLUTIONS: Record<string, Resolution> = {
 const resolution = (outcome: unknown): Resolution => RESOLUTIONS[String(outcome)] ?? 'withdrawn'
 const outcomeOf = ({ kind }: RoomAnswer): string => (kind === 'approve' ? 'allowed-once' : 'rejected')
 
+/** A request that a row has offered to the room and to the next listener. */
+interface Race {
+  agent: Agent
+  asking: Asking
+  answer: (answer: RoomAnswer) => boolean
+  listener: Listener
+}
+
+// These two outlive the row, because a turn that waits for an answer does.
+const races = new Map<string, Race>()
+/** The arguments of each Agent's calls in this turn. A call inside `run_code` has no event of its own in the log. */
+const calls = new WeakMap<object, Map<string, unknown>>()
+
+const TAKE_UP_MS = 250
+
 export class Requests {
   readonly #ctx: Context
   readonly #open = new Map<string, (answer: RoomAnswer) => Promise<boolean> | boolean>()
   readonly #listener: Listener
-  /** The arguments of each Agent's calls in this turn. A call inside `run_code` has no event of its own in the log. */
-  readonly #calls = new WeakMap<object, Map<string, unknown>>()
   /** Subagents that may ask for an approval until they are next idle. */
   readonly #mayAsk = new WeakSet<Agent>()
   readonly #stop = new AbortController()
@@ -34,7 +47,7 @@ export class Requests {
     ctx.effect(() => () => this.#stop.abort())
     const prepare = guarded((call: Execution) => this.#prepare(call))
     ctx.on('tools/pre-execute', (call, next) => (prepare(call), next()), { prepend: true })
-    ctx.on('session/event', (session, { type }) => type === 'turn/start' && this.#calls.delete(session))
+    ctx.on('session/event', (session, { type }) => type === 'turn/start' && calls.delete(session))
     ctx.on(
       'agent/status',
       guarded(({ agent, status }) => {
@@ -50,19 +63,45 @@ export class Requests {
         { prepend: true },
       )
     }
+    this.#takeUpRunningTurns()
+  }
+
+  /** After a reload a turn may be waiting already. The addon takes its requests only once it has read its rooms. */
+  #takeUpRunningTurns(): void {
+    const agents = new Set(service(this.#ctx, 'agents').list())
+    const check = guarded(() => {
+      for (const agent of agents) {
+        if (agent.status === 'idle') agents.delete(agent)
+        else if (this.#listener.takesRequests(agent.id) && agents.delete(agent)) this.#takeUp(agent)
+      }
+      if (!agents.size) clearInterval(timer)
+    })
+    const timer = setInterval(check, TAKE_UP_MS).unref()
+    this.#ctx.effect(() => () => clearInterval(timer))
+  }
+
+  #takeUp(agent: Agent): void {
+    this.#startFollowing()
+    for (const [id, race] of races) {
+      if (race.agent !== agent || race.listener === this.#listener) continue
+      race.listener = this.#listener
+      this.#announce(agent, id, race.asking)
+    }
   }
 
   async respond({ requestId, answer }: RoomResponse): Promise<boolean> {
-    return (await this.#open.get(requestId)?.(answer)) ?? false
+    return (await (this.#open.get(requestId) ?? races.get(requestId)?.answer)?.(answer)) ?? false
   }
 
   #prepare({ agent, name, callId, arguments: args }: Execution): void {
     if (!agent || !this.#listener.takesRequests(agent.id)) return
-    this.#calls.set(
-      agent.session,
-      (this.#calls.get(agent.session) ?? new Map<string, unknown>()).set(`${name} ${callId}`, args),
-    )
+    calls.set(agent.session, (calls.get(agent.session) ?? new Map<string, unknown>()).set(`${name} ${callId}`, args))
     if (parentOf(agent)) this.#letAsk(agent)
+    this.#startFollowing()
+  }
+
+  /** The channel begins with the requests that are open. */
+  #startFollowing(): void {
     const channel = browserChannel(this.#ctx)
     if (!channel || this.#following) return
     this.#following = true
@@ -83,7 +122,7 @@ export class Requests {
       eventsOf(agent.session).findLast(
         ({ type, data }) => type === 'tool/call' && data.callId === callId && data.name === toolName,
       )
-    const seen = this.#calls.get(agent.session)?.get(`${toolName} ${callId}`)
+    const seen = calls.get(agent.session)?.get(`${toolName} ${callId}`)
     this.#listener.openRequest({
       id,
       sessionId: agent.id,
@@ -124,10 +163,12 @@ export class Requests {
   async #race(agent: Agent, asking: Asking, next: () => Promise<unknown>): Promise<unknown> {
     const id = randomUUID()
     const room = Promise.withResolvers<unknown>()
-    this.#open.set(id, (answer) => {
-      room.resolve(answer.kind === 'replies' ? { answers: answer.answers } : outcomeOf(answer))
-      return this.#open.delete(id)
-    })
+    const answer = (given: RoomAnswer): boolean => {
+      room.resolve(given.kind === 'replies' ? { answers: given.answers } : outcomeOf(given))
+      return races.delete(id)
+    }
+    const race: Race = { agent, asking, answer, listener: this.#listener }
+    races.set(id, race)
     const ended = new AbortController()
     const { signal } = asking
     asking.signal = AbortSignal.any(signal ? [signal, ended.signal] : [ended.signal])
@@ -141,8 +182,8 @@ export class Requests {
       ended.abort()
       // DSH would report any failure as a cancelled turn if it saw our signal.
       asking.signal = signal
-      this.#open.delete(id)
-      this.#listener.resolveRequest(id, resolution(outcome))
+      races.delete(id)
+      race.listener.resolveRequest(id, resolution(outcome))
     }
   }
 }
