@@ -1,4 +1,6 @@
 // Eight rooms of an owner, half of them encrypted, and what people do to them beside asking.
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { inJournal } from '../../../harness/journal.mjs'
 import { ENCRYPTED, mentioning, User } from '../../../harness/matrix.mjs'
 import { until } from '../../../harness/until.mjs'
@@ -19,6 +21,15 @@ export const insist = (step) =>
     'a step to be taken',
     PATIENCE_MS,
   )
+
+/** A kill in the middle of a save leaves DSH's lock, and DSH saves nothing until a person removes it. */
+function removeDeadLocks({ home, child }) {
+  for (const folder of [home, join(home, 'profiles/web')].filter(existsSync)) {
+    const locks = readdirSync(folder).filter((name) => name.endsWith('.lock'))
+    for (const lock of locks.map((name) => join(folder, name)))
+      if (Number(readFileSync(lock, 'utf8')) !== child.pid) rmSync(lock)
+  }
+}
 
 export class Rooms {
   /** Every room so far. An upgraded room has the `chat` of the one that it replaced. */
@@ -67,7 +78,13 @@ export class Rooms {
   }
 
   save(roomId, settings) {
-    return insist(() => this.world.dsh.rpc('saveRoom', { roomId, settings }, '/dsh-matrix'))
+    const { dsh } = this.world
+    return insist(() =>
+      dsh.rpc('saveRoom', { roomId, settings }, '/dsh-matrix').catch((error) => {
+        removeDeadLocks(dsh)
+        throw error
+      }),
+    )
   }
 
   /** A new room takes over from one that then stays quiet. */
