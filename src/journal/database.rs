@@ -21,6 +21,8 @@ pub struct Database {
     connection: Connection,
     /// What `PRAGMA synchronous` is set to. SQLite parses a pragma anew each time, so it is set only on a change.
     flush: Flush,
+    /// A commit since the last call of `flush` may not be on disk.
+    unflushed: bool,
 }
 
 impl Database {
@@ -35,7 +37,7 @@ impl Database {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(96);
         migrations::migrate(&connection, path, version)?;
-        Ok(Self { connection, flush: Flush::Now })
+        Ok(Self { connection, flush: Flush::Now, unflushed: false })
     }
 
     pub fn tables(&self) -> Tables<'_> {
@@ -50,11 +52,22 @@ impl Database {
             })?;
             self.flush = flush;
         }
+        self.unflushed |= flush == Flush::Later;
         let transaction = Transaction(self.tables());
         transaction.0.run("BEGIN", [])?;
         let result = change(transaction.0)?;
         transaction.0.run("COMMIT", [])?;
         Ok(result)
+    }
+
+    /// Puts every commit so far on disk.
+    pub fn flush(&mut self) -> Result<()> {
+        if self.unflushed {
+            // SQLite flushes only a commit that writes something.
+            self.commit(Flush::Now, |tables| Ok(tables.0.pragma_update(None, "user_version", VERSION)?))?;
+            self.unflushed = false;
+        }
+        Ok(())
     }
 }
 

@@ -68,6 +68,14 @@ impl Journal {
         self.commit(Flush::Now, change).await
     }
 
+    /// Like [`Journal::write`], for what every room writes at the same moment: they share a flush.
+    pub async fn write_together(&self, change: impl FnOnce(Tables<'_>) -> Result<()> + Send + 'static) -> Result<()> {
+        self.commit(Flush::Later, change).await?;
+        // So that the other rooms commit before the first flush begins.
+        tokio::task::yield_now().await;
+        self.run(Flush::Now, Database::flush).await
+    }
+
     /// Whatever `change` does commits together or not at all.
     pub async fn commit<T: Send + 'static>(
         &self,

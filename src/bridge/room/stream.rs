@@ -17,6 +17,7 @@ use super::open::OpenRoom;
 use super::reader::{Arrived, Batch, Progress, Reader};
 use crate::backoff::Backoff;
 use crate::bridge::error::Result;
+use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom};
 use crate::matrix::api::Direction;
 use crate::matrix::crypto::rooms::Opened;
@@ -102,7 +103,10 @@ impl<R: Reader> Stream<'_, R> {
         let encrypted = encryption.is_some();
         if encrypted && !self.encryption_stored {
             let id = open.room.id.clone();
-            open.journal().write(move |tables| tables.change_room(&id, |facts| facts.encryption = encryption)).await?;
+            // Anything that is sent to the room is flushed first, and this with it.
+            open.journal()
+                .commit(Flush::Later, move |tables| tables.change_room(&id, |facts| facts.encryption = encryption))
+                .await?;
             self.encryption_stored = true;
         }
         if joined {
@@ -185,7 +189,7 @@ impl<R: Reader> Stream<'_, R> {
         };
         history.extend(newest.filter(|_| cursor == until).map(String::from));
         let (id, placed) = (open.room.id.clone(), cursor.clone());
-        let place = open.journal().write(move |tables| {
+        let place = open.journal().write_together(move |tables| {
             let key = tables.change_room(&id, |facts| facts.start = None)?.key;
             tables.mark_seen(key, history)?;
             tables.move_cursor(key, Some(&placed))
@@ -216,10 +220,9 @@ impl<R: Reader> Stream<'_, R> {
         };
         let mut position = 0;
         loop {
-            let next = self
-                .open
-                .journal()
-                .write(move |tables| tables.give_up_on_keys(key).and_then(|()| tables.awaiting_keys(key, position)));
+            let next = self.open.journal().commit(Flush::Later, move |tables| {
+                tables.give_up_on_keys(key).and_then(|()| tables.awaiting_keys(key, position))
+            });
             let (positions, raws): (Vec<_>, Vec<_>) = next.await?.into_iter().unzip();
             let Some(last) = positions.last() else {
                 self.undecrypted = position > 0;

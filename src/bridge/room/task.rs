@@ -16,6 +16,7 @@ use crate::bridge::config::settings::Role;
 use crate::bridge::error::Result;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::status::codes::Detail;
+use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom};
 use crate::journal::tables::Tables;
 use crate::support::{Millis, lock, now, survive};
@@ -30,12 +31,12 @@ pub struct Wanted {
 pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>> {
     let (context, account, tasks) = (&rooms.context, &rooms.account, rooms.tasks.within());
     let (id, main, saved, started) = (wanted.id.clone(), wanted.main, context.settings(), context.started);
-    let known = account.journal.write(move |tables| tables.room(&id)).await?;
+    let known = account.journal.commit(Flush::Later, move |tables| tables.room(&id)).await?;
     let first_time = context.chats.begin_serving(known.key);
     let settings =
         saved.for_room(&[vec![known.id.clone()], known.facts.former].concat(), Role { main, ..Role::default() });
     let (user_id, alias) = (account.client.user_id().to_owned(), saved.main_room.clone().filter(|_| main));
-    let load = account.journal.write(move |tables| {
+    let load = account.journal.commit(Flush::Later, move |tables| {
         let not_before = (settings.catch_up == 0 && first_time).then_some(started);
         let stored = adopt(tables, &wanted, &user_id, alias.as_deref(), not_before)?;
         if let Some(time) = settings.stale_before(now()).filter(|_| first_time) {
