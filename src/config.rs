@@ -89,7 +89,7 @@ impl<'a> Fields<'a> {
         self.0.get(key).filter(|value| !value.is_null() && value.as_str().map(trim) != Some(""))
     }
 
-    /// Refuses any other key, because a misspelt one could leave a door open in silence.
+    /// Refuses any other key, because a misspelt one could leave a restriction off unnoticed.
     pub fn only(self, keys: &[&str]) -> Result<(), ConfigError> {
         let unknown = self.0.as_object().and_then(|object| object.keys().find(|key| !keys.contains(&key.as_str())));
         let Some(key) = unknown else { return Ok(()) };

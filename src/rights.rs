@@ -31,7 +31,7 @@ pub struct Asker {
     pub rights: Rights,
     pub user_id: String,
     pub label: String,
-    /// With proof.
+    /// They are an owner, and their message came with proof of that.
     pub owner: bool,
     /// Only other agents wrote what opened the turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

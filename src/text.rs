@@ -41,6 +41,11 @@ pub fn field(text: &str, limit: usize) -> String {
     escaped
 }
 
+/// Like [`field`], and cut again afterwards, since escaping can lengthen a value fivefold.
+pub fn short_field(text: &str, limit: usize) -> String {
+    prefix(&field(text, limit), limit).to_owned()
+}
+
 /// `text` without the characters that could steer a terminal.
 pub fn for_terminal(text: &str) -> String {
     text.chars().filter(|c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders_text(*c))).collect()

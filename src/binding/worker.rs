@@ -16,7 +16,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use super::log::{HostLog, LogFunction};
 use crate::support::{lock, survive};
 
-type Farewell = Box<dyn FnOnce() + Send>;
+type OnStopped = Box<dyn FnOnce() + Send>;
 
 /// How long a stop waits for a blocking call, such as a DNS lookup, that cannot be cancelled.
 const BLOCKING_GRACE: Duration = Duration::from_secs(1);
@@ -29,7 +29,7 @@ pub struct Worker<Core> {
     runtime: Handle,
     /// Each running tool call holds a receiver.
     stopping: watch::Sender<()>,
-    running: Mutex<Option<(Arc<Core>, oneshot::Sender<Farewell>)>>,
+    running: Mutex<Option<(Arc<Core>, oneshot::Sender<OnStopped>)>>,
 }
 
 impl<Core: Send + Sync + 'static> Worker<Core> {
@@ -39,7 +39,7 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         Main: Future<Output = ()> + Send + 'static,
     {
         let runtime = Builder::new_current_thread().enable_all().thread_name("parley-io").build()?;
-        let (stop, stopped) = oneshot::channel::<Farewell>();
+        let (stop, stopped) = oneshot::channel::<OnStopped>();
         runtime.spawn(main(core.clone()));
         let stopping = watch::Sender::new(());
         let worker = Self {
@@ -50,16 +50,16 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         // The crypto library's futures are deep, above all in a debug build.
         std::thread::Builder::new().name("parley".into()).stack_size(16 << 20).spawn(move || {
             let logging = tracing::subscriber::set_default(tracing_subscriber::registry().with(HostLog(log)));
-            let farewell = runtime.block_on(async {
-                let farewell = stopped.await;
+            let on_stopped = runtime.block_on(async {
+                let on_stopped = stopped.await;
                 stopping.send_replace(());
                 let _ = timeout(CALL_GRACE, stopping.closed()).await;
-                farewell
+                on_stopped
             });
             runtime.shutdown_timeout(BLOCKING_GRACE);
             drop(logging);
-            if let Ok(farewell) = farewell {
-                farewell();
+            if let Ok(on_stopped) = on_stopped {
+                on_stopped();
             }
         })?;
         Ok(worker)
@@ -135,7 +135,7 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
         Close: Future<Output = ()> + Send + 'static,
     {
         let (deferred, promise) = env.create_deferred()?;
-        let farewell: Farewell = Box::new(move || deferred.resolve(|_| Ok(())));
+        let on_stopped: OnStopped = Box::new(move || deferred.resolve(|_| Ok(())));
         match lock(&self.running).take() {
             // The task holds the core, whose last reference closes databases and must not block JavaScript.
             Some((core, stop)) => {
@@ -143,10 +143,10 @@ impl<Core: Send + Sync + 'static> Worker<Core> {
                 self.runtime.spawn(async move {
                     let _ = timeout(CLOSING_GRACE, closing).await;
                     drop(core);
-                    let _ = stop.send(farewell);
+                    let _ = stop.send(on_stopped);
                 });
             }
-            None => farewell(),
+            None => on_stopped(),
         }
         Ok(promise)
     }

@@ -85,8 +85,11 @@ impl Accounts {
             api.session.abandon_device().await?;
             api = Api { session: open().await? };
         }
-        let recovery_keys =
-            RecoveryKeys { vault: context.vault.clone(), journal: journal.clone(), user_id: user_id.clone() };
+        let recovery_keys = RecoveryKeys {
+            credential_store: context.credential_store.clone(),
+            journal: journal.clone(),
+            user_id: user_id.clone(),
+        };
         let client = Client::new(api, context.directory.clone(), Arc::new(recovery_keys.clone()));
         let account = Arc::new(Account { client, journal, recovery_keys });
         *last = Some((sign_in.clone(), account.clone()));

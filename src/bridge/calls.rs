@@ -113,7 +113,7 @@ impl Bridge {
     pub async fn close(self: Arc<Self>) {
         let Some(rooms) = self.rooms() else { return };
         super::scripts::rooms::write_down(&rooms).await;
-        let mut typing: Vec<_> = rooms.table().served.values().cloned().collect();
+        let mut typing = rooms.all_served();
         typing.retain(|room| *room.typing.borrow() > 0);
         futures_util::future::join_all(typing.iter().map(|room| typing::set(room, false))).await;
         // A renewal that is cut off may cost the sign-in.

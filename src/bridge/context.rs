@@ -10,7 +10,7 @@ use super::chat::main_hints::MainHints;
 use super::chat::open_requests::OpenRequests;
 use super::chat::registry::Registry;
 use super::config::settings::Settings;
-use super::credentials::Vault;
+use super::credentials::CredentialStore;
 use super::error::Result;
 use super::host::BridgeHost;
 use super::status::codes::Detail;
@@ -32,7 +32,7 @@ pub struct Context {
     pub host: BridgeHost,
     pub sessions: SessionHost,
     pub conversations: Conversations,
-    pub vault: Vault,
+    pub credential_store: CredentialStore,
     /// The last good ones.
     pub settings: watch::Sender<Arc<Settings>>,
     pub chats: Registry,
@@ -49,7 +49,10 @@ impl Context {
         Self {
             directory: dsh_home.join(STATE_DIRECTORY),
             started: now(),
-            vault: Vault { read: host.read_credential.clone(), write: host.write_credential.clone() },
+            credential_store: CredentialStore {
+                read: host.read_credential.clone(),
+                write: host.write_credential.clone(),
+            },
             host,
             sessions,
             conversations,

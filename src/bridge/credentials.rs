@@ -13,12 +13,12 @@ const TRANSCRIPTION_KEY: &str = "DSH_MATRIX_TRANSCRIPTION_KEY";
 pub const NAMES: [&str; 4] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY, TRANSCRIPTION_KEY];
 
 #[derive(Clone)]
-pub struct Vault {
+pub struct CredentialStore {
     pub read: Call<String, Option<String>>,
     pub write: Call<CredentialValue, ()>,
 }
 
-impl Vault {
+impl CredentialStore {
     pub async fn credentials(&self) -> Result<Credentials, Detail> {
         let password = self.pasted(PASSWORD).await?;
         // A password wins, so a change of token beside it is no reason to reconnect.
@@ -51,8 +51,8 @@ mod tests {
         let saved = |name: String| async move {
             Ok(Some(if name == ACCESS_TOKEN { " Bearer  syt_a\n" } else { "\r\n" }.into()))
         };
-        let vault = Vault { read: Call::new(saved), write: Call::new(|_| async { Ok(()) }) };
-        let Credentials { password, token, .. } = vault.credentials().await.unwrap();
+        let credential_store = CredentialStore { read: Call::new(saved), write: Call::new(|_| async { Ok(()) }) };
+        let Credentials { password, token, .. } = credential_store.credentials().await.unwrap();
         assert_eq!((password, token.as_deref()), (None, Some("syt_a")));
     }
 }

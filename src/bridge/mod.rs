@@ -16,6 +16,7 @@ pub mod outbox;
 pub mod recovery_keys;
 pub mod room;
 pub mod rooms;
+pub mod saves;
 pub mod scripts;
 pub mod sign_in;
 pub mod status;

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ruma::OwnedUserId;
 
-use super::credentials::{RECOVERY_KEY, Vault};
+use super::credentials::{CredentialStore, RECOVERY_KEY};
 use super::host::CredentialValue;
 use crate::journal::store::Journal;
 use crate::matrix::auth::login::{RecoveryKeyStore, Unavailable};
@@ -18,7 +18,7 @@ const ACCOUNTS: &str = "recovery_accounts";
 
 #[derive(Clone)]
 pub struct RecoveryKeys {
-    pub vault: Vault,
+    pub credential_store: CredentialStore,
     pub journal: Arc<Journal>,
     pub user_id: OwnedUserId,
 }
@@ -31,11 +31,11 @@ impl RecoveryKeys {
     }
 
     async fn read(&self, name: &str) -> Result<Option<String>, Unavailable> {
-        self.vault.pasted(name).await.or(Err(Unavailable))
+        self.credential_store.pasted(name).await.or(Err(Unavailable))
     }
 
     async fn write(&self, name: String, value: String) -> Result<(), Unavailable> {
-        self.vault
+        self.credential_store
             .write
             .call(CredentialValue { name: name.clone(), value: value.clone() })
             .await

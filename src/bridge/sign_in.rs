@@ -26,7 +26,7 @@ pub async fn existing_journal(context: &Context) -> Option<&Journal> {
 
 /// A sign-in through the browser counts only at the homeserver where it was made.
 pub async fn credentials(context: &Context, settings: &Settings) -> std::result::Result<Credentials, Detail> {
-    let saved = context.vault.credentials().await?;
+    let saved = context.credential_store.credentials().await?;
     let Some((account, journal)) = settings.account.clone().zip(existing_journal(context).await) else {
         return Ok(saved);
     };

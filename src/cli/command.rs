@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 use napi_derive::napi;
 use serde_json::{Value, json};
 
-use super::output::{Exit, Said};
+use super::output::{Exit, Output};
 use super::post::{self, Posting};
 use super::send::{self, Mail};
 use super::{doctor, status};
@@ -81,10 +81,10 @@ pub async fn run(arguments: Vec<String>, dsh_home: PathBuf) -> CliResult {
     let (as_json, said) = match Arguments::try_parse_from(["dsh-parley".to_owned()].iter().chain(&arguments)) {
         Ok(parsed) => (parsed.json, execute(parsed, &dsh_home).await.unwrap_or_else(|said| said)),
         Err(error) if error.use_stderr() => {
-            (arguments.iter().any(|argument| argument == "--json"), Said::error(Exit::Usage, error))
+            (arguments.iter().any(|argument| argument == "--json"), Output::error(Exit::Usage, error))
         }
         Err(help) => {
-            (false, Said { exit: Exit::Success, json: Value::Null, out: help.to_string(), err: String::new() })
+            (false, Output { exit: Exit::Success, json: Value::Null, out: help.to_string(), err: String::new() })
         }
     };
     let printed =
@@ -97,9 +97,9 @@ pub async fn run(arguments: Vec<String>, dsh_home: PathBuf) -> CliResult {
     CliResult { code: said.exit as u32, stdout, stderr }
 }
 
-async fn execute(arguments: Arguments, dsh_home: &Path) -> Result<Said, Said> {
-    let config =
-        Config::parse(&json!({"homeDir": arguments.dir}), dsh_home).map_err(|error| Said::error(Exit::Usage, error))?;
+async fn execute(arguments: Arguments, dsh_home: &Path) -> Result<Output, Output> {
+    let config = Config::parse(&json!({"homeDir": arguments.dir}), dsh_home)
+        .map_err(|error| Output::error(Exit::Usage, error))?;
     let state = dsh_home.join(STATE_DIRECTORY);
     match arguments.command {
         Command::List => Ok(send::list(&config)),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::findings::{Finding, Level, report};
-use super::output::Said;
+use super::output::Output;
 use super::status;
 use crate::bridge::status::codes::Detail;
 use crate::crosstalk::config::Config;
@@ -22,7 +22,7 @@ fn finding(check: &'static str, bad: bool, level: Level, text: String) -> Findin
     Finding::new(check, if bad { level } else { Level::Ok }, text)
 }
 
-pub async fn run(config: &Config, state: &Path) -> Said {
+pub async fn run(config: &Config, state: &Path) -> Output {
     let (bridge, status) = status::examine(state).await;
     let version = format!("{} for {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
     let mut findings = vec![Finding::new("binary", Level::Ok, version)];

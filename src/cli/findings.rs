@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::output::{Exit, Said};
+use super::output::{Exit, Output};
 
 static WORDS: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(include_str!("../bridge/status/words.json")).unwrap_or_default());
@@ -66,10 +66,10 @@ pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
 }
 
-pub fn report(findings: &[Finding], bridge: Option<Value>) -> Said {
+pub fn report(findings: &[Finding], bridge: Option<Value>) -> Output {
     let healthy = findings.iter().all(|finding| finding.level != Level::Problem);
     let line = |Finding { check, level, text, .. }: &Finding| format!("{:<8} {check}: {text}", plain(&json!(level)));
-    Said {
+    Output {
         exit: if healthy { Exit::Success } else { Exit::Failure },
         json: json!({"ok": healthy, "findings": findings, "bridge": bridge}),
         out: findings.iter().map(line).collect::<Vec<_>>().join("\n"),

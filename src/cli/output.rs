@@ -14,14 +14,14 @@ pub enum Exit {
 }
 
 /// What a command has to say, as data and in words.
-pub struct Said {
+pub struct Output {
     pub exit: Exit,
     pub json: Value,
     pub out: String,
     pub err: String,
 }
 
-impl Said {
+impl Output {
     pub fn error(exit: Exit, error: impl ToString) -> Self {
         Self { exit, json: json!({"error": error.to_string()}), out: String::new(), err: error.to_string() }
     }

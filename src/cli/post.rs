@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::findings::words;
-use super::output::{Exit, Said};
+use super::output::{Exit, Output};
 use super::{host, input};
 use crate::bridge::scripts::folder::{Folder, Post, Posted, SET_ASIDE, Target, Targets};
 use crate::matrix::address;
@@ -29,10 +29,10 @@ pub struct Posting {
     file: Option<PathBuf>,
 }
 
-pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<Said, Said> {
+pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<Output, Output> {
     let text = if text.is_none() && file.is_some() { String::new() } else { input::text(text)? };
     if text.trim().is_empty() && file.is_none() {
-        return Err(Said::error(Exit::Usage, "The message is empty."));
+        return Err(Output::error(Exit::Usage, "The message is empty."));
     }
     let (folder, data) = (Folder::within(state), file.as_deref().map(read_file).transpose()?);
     // A running bridge brings its list of rooms up to date before it answers.
@@ -40,18 +40,18 @@ pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<
     let Target { room_id, name, approve_sends, .. } =
         choose(files::read::<Targets>(&folder.targets()).unwrap_or_default().rooms, room)?;
     if approve_sends {
-        return Err(Said::error(Exit::Refused, NEEDS_APPROVAL));
+        return Err(Output::error(Exit::Refused, NEEDS_APPROVAL));
     }
     if folder.waiting().len() >= MAX_WAITING {
-        return Err(Said::error(
+        return Err(Output::error(
             Exit::Refused,
             format!("{MAX_WAITING} posts are waiting already. Run dsh-parley doctor."),
         ));
     }
     let file_name = file.and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
     let id = folder.ask(Some(Post { room_id: room_id.clone(), text, file_name }), data.as_deref()).await;
-    let id = id.map_err(|error| Said::error(Exit::Failure, format!("The post could not be stored: {error}")))?;
-    let said = |status: &str, reason: String| Said {
+    let id = id.map_err(|error| Output::error(Exit::Failure, format!("The post could not be stored: {error}")))?;
+    let said = |status: &str, reason: String| Output {
         exit: Exit::Success,
         json: json!({"status": status, "roomId": room_id, "reason": reason}),
         out: format!("{status}: post to {name}; {reason}"),
@@ -75,9 +75,9 @@ pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<
             "queued",
             "the homeserver has not confirmed it yet, and it is retried. Do not post it again.".into(),
         )),
-        Some(Posted::NeedsApproval) => Err(Said::error(Exit::Refused, NEEDS_APPROVAL)),
-        Some(Posted::NoSuchRoom) => Err(Said::error(Exit::NoSuchPeer, "The agent no longer serves that room.")),
-        Some(Posted::Failed) => Err(Said::error(
+        Some(Posted::NeedsApproval) => Err(Output::error(Exit::Refused, NEEDS_APPROVAL)),
+        Some(Posted::NoSuchRoom) => Err(Output::error(Exit::NoSuchPeer, "The agent no longer serves that room.")),
+        Some(Posted::Failed) => Err(Output::error(
             Exit::Refused,
             "The homeserver did not take the post. Check that the agent may write in that room.",
         )),
@@ -92,7 +92,7 @@ fn obstacle(status: &serde_json::Value, room_id: &str) -> Option<String> {
     cause.filter(|_| room.is_none() || subject["state"] == "connecting" || subject["detail"] == "removed-from-room")
 }
 
-fn choose(mut rooms: Vec<Target>, typed: Option<String>) -> Result<Target, Said> {
+fn choose(mut rooms: Vec<Target>, typed: Option<String>) -> Result<Target, Output> {
     let wanted = typed.as_deref().map(|typed| address::room(config::trim(typed)).unwrap_or_default());
     let found = match &wanted {
         Some(wanted) => rooms.iter().position(|room| room.room_id == *wanted || room.addresses.contains(wanted)),
@@ -103,12 +103,14 @@ fn choose(mut rooms: Vec<Target>, typed: Option<String>) -> Result<Target, Said>
     }
     let list: String = rooms.iter().map(|room| format!("\n{}  {}", room.room_id, room.name)).collect();
     let mut said = match wanted {
-        _ if rooms.is_empty() => Said::error(Exit::NoSuchPeer, "The agent serves no room yet. Run dsh-parley doctor."),
-        Some(_) => Said::error(
+        _ if rooms.is_empty() => {
+            Output::error(Exit::NoSuchPeer, "The agent serves no room yet. Run dsh-parley doctor.")
+        }
+        Some(_) => Output::error(
             Exit::NoSuchPeer,
             format!("The agent serves no such room. Give one of these IDs, in single quotes:{list}"),
         ),
-        None => Said::error(
+        None => Output::error(
             Exit::Usage,
             format!("The agent serves several rooms. Give one with --room, in single quotes:{list}"),
         ),
@@ -117,9 +119,9 @@ fn choose(mut rooms: Vec<Target>, typed: Option<String>) -> Result<Target, Said>
     Err(said)
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>, Said> {
+fn read_file(path: &Path) -> Result<Vec<u8>, Output> {
     let (mut data, refuse) = (Vec::new(), |why: &dyn std::fmt::Display| {
-        Said::error(Exit::Usage, format!("{} cannot be posted: {why}", path.display()))
+        Output::error(Exit::Usage, format!("{} cannot be posted: {why}", path.display()))
     });
     let file = std::fs::File::open(path).map_err(|error| refuse(&error))?;
     file.take(u64::from(MAX_MEDIA_BYTES) + 1).read_to_end(&mut data).map_err(|error| refuse(&error))?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::input;
-use super::output::{Exit, Said};
+use super::output::{Exit, Output};
 use crate::crosstalk::config::Config;
 use crate::crosstalk::peers::address;
 use crate::crosstalk::send::post::PostError;
@@ -27,40 +27,40 @@ pub struct Mail {
     summary: Option<String>,
 }
 
-pub fn list(config: &Config) -> Said {
+pub fn list(config: &Config) -> Output {
     let peers = address::peers(&Root::at(&config.root), config.stale_after);
     let out = peers.iter().map(describe_peer).collect::<Vec<_>>().join("\n");
     let err =
         if peers.is_empty() { format!("No conversation is live in {}.", config.root.display()) } else { String::new() };
-    Said { exit: Exit::Success, json: json!(peers), out, err }
+    Output { exit: Exit::Success, json: json!(peers), out, err }
 }
 
-pub async fn send(config: &Config, mail: Mail, wait: Option<u64>) -> Result<Said, Said> {
+pub async fn send(config: &Config, mail: Mail, wait: Option<u64>) -> Result<Output, Output> {
     Ok(reported(&deliver(config, mail, wait).await?, wait.is_some()))
 }
 
 /// Like a send that waits, but the final text of a turn that ended well counts as its answer.
-pub async fn ask(config: &Config, mail: Mail, wait: u64) -> Result<Said, Said> {
+pub async fn ask(config: &Config, mail: Mail, wait: u64) -> Result<Output, Output> {
     let report = deliver(config, mail, Some(wait)).await?;
     Ok(match report.final_text.clone().filter(|_| report.failure.is_none()) {
-        Some(out) => Said { exit: Exit::Success, json: json!(report), out, err: String::new() },
+        Some(out) => Output { exit: Exit::Success, json: json!(report), out, err: String::new() },
         None => reported(&report, true),
     })
 }
 
-async fn deliver(config: &Config, Mail { name, text, summary }: Mail, wait: Option<u64>) -> Result<Report, Said> {
+async fn deliver(config: &Config, Mail { name, text, summary }: Mail, wait: Option<u64>) -> Result<Report, Output> {
     let (root, cwd) =
         (Root::at(&config.root), std::env::current_dir().map(|cwd| cwd.display().to_string()).unwrap_or_default());
     let script = Script::new(root.clone(), cwd);
     let recipient = address::resolve(&root, config.stale_after, crate::config::trim(&name), script.reference());
-    let recipient = recipient.map_err(|error| Said::error(Exit::NoSuchPeer, error))?;
+    let recipient = recipient.map_err(|error| Output::error(Exit::NoSuchPeer, error))?;
     let sent = script.send(&recipient, input::text(text)?, summary, wait.map(Duration::from_secs)).await;
     sent.map_err(|error| {
-        Said::error(if matches!(error, PostError::Storage(_)) { Exit::Failure } else { Exit::Usage }, error)
+        Output::error(if matches!(error, PostError::Storage(_)) { Exit::Failure } else { Exit::Usage }, error)
     })
 }
 
-fn reported(report: &Report, waited: bool) -> Said {
+fn reported(report: &Report, waited: bool) -> Output {
     let answer = report.replies.last().filter(|_| report.outcome == Some(WaitOutcome::Answered));
     let exit = match answer.map(|answer| answer.status) {
         Some(ReplyStatus::Done) => Exit::Success,
@@ -76,5 +76,5 @@ fn reported(report: &Report, waited: bool) -> Said {
         None if waited => (String::new(), describe_report(&json)),
         None => (describe_report(&json), String::new()),
     };
-    Said { exit, json, out, err }
+    Output { exit, json, out, err }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::findings::{Finding, Level, plain, report, words};
 use super::host::{self, NoStatus};
-use super::output::Said;
+use super::output::Output;
 use crate::bridge::scripts::folder::{Folder, SET_ASIDE};
 use crate::files;
 use crate::support::rfc3339;
@@ -20,7 +20,7 @@ const COUNTERS: [(&str, &str); 6] = [
     ("sendsUnknown", "sends unknown"),
 ];
 
-pub async fn run(state: &Path) -> Said {
+pub async fn run(state: &Path) -> Output {
     let (findings, bridge) = examine(state).await;
     report(&findings, bridge)
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::handoff::{Entrance, Handoff};
 use super::host::{Happening, SessionEvent, SessionHost};
 use super::peers::Peers;
-use super::turn::Tracker;
+use super::tracker::Tracker;
 use crate::ids::SessionId;
 use crate::rights::Asker;
 use crate::support::{Millis, lock};

@@ -13,7 +13,8 @@ use tokio::time::{sleep, timeout};
 use super::blocks;
 use super::host::{Call, Entry, MessageRef, Offer, Place, SessionHost, Source, Whereabouts};
 use super::origin::Origin;
-use super::turn::{Expected, ID_ENDINGS, ID_PREFIX, Tracker, Turn};
+use super::tracker::{Expected, Tracker};
+use super::turn::{ID_ENDINGS, ID_PREFIX, Turn};
 use crate::backoff::Backoff;
 use crate::ids::SessionId;
 use crate::rights::{Asker, Rights};
@@ -212,7 +213,7 @@ impl Handoff {
     }
 
     /// Gives `parcel` to the conversation's next step, once, with no promise that the step comes.
-    pub async fn slip_in(&self, parcel: &Parcel, entry: Entry) -> Option<Place> {
+    pub async fn add_to_step(&self, parcel: &Parcel, entry: Entry) -> Option<Place> {
         let found = self.host.offer.call(self.offer(parcel, entry)).await;
         found
             .inspect_err(|error| tracing::warn!("DSH did not take message {}: {error}", parcel.id))

@@ -10,6 +10,7 @@ pub mod host;
 pub mod origin;
 pub mod peers;
 pub mod tool;
+pub mod tracker;
 pub mod turn;
 pub mod work;
 pub mod workers;

@@ -1,8 +1,6 @@
-//! What a conversation is doing: a pure reading of DSH's events.
+//! One turn of a conversation, as DSH's events describe it.
 
 use std::collections::HashMap;
-
-use tokio::sync::oneshot;
 
 use super::gate::{QUESTION_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
@@ -37,7 +35,7 @@ pub struct Turn {
     /// The work that any of its messages has reported on, and that nobody has noted yet.
     pub finished_work: Vec<String>,
     /// Set once its first step has all its messages.
-    has_begun: bool,
+    pub(super) has_begun: bool,
     /// The work that it has started and that nobody has noted yet.
     pub started_work: Vec<String>,
     /// The tool that runs now, and its arguments.
@@ -65,6 +63,10 @@ pub struct Turn {
 }
 
 impl Turn {
+    pub fn starting() -> Self {
+        Self { started: Some(now()), ..Self::default() }
+    }
+
     pub fn awaits_person(&self) -> bool {
         self.approvals > 0 || self.question.is_some()
     }
@@ -76,7 +78,7 @@ impl Turn {
     }
 
     /// A later turn takes the lowest rights among those who may have started its work.
-    fn begin(&mut self, work: &[Work]) {
+    pub(super) fn begin(&mut self, work: &[Work]) {
         self.continues = match (&self.origin, &self.asker) {
             (Some(Origin::Peer { answers, .. }), Some(asker)) if !answers.is_empty() => {
                 Candidates { askers: vec![Some(asker.clone())], exact: true }
@@ -92,7 +94,7 @@ impl Turn {
     }
 
     /// Whether the call with this result may have left work behind.
-    fn may_have_started_work(&self, result: &SessionEvent) -> bool {
+    pub(super) fn may_have_started_work(&self, result: &SessionEvent) -> bool {
         let tool = result.id.as_ref().and_then(|id| self.calls.get(id)).map_or("", String::as_str);
         let was_refused = result.text.as_deref() == Some("error") && tool != "run_code" && self.started_work.is_empty();
         !was_refused && tool != QUESTION_TOOL && !TALK_TOOLS.contains(&tool)
@@ -152,144 +154,5 @@ impl Turn {
             Happening::ApprovalDecided => self.approvals = self.approvals.saturating_sub(1),
             _ => {}
         }
-    }
-}
-
-/// The message that is being handed over.
-pub struct Expected {
-    pub id: String,
-    pub origin: Origin,
-    pub asker: Option<Asker>,
-    /// Gets its turn when that has ended.
-    pub ended: oneshot::Sender<Turn>,
-}
-
-#[derive(Default)]
-pub struct Tracker {
-    /// Whether DSH has an Agent for the conversation.
-    pub live: bool,
-    pub busy: bool,
-    pub turn: Option<Turn>,
-    /// What crosstalk calls it.
-    pub name: Option<String>,
-    /// What its turns have started, oldest first, and whether that has changed since it was last stored.
-    pub work: Vec<Work>,
-    pub has_new_work: bool,
-    pub turns_ended: u64,
-    pub interruptions: u64,
-    pub expected: Option<Expected>,
-    pub retracted: Option<String>,
-    /// The expected message if it has left DSH's queue, and the count of interruptions at that moment.
-    pub discarded: Option<(String, u64)>,
-    /// DSH could not read the log when we last asked.
-    pub unreadable: bool,
-    pub awaiting_end: Vec<oneshot::Sender<Turn>>,
-}
-
-impl Tracker {
-    /// Tells whether a message that waits may have moved, or a person is needed.
-    pub fn observe(&mut self, event: &SessionEvent) -> bool {
-        let is_expected = |expected: &mut Expected| Some(&expected.id) == event.id.as_ref();
-        match event.kind {
-            Happening::Running => {
-                (self.live, self.busy) = (true, true);
-                return false;
-            }
-            Happening::TurnStart => {
-                self.turn = Some(Turn { started: Some(now()), ..Turn::default() });
-                return false;
-            }
-            Happening::Idle => {
-                (self.live, self.busy) = (true, false);
-                // Some DSH releases log no end for a turn that is cancelled while it waits for the model.
-                self.interruptions += u64::from(self.end_turn("aborted"));
-            }
-            Happening::TurnEnd => {
-                let reason = event.text.as_deref().unwrap_or_default();
-                self.turn.iter_mut().for_each(|turn| turn.observe(event));
-                self.end_turn(reason);
-                self.turns_ended += 1;
-                self.interruptions += u64::from(reason == "aborted");
-            }
-            Happening::Disposed => {
-                (self.live, self.busy) = (false, false);
-                self.end_turn("interrupted");
-                self.interruptions += 1;
-            }
-            Happening::Discarded if self.expected.as_mut().is_some_and(is_expected) => {
-                self.discarded = event.id.clone().map(|id| (id, self.interruptions));
-            }
-            kind => {
-                if self.busy {
-                    self.turn.get_or_insert_default();
-                }
-                if let Some(turn) = &mut self.turn {
-                    if let Some(expected) =
-                        self.expected.take_if(|expected| kind == Happening::Message && is_expected(expected))
-                    {
-                        (turn.origin, turn.asker) = (Some(expected.origin), expected.asker);
-                        self.awaiting_end.push(expected.ended);
-                    }
-                    if kind == Happening::Step && !turn.has_begun {
-                        turn.begin(&self.work);
-                    }
-                    let worked = kind == Happening::ToolResult && turn.may_have_started_work(event);
-                    turn.observe(event);
-                    if worked {
-                        self.has_new_work |=
-                            work::note(&mut self.work, std::mem::take(&mut turn.started_work), turn.asker.as_ref());
-                    }
-                }
-                let awaits_person = self.turn.as_ref().is_some_and(Turn::awaits_person);
-                return awaits_person || matches!(kind, Happening::Message | Happening::ToolResult);
-            }
-        }
-        true
-    }
-
-    /// Tells whether there was one.
-    fn end_turn(&mut self, reason: &str) -> bool {
-        let Some(turn) = self.turn.take() else { return false };
-        for waiter in self.awaiting_end.drain(..) {
-            let _ = waiter.send(Turn { end: reason.to_owned(), ..turn.clone() });
-        }
-        true
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn turn_of(message_id: &str, end: (Happening, &str)) -> Option<Turn> {
-        let (ended, mut turn) = oneshot::channel();
-        let expected = Some(Expected { id: "ours".into(), origin: Origin::Script, asker: None, ended });
-        let mut tracker = Tracker { expected, ..Tracker::default() };
-        let events = [
-            (Happening::TurnStart, ""),
-            (Happening::Message, "user"),
-            (Happening::Assistant, "draft"),
-            (Happening::Assistant, "final"),
-            end,
-        ];
-        for (kind, text) in events {
-            tracker.observe(&SessionEvent {
-                session_id: "s".into(),
-                kind,
-                id: Some(message_id.into()),
-                text: Some(text.into()),
-                detail: None,
-            });
-        }
-        turn.try_recv().ok()
-    }
-
-    #[test]
-    fn only_the_turn_of_the_expected_message_is_reported_however_it_ends() {
-        let turn = turn_of("ours", (Happening::TurnEnd, "completed")).unwrap();
-        assert_eq!((turn.origin, &*turn.narration, &*turn.end), (Some(Origin::Script), "final", "completed"));
-        assert_eq!(turn_of("ours", (Happening::Idle, "")).unwrap().end, "aborted");
-        assert_eq!(turn_of("ours", (Happening::Disposed, "")).unwrap().end, "interrupted");
-        assert!(turn_of("private", (Happening::TurnEnd, "completed")).is_none());
     }
 }

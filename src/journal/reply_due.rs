@@ -24,7 +24,7 @@ pub struct Due {
 
 impl Tables<'_> {
     pub fn owe_reply(self, chat: ChatId, due: &Due) -> Result<()> {
-        self.pay_reply(chat, &due.message_id)?;
+        self.clear_reply(chat, &due.message_id)?;
         self.run("INSERT INTO reply_due (chat, due) VALUES (?, ?)", (chat, serde_json::to_string(due)?)).map(drop)
     }
 
@@ -35,7 +35,7 @@ impl Tables<'_> {
     }
 
     /// Tells whether it was still owed.
-    pub fn pay_reply(self, chat: ChatId, message_id: &str) -> Result<bool> {
+    pub fn clear_reply(self, chat: ChatId, message_id: &str) -> Result<bool> {
         Ok(self.run("DELETE FROM reply_due WHERE chat = ? AND due ->> 'message_id' = ?", (chat, message_id))? > 0)
     }
 

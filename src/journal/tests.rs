@@ -125,3 +125,12 @@ async fn events_wait_for_their_keys_up_to_a_count_and_an_age_in_each_room_and_ar
     });
     assert_eq!(bounds.await.unwrap(), [(999, 4), (1, 0)]);
 }
+
+#[tokio::test]
+async fn writes_that_share_a_flush_all_commit_and_keep_the_version() {
+    let (journal, home) = opened();
+    let write = |number| journal.write_together(move |tables| append(tables, &[said(number, Kind::Trigger)]));
+    futures_util::future::try_join_all((0..50).map(write)).await.unwrap();
+    let (version, counters) = inspect(home.path()).unwrap().unwrap();
+    assert_eq!((version, counters.waiting), (super::migrations::VERSION, 50));
+}

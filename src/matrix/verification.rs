@@ -96,7 +96,7 @@ impl Client {
         // Notes one that has just ended.
         self.verifications();
         for request in requests(crypto) {
-            let is_welcome = request.is_self_verification() || lock(&self.verifiers).contains(request.other_user());
+            let is_welcome = self.may_verify_us(&request);
             let next = match (request.state(), sas(crypto, &request)) {
                 (VerificationRequestState::Requested { their_methods, .. }, _)
                     if is_welcome && their_methods.contains(&VerificationMethod::SasV1) =>
@@ -150,13 +150,17 @@ impl Client {
         }
     }
 
+    fn may_verify_us(&self, request: &VerificationRequest) -> bool {
+        request.is_self_verification() || lock(&self.verifiers).contains(request.other_user())
+    }
+
     pub fn verifications(&self) -> Vec<Verification> {
         let Some(crypto) = self.crypto() else { return Vec::new() };
-        let is_welcome = |request: &VerificationRequest| {
-            request.is_self_verification() || lock(&self.verifiers).contains(request.other_user())
-        };
-        let mut all: Vec<_> =
-            requests(crypto).into_iter().filter(is_welcome).filter_map(|request| describe(crypto, &request)).collect();
+        let mut all: Vec<_> = requests(crypto)
+            .into_iter()
+            .filter(|request| self.may_verify_us(request))
+            .filter_map(|request| describe(crypto, &request))
+            .collect();
         // The machine forgets one at the sync after its end, which may be before the card has shown that.
         let mut ended = lock(&self.ended_verification);
         let has_ended = |it: &&Verification| matches!(it.stage, VerificationStage::Done | VerificationStage::Cancelled);

@@ -11,6 +11,7 @@ use crate::bridge::status::report::Invitation;
 use crate::matrix::address::MAX_ID;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
+use crate::matrix::room::state;
 use crate::matrix::sync::filter::uncached_presence_filter;
 use crate::text;
 
@@ -72,8 +73,11 @@ impl Check {
         // With no `since`, a sync acknowledges nothing, so it takes no message from the running bridge.
         let Snapshot { rooms } = api.get(&["sync"]).query("filter", &*filter.to_string()).json().await?;
         self.rooms = rooms.join.iter().map(|(id, room)| joined(id, room)).collect();
-        self.invitations =
-            rooms.invite.iter().map(|(id, room)| invitation(id, room, api.session.user_id.as_str())).collect();
+        let invitation = |(id, room): (&String, &Value)| {
+            let events = room["invite_state"]["events"].as_array().map_or(&[][..], Vec::as_slice);
+            Invitation::new(id, state::Invitation::read(events, &api.session.user_id))
+        };
+        self.invitations = rooms.invite.iter().map(invitation).collect();
         if let Some(room_id) = room_id {
             let room = self.rooms.iter().find(|room| room.room_id == room_id);
             (self.encrypted, self.member_count) = room.map(|room| (room.encrypted, room.member_count)).unzip();
@@ -91,10 +95,7 @@ impl Check {
 /// A room's state events, newest first.
 fn state(room: &Value) -> impl Iterator<Item = &Value> + Clone {
     let events = |section: &str| room[section]["events"].as_array().map_or(&[][..], Vec::as_slice).iter().rev();
-    events("timeline")
-        .chain(events("state"))
-        .chain(events("invite_state"))
-        .filter(|event| event["state_key"].is_string())
+    events("timeline").chain(events("state")).filter(|event| event["state_key"].is_string())
 }
 
 fn name(room: &Value) -> Option<String> {
@@ -116,15 +117,4 @@ fn joined(id: &str, room: &Value) -> JoinedRoom {
         encrypted: state(room).any(|event| event["type"] == "m.room.encryption"),
         member_count: room["summary"]["m.joined_member_count"].as_u64().unwrap_or(0) as u32,
     }
-}
-
-fn invitation(id: &str, room: &Value, user_id: &str) -> Invitation {
-    let invite = state(room).find(|event| event["type"] == "m.room.member" && event["state_key"] == user_id);
-    let inviter = invite.and_then(|invite| invite["sender"].as_str()).map(|inviter| text::line(inviter, MAX_ID));
-    // A direct chat has no name, and goes by its inviter's.
-    let inviter_name = || {
-        let member = state(room).find(|event| event["state_key"].as_str() == inviter.as_deref())?;
-        Some(text::line(member["content"]["displayname"].as_str()?, 120))
-    };
-    Invitation { room_id: text::line(id, MAX_ID), name: name(room).or_else(inviter_name), inviter }
 }

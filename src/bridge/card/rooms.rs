@@ -28,7 +28,7 @@ impl Bridge {
         if encryption.optional::<Value>().await?.is_some() {
             client.publish_keys().await?;
         }
-        // With the first release's settings a room is served only as the main one.
+        // With no owners and no listed room, a room is served only as the main one.
         let is_new = settings.has_other_rooms() && !settings.lists(&id) && settings.main_room != Some(room);
         Ok(if is_new { edits::with_entry(saved, &[id], Some(Default::default())) } else { json!({}) })
     }

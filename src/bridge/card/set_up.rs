@@ -41,7 +41,7 @@ impl Bridge {
             None => {
                 // The saved password goes to no other account.
                 let is_same = before.account.as_ref().is_none_or(|account| account.user_id == user_id);
-                let saved = self.context.vault.credentials().await?.password.filter(|_| is_same);
+                let saved = self.context.credential_store.credentials().await?.password.filter(|_| is_same);
                 Some(saved.map_or_else(|| config::invalid("password", "is required"), Ok)?)
             }
         };

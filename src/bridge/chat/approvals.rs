@@ -130,7 +130,7 @@ impl InRoom {
         if !self.is_exposed() && (is_own || self.is_private() || self.room.settings().owners.is_empty()) {
             return Some(self.clone());
         }
-        let served: Vec<_> = rooms.table().served.values().cloned().collect();
+        let served = rooms.all_served();
         let direct = served
             .into_iter()
             .filter(|room| room.profile().role.direct && room.profile().role.private && room.open.obstacle().is_none());
@@ -139,7 +139,7 @@ impl InRoom {
                 open.asker().is_some_and(|asker| room.open.room.state().roster.joined_since(&asker.user_id).is_some());
             (has_asker, room.open.room.is_encrypted(), room.open.key.0)
         });
-        best.map(|room| InRoom { chat: room.own_chat.clone(), room })
+        best.map(InRoom::of)
     }
 
     /// A homeserver can hold an answer back and deliver it later, so no code of an encrypted room is used twice.
@@ -177,7 +177,7 @@ impl InRoom {
             );
             let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "the reason for a rejection".into() };
             let handoff = Handoff::new(session_id, context.sessions.clone(), Arc::default());
-            handoff.slip_in(&Parcel { id: handoff::new_id(Rights::Full), text, source }, Entry::Inject).await;
+            handoff.add_to_step(&Parcel { id: handoff::new_id(Rights::Full), text, source }, Entry::Inject).await;
         }
         let turn = open.worker.as_ref().filter(|_| lasting).map(|worker| context.handoff(&worker.session_id));
         turn.iter().for_each(|handoff| handoff.change_turn(|turn| turn.allowed.push(tool.clone())));

@@ -188,8 +188,6 @@ impl InRoom {
         // One notice speaks for the room's threads too.
         let notices = self.chat.thread.is_none().then(|| self.notice(EXPOSED, None, None)).into_iter().collect();
         self.commit_and_post(notices, leave).await?;
-        let flight = self.room.open.journal().read(move |tables| tables.in_flight(id)).await?;
-        flight.inspect(|flight| self.room.context.handoff(&flight.session_id).retract(&flight.id));
-        Ok(())
+        self.retract_envelope().await
     }
 }

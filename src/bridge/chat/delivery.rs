@@ -85,6 +85,14 @@ impl InRoom {
         due
     }
 
+    /// Takes back the envelope that DSH may have been given, unless its turn has begun.
+    pub async fn retract_envelope(&self) -> Result<()> {
+        let id = self.chat.id;
+        let flight = self.room.open.journal().read(move |tables| tables.in_flight(id)).await?;
+        flight.inspect(|flight| self.room.context.handoff(&flight.session_id).retract(&flight.id));
+        Ok(())
+    }
+
     async fn lose_conversation(&self) -> Result<()> {
         let stored = self.chat.stored();
         if stored.state.new {
@@ -118,7 +126,7 @@ impl InRoom {
     pub async fn steer(&self, handoff: &Handoff, record: Record) -> bool {
         let (id, trigger) = (handoff::new_id(record.rights), Waiting { position: 0, kind: Kind::Trigger, record });
         let text = envelope::compose((&*self.room.settings()).into(), None, &[trigger], &[], 0);
-        handoff.slip_in(&Parcel { id, text, source: Source::User }, Entry::Steer).await.is_some()
+        handoff.add_to_step(&Parcel { id, text, source: Source::User }, Entry::Steer).await.is_some()
     }
 
     /// Gives an edit to the turn that its message has opened. If that is over, the edit stays as context.
@@ -146,7 +154,7 @@ impl InRoom {
         );
         let source = Source::Notice { plugin: "dsh-matrix".into(), summary: "a send was never confirmed".into() };
         if let Some(handoff) = self.handoff() {
-            handoff.slip_in(&Parcel { id: handoff::new_id(Rights::Full), text, source }, Entry::Inject).await;
+            handoff.add_to_step(&Parcel { id: handoff::new_id(Rights::Full), text, source }, Entry::Inject).await;
         }
     }
 }

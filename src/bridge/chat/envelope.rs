@@ -130,8 +130,8 @@ fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String 
 
     const END: &str = "\n</record>";
 
-    // Escaping can lengthen a value fivefold, and the heading must always leave room for text.
-    let field = |value: &str| text::prefix(&text::field(value, MAX_ID), MAX_ID).to_owned();
+    // The heading must always leave room for text.
+    let field = |value: &str| text::short_field(value, MAX_ID);
     let (sender, label) = (field(&record.sender), field(&record.label));
     let trigger = if trigger { " trigger=true" } else { "" };
     let mut tag = format!(

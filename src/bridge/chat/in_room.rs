@@ -25,6 +25,11 @@ pub struct InRoom {
 }
 
 impl InRoom {
+    /// The room's own chat, which is no thread's.
+    pub fn of(room: Arc<ServedRoom>) -> Self {
+        Self { chat: room.own_chat.clone(), room }
+    }
+
     /// The main room's own chat, which chooses among existing conversations.
     pub fn is_main(&self) -> bool {
         self.chat.thread.is_none() && self.room.is_main()
@@ -51,8 +56,8 @@ impl InRoom {
 
     /// Whether its conversation holds what was said in private, and the room is private no longer.
     pub fn is_exposed(&self) -> bool {
-        let role = self.room.profile().role;
-        !role.main && !role.private && self.chat.stored().conversation.is_some_and(|conversation| conversation.private)
+        self.room.profile().role.is_shared()
+            && self.chat.stored().conversation.is_some_and(|conversation| conversation.private)
     }
 
     /// What has no relation yet goes to the chat's thread, if it is one.

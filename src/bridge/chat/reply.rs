@@ -56,7 +56,7 @@ impl InRoom {
         ended.await.ok()
     }
 
-    /// `None` where the first release would have posted nothing for a turn that ended unseen.
+    /// With `reply: tools`, a turn that ended unseen gives `None`, and nothing is posted for it.
     async fn find_turn(&self, due: &Due, handoff: &Handoff) -> Result<Option<Turn>> {
         if self.room.settings().reply == Reply::Tools
             && self.running_turn().is_some_and(|asker| asker.event_id == due.event_id)
@@ -104,13 +104,13 @@ impl InRoom {
         let drafts = match outcome {
             Outcome::Silence => Vec::new(),
             Outcome::Notice(text) => vec![self.notice(text, reply_to, due.thread.as_deref())],
-            Outcome::Answer(_) if due.private && !role.private && !role.main => {
+            Outcome::Answer(_) if due.private && role.is_shared() => {
                 vec![self.notice(EXPOSED, reply_to, due.thread.as_deref())]
             }
             Outcome::Answer(text) => self.answer(text, relation).await?,
         };
         let (id, message_id) = (self.chat.id, due.message_id.clone());
-        self.commit_and_post(drafts, move |tables| tables.pay_reply(id, &message_id)).await
+        self.commit_and_post(drafts, move |tables| tables.clear_reply(id, &message_id)).await
     }
 
     /// Up to three messages, or else the opening and the whole as a file.

@@ -16,18 +16,13 @@ const MAX_LABEL: usize = 24;
 /// An older message shows its time.
 const RECENT: i64 = 10 * 60_000;
 
-/// Escaping can lengthen a value fivefold, so it is cut again afterwards.
-fn field(value: &str, limit: usize) -> String {
-    text::prefix(&text::field(value, limit), limit).to_owned()
-}
-
 pub fn omitted(count: usize) -> Option<String> {
     (count > 0).then(|| format!("[matrix omitted {count} older messages]"))
 }
 
 pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
     let who = if record.owner { "owner" } else { "untrusted" };
-    let id = |id: &str| field(id, MAX_ID).replace(' ', "");
+    let id = |id: &str| text::short_field(id, MAX_ID).replace(' ', "");
     let facts = [
         (!trigger).then(|| "background".to_owned()),
         record.transcribed.then(|| "transcribed".to_owned()),
@@ -36,14 +31,18 @@ pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
         (record.late || is_older_than(record.time, RECENT)).then(|| format!("sent {}", rfc3339(record.time))),
         record.attachment.as_ref().map(|file| {
             let size = file.size.map(|size| format!(" {size} bytes")).unwrap_or_default();
-            format!(r#"file "{}" "{}"{size}"#, field(&file.name, MAX_ID), field(&file.media_type, MAX_ID))
+            format!(
+                r#"file "{}" "{}"{size}"#,
+                text::short_field(&file.name, MAX_ID),
+                text::short_field(&file.media_type, MAX_ID)
+            )
         }),
     ];
     let facts: String = facts.into_iter().flatten().map(|fact| format!(", {fact}")).collect();
     let mut heading = format!(
         "[matrix {who} {} \"{}\" {}{facts}]\n",
         id(&record.sender),
-        field(&record.label, MAX_LABEL),
+        text::short_field(&record.label, MAX_LABEL),
         id(record.event_id.as_str())
     );
     if let Some(quote) = &record.quote {
@@ -51,7 +50,7 @@ pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
             "[matrix in reply to {} {}: \"{}\"]\n",
             id(&quote.sender),
             id(&quote.event_id),
-            field(&quote.text, MAX_ID)
+            text::short_field(&quote.text, MAX_ID)
         ));
     }
     let body = text::defuse(&record.text, &MARKERS);

@@ -69,8 +69,7 @@ impl InRoom {
                 move |tables| Ok(tables.drop_waiting(id)? > 0),
             )
             .await?;
-            let flight = self.room.open.journal().read(move |tables| tables.in_flight(id)).await?;
-            flight.inspect(|flight| context.handoff(&flight.session_id).retract(&flight.id));
+            self.retract_envelope().await?;
             self.room.count_waiting().await?;
         }
         let Some(session_id) = self.chat.session_id() else { return Ok(0) };

@@ -184,7 +184,7 @@ impl RoomSettings {
         self.typing || self.falls_back() || self.reply != Reply::Tools
     }
 
-    /// Whether the bridge says why a message gets no turn. With the first release's settings it stays silent.
+    /// Whether the bridge says why a message gets no turn. With no owners and `reply: tools` it stays silent.
     pub fn explains(&self) -> bool {
         !self.owners.is_empty() || self.reply != Reply::Tools
     }

@@ -73,7 +73,8 @@ fn for_the_bridge(event: &Event, facts: Facts<'_>) -> Option<Decision> {
         .or_else(|| answers::in_words(event, &message, &text, facts))
 }
 
-/// `None` if it is an ordinary message here. With the first release's settings there are only its three commands.
+/// `None` if it is an ordinary message here. With no owners and `reply: tools`, the only commands are `!stop`,
+/// `!status` and `!steer`.
 fn obey(event: &Event, facts: Facts<'_>, command: Command) -> Option<Decision> {
     let (settings, owners) = (facts.settings, &facts.settings.owners);
     let approver = settings.is_approver(&event.sender);

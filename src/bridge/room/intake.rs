@@ -1,11 +1,11 @@
-//! Turns a room's events into records in its chats' inboxes, and into work for the bridge.
+//! Turns a room's events into records in its chats' inboxes, and notes the `actions` that follow.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use ruma::{OwnedEventId, UserId};
 
+use super::actions::Actions;
 use super::addressing::LoopGuard;
 use super::facts::{Decision, hint};
 use super::gather::{Gatherer, Judged};
@@ -13,16 +13,13 @@ use super::limits::Limit;
 use super::reader::{Batch, Progress, Reader};
 use super::served::{self, ServedRoom};
 use super::{decision, unreadable, voice};
-use crate::bridge::chat::command::Immediate;
 use crate::bridge::chat::envelope;
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::chat::open_requests::{self, Open};
-use crate::bridge::chat::request_post::instructions;
-use crate::bridge::config::room::{Reply, RoomSettings};
+use crate::bridge::config::room::RoomSettings;
 use crate::bridge::error::Result;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
-use crate::ids::ChatId;
 use crate::journal::database::Flush;
 use crate::journal::inbox::Arrival;
 use crate::journal::record::{Kind, Record};
@@ -32,8 +29,6 @@ use crate::support::lock;
 
 /// Past this many waiting triggers, newer events stay on the server.
 const MAX_WAITING: usize = 5000;
-const UNPROVEN: &str = "That does not count: it must come from a session that you have verified, under the identity that the bridge knows.";
-const QUEUED: &str = "That will be done once the agent has finished with the messages before it.";
 const OVER_LIMIT: &str = "The agent has 10,000 chats, which is its limit, so it cannot answer in a new thread. Write in the room or in an older thread.";
 const TOO_MANY_TURNS: &str =
     "A guest can ask 20 times an hour here. Until the hour is over, your messages get no answer.";
@@ -59,14 +54,6 @@ struct Changes {
     redacted: Vec<OwnedEventId>,
 }
 
-/// What is done once that is on disk.
-#[derive(Default)]
-struct Actions {
-    jobs: Vec<(InRoom, Record, Decision)>,
-    behind: Vec<(InRoom, OwnedEventId)>,
-    woken: HashMap<ChatId, InRoom>,
-}
-
 impl Reader for Intake {
     fn is_full(&self) -> bool {
         *self.room.waiting.borrow() >= MAX_WAITING
@@ -89,7 +76,7 @@ impl Reader for Intake {
         for event in &events {
             self.take(&gatherer, event, &mut changes, &mut actions).await?;
         }
-        let own = InRoom { room: self.room.clone(), chat: self.room.own_chat.clone() };
+        let own = InRoom::of(self.room.clone());
         actions.jobs.extend(changes.refused.last().map(|record| (own, record.clone(), hint(OVER_LIMIT))));
         // A chat that is free stores an envelope next, and that flush also covers this commit. Jobs act at once, so
         // what they act on must be on disk first.
@@ -97,9 +84,7 @@ impl Reader for Intake {
         let flush =
             if actions.jobs.is_empty() && actions.woken.values().any(is_free) { Flush::Later } else { Flush::Now };
         self.commit(flush, progress, changes).await?;
-        actions.jobs.into_iter().for_each(|(chat, record, decision)| self.act(chat, record, decision));
-        actions.behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
-        actions.woken.values().for_each(InRoom::wake);
+        actions.run(&self.rooms);
         unreadable::report(&self.room, failures);
         Ok(())
     }
@@ -202,7 +187,7 @@ impl Intake {
                 return Ok(());
             }
         };
-        self.explain_wait(gatherer, &chat, kind, &record, actions);
+        actions.explain_wait(gatherer, &chat, kind, &record);
         record.text = match decision {
             Decision::Trigger(text) | Decision::Context(text) => text,
             Decision::Ordered(command) => command.to_string(),
@@ -240,34 +225,6 @@ impl Intake {
         let has_mark = |open: &Open| open.code.as_ref().is_some_and(|code| open_requests::mark(code) == mark);
         requests.change(has_mark, |open| (open.event_id, open.is_latest) = (Some(event.id.clone()), true));
         Some(mark.to_owned())
-    }
-
-    fn explain_wait(&self, gatherer: &Gatherer<'_>, chat: &InRoom, kind: Kind, record: &Record, actions: &mut Actions) {
-        if kind == Kind::Command && chat.running_turn().is_some() {
-            actions.jobs.push((chat.clone(), record.clone(), hint(QUEUED)));
-        }
-        if kind != Kind::Trigger || !chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
-            return;
-        }
-        if gatherer.settings.reply != Reply::Tools {
-            actions.behind.push((chat.clone(), record.event_id.clone()));
-        }
-        // It may have been meant as the answer, and would then wait for ever behind the turn that wants one.
-        let may_answer = |open: &Open| {
-            open.asker().is_some_and(|asker| asker.user_id == record.sender) && open.request.tool_name.is_none()
-        };
-        let open = gatherer.open_requests().into_iter().find(|open| {
-            open.chat == chat.chat.id
-                && open.event_id.is_some()
-                && (may_answer(open) || gatherer.settings.is_approver(&record.sender))
-        });
-        if let Some(open) = open.filter(|open| {
-            gatherer.settings.explains() && self.room.limits.admit(Limit::Remedy, &open.request.id, None)
-        }) {
-            let how = instructions(&open, open.code.as_deref().filter(|_| self.room.open.room.is_encrypted()));
-            let text = format!("Your message waits until this has its answer. {how}");
-            actions.jobs.push((chat.clone(), record.clone(), Decision::Hint { text, instead: open.event_id }));
-        }
     }
 
     async fn commit(&self, flush: Flush, progress: Progress, changes: Changes) -> Result<()> {
@@ -327,30 +284,5 @@ impl Intake {
         let chat = room.context.chats.load(&room.open.room.id, stored).0;
         lock(&room.threads).extend(chat.thread.clone().map(|thread| (thread, chat.clone())));
         Ok(Some(InRoom { room, chat }))
-    }
-
-    fn act(&self, chat: InRoom, record: Record, decision: Decision) {
-        let (limits, rooms) = (&self.room.limits, self.rooms.clone());
-        let may_tell = || match self.room.settings().is_approver(&record.sender) {
-            true => limits.admit(Limit::Hint, &record.sender, None),
-            false => limits.admit(Limit::GuestHint, &record.sender, None) && limits.admit(Limit::RoomHint, "", None),
-        };
-        if matches!(decision, Decision::Hint { .. } | Decision::Unproven | Decision::Immediate(Immediate::Help))
-            && !may_tell()
-        {
-            return;
-        }
-        self.room.spawn(async move {
-            let (text, instead) = match decision {
-                Decision::Immediate(command) => return chat.obey_now(&rooms, command, record).await,
-                Decision::Answer { request_id, answer } => {
-                    return chat.answer_request(request_id, answer, record.label).await;
-                }
-                Decision::Hint { text, instead } => (text, instead),
-                Decision::Notice(text) => (text.to_owned(), None),
-                _ => (UNPROVEN.to_owned(), None),
-            };
-            chat.tell(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref()).await;
-        });
     }
 }

@@ -1,5 +1,6 @@
 //! One room: its task reads events from its cursor, decides what each is, and stores it for its chat.
 
+pub mod actions;
 pub mod addressing;
 pub mod anchor;
 pub mod answers;

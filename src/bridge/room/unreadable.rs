@@ -13,7 +13,7 @@ pub fn report(room: &Arc<ServedRoom>, failures: Vec<(Event, Unreadable)>) {
     let about = |(event, reason): (Event, Unreadable)| (format!("{} {}", event.sender, reason.name()), (event, reason));
     let failures: BTreeMap<_, _> = failures.into_iter().filter(|_| room.settings().explains()).map(about).collect();
     for (about, (event, reason)) in failures {
-        let chat = InRoom { room: room.clone(), chat: room.own_chat.clone() };
+        let chat = InRoom::of(room.clone());
         room.spawn(async move {
             let (room, key) = (&chat.room, chat.room.open.key);
             let is_news =

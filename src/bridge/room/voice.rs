@@ -55,7 +55,7 @@ pub async fn transcribe(
         let audio = audio.map_err(|error| {
             if matches!(error, MatrixError::TooLarge) { VoiceError::TooLong } else { VoiceError::Download }
         })?;
-        let key = room.context.vault.transcription_key().await.or(Err(VoiceError::Service))?;
+        let key = room.context.credential_store.transcription_key().await.or(Err(VoiceError::Service))?;
         request(service, key, audio, info["mimetype"].as_str().unwrap_or_default()).await.ok_or(VoiceError::Service)
     };
     let words = tokio::time::timeout(TIMEOUT, fetch).await.or(Err(VoiceError::Timeout))??;

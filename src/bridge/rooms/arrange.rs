@@ -7,13 +7,11 @@ use std::sync::atomic::Ordering;
 use ruma::{OwnedRoomId, RoomId};
 
 use super::server::{self, ACCOUNT_DATA};
-use super::state::{MAX_ROOMS, MainRoom, Rooms, Server};
+use super::state::{MAX_ROOMS, MainRoom, Rooms, ServedFrom};
 use crate::backoff::Backoff;
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::error::Result;
-use crate::bridge::room::open::OpenRoom;
 use crate::bridge::room::task::{self, Wanted};
-use crate::bridge::status::codes::Detail;
 use crate::journal::room::StoredRoom;
 use crate::matrix::room::state::{Membership, Room};
 use crate::matrix::sync::filter::Scope;
@@ -78,7 +76,7 @@ impl Rooms {
     async fn follow_main_hints(&self) {
         loop {
             self.context.main.changed.notified().await;
-            self.main_room().inspect(|room| InRoom { room: Arc::clone(room), chat: room.own_chat.clone() }.wake());
+            self.main_room().map(InRoom::of).inspect(InRoom::wake);
         }
     }
 
@@ -127,7 +125,7 @@ impl Rooms {
         }
     }
 
-    fn set_scope(&self) {
+    pub(super) fn set_scope(&self) {
         let scope = if self.context.settings().has_other_rooms() {
             Scope::All { account_data: ACCOUNT_DATA }
         } else {
@@ -176,7 +174,7 @@ impl Rooms {
         }
         if room.membership() == Membership::Joined && wish != Wish::Wait {
             let before = stored.map(|stored| stored.facts.owners).unwrap_or_default();
-            let ours = !named && self.table().server == Server::Here;
+            let ours = !named && self.table().server == ServedFrom::Here;
             // Only an owner's own leaving counts, so no change of settings makes the agent leave.
             if ours
                 && owners.is_empty()
@@ -223,8 +221,8 @@ impl Rooms {
             _ if facts.is_some_and(|facts| facts.successor.is_some()) || !settings.is_complete() => Wish::Stop,
             _ if succeeds => Wish::Wait,
             _ if named => Wish::Serve,
-            _ if settings.owners.is_empty() || server == Server::Elsewhere => Wish::Stop,
-            _ if server == Server::Unknown => Wish::Wait,
+            _ if settings.owners.is_empty() || server == ServedFrom::Elsewhere => Wish::Stop,
+            _ if server == ServedFrom::Unknown => Wish::Wait,
             // Its owners may be on their way to the successor.
             Membership::Joined if has_owner || (is_read && upgraded) => Wish::Serve,
             Membership::Joined if facts.is_some_and(|facts| !facts.former.is_empty() && facts.start.is_some()) => {
@@ -247,7 +245,7 @@ impl Rooms {
         }
         let mut table = self.table();
         let Some(owner) = inviter.filter(|inviter| {
-            self.context.settings().owners.contains(inviter) && (named || table.server == Server::Here)
+            self.context.settings().owners.contains(inviter) && (named || table.server == ServedFrom::Here)
         }) else {
             return;
         };
@@ -283,7 +281,7 @@ impl Rooms {
         self.reload(&room.id).await
     }
 
-    async fn retire(&self, id: &RoomId, stored: Option<&StoredRoom>) -> Result<()> {
+    pub(super) async fn retire(&self, id: &RoomId, stored: Option<&StoredRoom>) -> Result<()> {
         let was_served = self.served(id).is_some();
         self.stop_serving(id);
         if stored.is_some() {
@@ -297,35 +295,5 @@ impl Rooms {
         let next = self.table().over_limit.iter().next().filter(|_| was_served).cloned();
         next.inspect(|next| self.account.client.mark_changed(next));
         Ok(())
-    }
-
-    /// Opens a room for remote crosstalk. It is never served as a chat.
-    pub async fn lend(&self, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {
-        let id = self.account.room_id(room, true).await?;
-        if let Some(main) = &self.context.settings().main_room
-            && self.account.room_id(main, true).await.is_ok_and(|main| main == id)
-        {
-            return Err(Detail::SameRoom.into());
-        }
-        let _arranging = self.arranging.lock().await;
-        let before = self.table().stored.get(&id).cloned();
-        self.retire(&id, before.as_ref()).await?;
-        let (room, user_id) = (id.clone(), self.account.client.user_id().to_owned());
-        let mark = self.account.journal.write(move |tables| {
-            for other in tables.rooms()?.into_iter().filter(|other| other.facts.remote && other.id != room) {
-                task::retire(tables, &tables.change_room(&other.id, |facts| facts.remote = false)?)?;
-            }
-            tables.set_reader(tables.change_room(&room, |facts| facts.remote = true)?.key, Some(&user_id))?;
-            Ok((tables.room(&room)?, tables.rooms()?))
-        });
-        let (stored, all) = mark.await?;
-        let open = Arc::new(OpenRoom::new(self.account.clone(), &stored, self.tasks.within()));
-        {
-            let mut table = self.table();
-            (table.lent, table.stored) =
-                (Some(open.clone()), all.into_iter().map(|room| (room.id.clone(), room)).collect());
-        }
-        self.set_scope();
-        Ok((open, stored))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ruma::{OwnedRoomId, UserId};
 use serde_json::json;
 
-use super::state::{Rooms, Server};
+use super::state::{Rooms, ServedFrom};
 use crate::backoff::Backoff;
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::error::{BridgeError, Result};
@@ -58,7 +58,7 @@ impl Rooms {
 
     async fn greet(&self, owner: &str, fault: &Fault) -> Result<()> {
         let (client, mut arranged) = (&self.account.client, self.arranged.subscribe());
-        let _ = arranged.wait_for(|()| self.table().server == Server::Here).await;
+        let _ = arranged.wait_for(|()| self.table().server == ServedFrom::Here).await;
         let room = client.room(&self.open_chat(owner).await?);
         fault.clear();
         let _ =
@@ -71,7 +71,7 @@ impl Rooms {
         let Some(room) = self.served(&room.id) else {
             return Ok(self.account.journal.write(move |tables| set_due(tables, owner, false)).await?);
         };
-        let chat = InRoom { chat: room.own_chat.clone(), room };
+        let chat = InRoom::of(room);
         chat.commit_and_post(vec![chat.notice(HELLO, None, None)], move |tables| {
             let is_first = tables.get::<bool>(&mark)?.is_none();
             set_due(tables, owner, false).and_then(|()| tables.set(&mark, &true)).map(|()| is_first)

@@ -1,4 +1,4 @@
-//! Joining and leaving rooms. Each runs beside the supervisor, so a slow server holds up no other room.
+//! Joining and leaving rooms. Each has a task of its own, so a slow server holds up no other room.
 
 use std::sync::Arc;
 

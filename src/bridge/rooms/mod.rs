@@ -2,6 +2,7 @@
 
 pub mod arrange;
 pub mod greeting;
+pub mod lending;
 pub mod membership;
 pub mod server;
 pub mod state;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::state::{Rooms, Server};
+use super::state::{Rooms, ServedFrom};
 use crate::bridge::error::Result;
 use crate::journal::tables::Tables;
 use crate::support::{Millis, now, random_hex};
@@ -41,7 +41,7 @@ impl Rooms {
     }
 
     pub fn knows_server(&self) -> bool {
-        self.table().server != Server::Unknown
+        self.table().server != ServedFrom::Unknown
     }
 
     /// Only a sync settles it, so of two machines that claim at once, both see the same winner.
@@ -49,10 +49,10 @@ impl Rooms {
         let client = &self.account.client;
         let named = client.account_data(ACCOUNT_DATA).and_then(|data| data["home"].as_str().map(str::to_owned));
         let server = match named {
-            _ if self.context.settings().owners.is_empty() || !client.knows_all_rooms() => Server::Unknown,
-            Some(home) if home == self.home_id().await? => Server::Here,
-            Some(_) => Server::Elsewhere,
-            None => self.claim().await.map(|()| Server::Unknown)?,
+            _ if self.context.settings().owners.is_empty() || !client.knows_all_rooms() => ServedFrom::Unknown,
+            Some(home) if home == self.home_id().await? => ServedFrom::Here,
+            Some(_) => ServedFrom::Elsewhere,
+            None => self.claim().await.map(|()| ServedFrom::Unknown)?,
         };
         self.table().server = server;
         Ok(())

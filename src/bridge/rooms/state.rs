@@ -21,7 +21,7 @@ pub const MAX_ROOMS: usize = 1000;
 
 /// Which machine serves the owners' rooms.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Server {
+pub enum ServedFrom {
     #[default]
     Unknown,
     Here,
@@ -34,12 +34,12 @@ pub type MainRoom = Option<(String, Option<OwnedRoomId>)>;
 #[derive(Default)]
 pub struct Table {
     pub served: HashMap<OwnedRoomId, Arc<ServedRoom>>,
-    /// What the journal knows of each room. Only the supervisor changes what it reads of this.
+    /// What the journal knows of each room. Cursors here may be out of date, and are not used.
     pub stored: HashMap<OwnedRoomId, StoredRoom>,
     pub main: MainRoom,
     /// The room of remote crosstalk.
     pub lent: Option<Arc<OpenRoom>>,
-    pub server: Server,
+    pub server: ServedFrom,
     /// Rooms that would be served, but for the limit.
     pub over_limit: HashSet<OwnedRoomId>,
     /// Rooms with a join or a leave under way.
@@ -101,6 +101,10 @@ impl Rooms {
 
     pub fn served(&self, id: &RoomId) -> Option<Arc<ServedRoom>> {
         self.table().served.get(id).cloned()
+    }
+
+    pub fn all_served(&self) -> Vec<Arc<ServedRoom>> {
+        self.table().served.values().cloned().collect()
     }
 
     pub fn main_room(&self) -> Option<Arc<ServedRoom>> {

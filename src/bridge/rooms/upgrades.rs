@@ -12,7 +12,7 @@ use crate::journal::room::Start;
 use crate::matrix::room::state::{Membership, Room, Tombstone};
 
 impl Rooms {
-    /// Where the room says that it continues, if we may follow it there. With the first release's settings the main room stays.
+    /// Where the room says that it continues, if we may follow it there. With no owners the main room stays.
     pub fn followed(&self, old: &ServedRoom) -> Option<Tombstone> {
         let tombstone = old.open.room.state().tombstone.clone();
         tombstone.filter(|tombstone| {
@@ -22,8 +22,7 @@ impl Rooms {
 
     /// The served room that names this one as its successor.
     pub fn replaced_by(&self, id: &RoomId) -> Option<Arc<ServedRoom>> {
-        let served: Vec<_> = self.table().served.values().cloned().collect();
-        served
+        self.all_served()
             .into_iter()
             .find(|old| self.followed(old).is_some_and(|tombstone| tombstone.successor.as_deref() == Some(id)))
     }

@@ -39,7 +39,7 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post) -> Result<bool> {
     if room.settings().approve_sends {
         return refuse(Posted::NeedsApproval);
     }
-    let chat = InRoom { chat: room.own_chat.clone(), room };
+    let chat = InRoom::of(room);
     let drafts = match drafts(&chat, &post, folder.request(id, "data")).await {
         Err(BridgeError::Matrix(error)) if error.is_refusal() => return refuse(Posted::Failed),
         Err(BridgeError::Files(..)) => return refuse(Posted::Failed),

@@ -9,7 +9,7 @@ use crate::support::off_thread;
 pub async fn write_down(rooms: &Rooms) {
     let Ok(aliases) = rooms.account.journal.read(|tables| tables.pinned_aliases()).await else { return };
     let _arranging = rooms.arranging.lock().await;
-    let served: Vec<_> = rooms.table().served.values().cloned().collect();
+    let served = rooms.all_served();
     let is_known =
         rooms.account.client.link().is_up() && (rooms.context.settings().owners.is_empty() || rooms.knows_server());
     if !is_known {

@@ -7,7 +7,7 @@ use super::codes::{Detail, State};
 use super::report::{Invitation, Readiness, RoomStatus, UnreadCount};
 use crate::backoff::Wait;
 use crate::bridge::room::served::ServedRoom;
-use crate::bridge::rooms::state::{Rooms, Server};
+use crate::bridge::rooms::state::{Rooms, ServedFrom};
 use crate::bridge::supervisor::Bridge;
 use crate::ids::RoomKey;
 use crate::journal::counter::{Counters, NO_ROOM};
@@ -115,10 +115,10 @@ fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, reasons:
         readiness.detail = Some((&error).into());
     } else if settings.main_room.is_none() && client.link().is_up() && client.knows_all_rooms() {
         let ready = settings.owners.is_empty()
-            || (server != Server::Unknown && (client.has_published_keys() || client.has_foreign_keys()));
+            || (server != ServedFrom::Unknown && (client.has_published_keys() || client.has_foreign_keys()));
         readiness.state = if ready { State::Bound } else { State::Connecting };
     }
-    let elsewhere = (server == Server::Elsewhere).then_some(Detail::ServedElsewhere);
+    let elsewhere = (server == ServedFrom::Elsewhere).then_some(Detail::ServedElsewhere);
     readiness.detail = readiness.detail.or(rooms.start_fault.get()).or(rooms.fault.get()).or(elsewhere);
     readiness.wait_seconds = [&client.wait, &rooms.start_fault.wait].into_iter().find_map(Wait::seconds_left);
     (readiness.device, readiness.unverified, readiness.rooms) =
@@ -127,14 +127,8 @@ fn describe_rooms(rooms: &Rooms, counters: &HashMap<RoomKey, Counters>, reasons:
     let mut invited = client.rooms();
     invited.retain(|room| room.membership() == Membership::Invited && !rooms.table().moving.contains(&room.id));
     invited.sort_by(|a, b| a.id.cmp(&b.id));
-    let invitations = invited.iter().take(MAX_LISTED).map(|room| {
-        let invitation = room.state().invitation.clone();
-        Invitation {
-            room_id: room.id.to_string(),
-            name: invitation.name,
-            inviter: invitation.inviter.map(String::from),
-        }
-    });
+    let invitations =
+        invited.iter().take(MAX_LISTED).map(|room| Invitation::new(room.id.as_str(), room.state().invitation.clone()));
     readiness.invitations = Some(invitations.collect());
 }
 

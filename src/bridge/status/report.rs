@@ -7,7 +7,10 @@ use super::codes::{Detail, State};
 use super::ignored::Ignored;
 use crate::config::Warning;
 use crate::journal::counter::Counters;
+use crate::matrix::address::MAX_ID;
 use crate::matrix::crypto::status::{DeviceStatus, Proof, Unreadable, Unverified, Verification};
+use crate::matrix::room::state;
+use crate::text;
 
 /// It describes the main room or, without one, the account.
 #[napi(object, object_from_js = false)]
@@ -130,6 +133,12 @@ pub struct Invitation {
     pub room_id: String,
     pub name: Option<String>,
     pub inviter: Option<String>,
+}
+
+impl Invitation {
+    pub fn new(room_id: &str, state::Invitation { name, inviter }: state::Invitation) -> Self {
+        Self { room_id: text::line(room_id, MAX_ID), name, inviter: inviter.map(String::from) }
+    }
 }
 
 #[napi(object, object_from_js = false)]

@@ -3,7 +3,7 @@
 //! The file notes which call took it, and stays until that call's result is in the log. If the result never gets
 //! there, through a cancel or a crash, the answer is delivered as an ordinary turn.
 
-use super::listeners::Word;
+use super::listeners::Update;
 use crate::crosstalk::receive::registration::Registration;
 use crate::crosstalk::store::message::Message;
 use crate::crosstalk::store::receipt::Fate;
@@ -19,7 +19,7 @@ pub fn hand_to_call(registration: &Registration<'_>, name: &str, message: &Messa
             .handoff
             .change_turn(|turn| turn.worker = Some((message.from.shown().to_owned(), message.text.clone())));
     }
-    listeners.tell(message.reply_to.as_ref()?, Word::Reply(Box::new(message.clone())));
+    listeners.tell(message.reply_to.as_ref()?, Update::Reply(Box::new(message.clone())));
     Some(call_id)
 }
 

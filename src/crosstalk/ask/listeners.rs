@@ -14,21 +14,21 @@ use crate::support::lock;
 const MAX_PROGRESS: usize = 20;
 
 /// News of a message that was sent.
-pub enum Word {
+pub enum Update {
     Fate(Fate),
     /// The turn has ended with no answer.
     Ending(Box<Ending>),
     Reply(Box<Message>),
 }
 
-impl From<&Receipt> for Word {
+impl From<&Receipt> for Update {
     fn from(receipt: &Receipt) -> Self {
         receipt.ending.clone().map_or(Self::Fate(receipt.fate), Self::Ending)
     }
 }
 
 struct Listener {
-    tell: mpsc::Sender<Word>,
+    tell: mpsc::Sender<Update>,
     /// Set while the send waits for an answer.
     wait: Option<Wait>,
     replies: usize,
@@ -46,8 +46,8 @@ pub struct Wait {
 pub struct Listeners(Mutex<HashMap<MessageId, Listener>>);
 
 impl Listeners {
-    /// Word of message `id`, for as long as the receiver is open.
-    pub fn listen(&self, id: &MessageId, wait: Option<Wait>) -> mpsc::Receiver<Word> {
+    /// Update of message `id`, for as long as the receiver is open.
+    pub fn listen(&self, id: &MessageId, wait: Option<Wait>) -> mpsc::Receiver<Update> {
         let (tell, words) = mpsc::channel(MAX_PROGRESS * 2);
         let mut listeners = lock(&self.0);
         listeners.retain(|_, listener| !listener.tell.is_closed());
@@ -56,10 +56,10 @@ impl Listeners {
     }
 
     /// Gives `word` to the send that waits for it, and tells whether there was one.
-    pub fn tell(&self, id: &MessageId, word: Word) -> bool {
+    pub fn tell(&self, id: &MessageId, word: Update) -> bool {
         let mut listeners = lock(&self.0);
         let Some(listener) = listeners.get_mut(id) else { return false };
-        if let Word::Reply(reply) = &word {
+        if let Update::Reply(reply) = &word {
             listener.replies += 1;
             listener.wait.take_if(|_| reply.is_final());
         }

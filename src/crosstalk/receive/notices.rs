@@ -5,7 +5,7 @@ use std::fs;
 
 use super::registration::{Departure, Registration};
 use super::{label, news, policy};
-use crate::crosstalk::ask::listeners::Word;
+use crate::crosstalk::ask::listeners::Update;
 use crate::crosstalk::store::receipt::Receipt;
 use crate::dsh::host::{Entry, Place};
 use crate::files::{self, ReadError};
@@ -25,7 +25,7 @@ pub async fn run(registration: &Registration<'_>) -> Departure {
                     news::act_on(registration, &to, &news).await;
                     None
                 }
-                Ok(receipt) if conversation.listeners.tell(&receipt.id, Word::from(&receipt)) => None,
+                Ok(receipt) if conversation.listeners.tell(&receipt.id, Update::from(&receipt)) => None,
                 Ok(receipt) => label::notice(&receipt),
                 Err(ReadError::Invalid(_)) => None,
                 Err(_) => continue,
@@ -42,7 +42,7 @@ pub async fn run(registration: &Registration<'_>) -> Departure {
                     place => place == Place::Logged,
                 },
                 Some(notice) if queued.len() < MAX_QUEUED && conversation.handoff.is_live() => {
-                    let place = conversation.handoff.slip_in(&notice, Entry::Inject).await;
+                    let place = conversation.handoff.add_to_step(&notice, Entry::Inject).await;
                     queued.extend(place.map(|_| name.clone()));
                     place == Some(Place::Logged)
                 }

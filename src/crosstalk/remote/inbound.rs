@@ -71,7 +71,7 @@ impl Gateway {
             let key = format!("{} {}", wire.machine, item.key());
             let asked = key.clone();
             if !relayed.contains(&key) && !self.open.journal().read(move |tables| tables.was_relayed(&asked)).await? {
-                self.unload(item, &wire).await?;
+                self.store_item(item, &wire).await?;
                 relayed.push(key);
             }
         }
@@ -121,7 +121,7 @@ impl Gateway {
         })
     }
 
-    async fn unload(&self, item: &Item, wire: &Wire) -> Result<()> {
+    async fn store_item(&self, item: &Item, wire: &Wire) -> Result<()> {
         match &item.cargo {
             Cargo::Mail { message, .. } if is_name(&message.from.name) => {
                 let mut message =

@@ -30,7 +30,7 @@ impl Gateway {
     /// Returns only when the crosstalk directory fails.
     pub(super) async fn run(&self, reporter: &Reporter<'_>) -> BridgeError {
         let mut backoff = Backoff::up_to(30);
-        let mut tended: Option<Instant> = None;
+        let mut published: Option<Instant> = None;
         // The first sync and the device's signature take a moment, and are no fault until they have had it.
         let started = Instant::now();
         loop {
@@ -39,15 +39,15 @@ impl Gateway {
             let contested = lock(&self.contested).then_some(Detail::MachineNameTaken);
             reporter.report(obstacle.or(contested), machines, started.elapsed() > self.config.heartbeat);
             let lease_is_wrong = lock(&self.directory).is_carried() != obstacle.is_none();
-            if lease_is_wrong || tended.is_none_or(|tended| tended.elapsed() >= self.config.heartbeat) {
-                if let Err(error) = self.tend(obstacle.is_none()) {
+            if lease_is_wrong || published.is_none_or(|published| published.elapsed() >= self.config.heartbeat) {
+                if let Err(error) = self.expire_and_publish(obstacle.is_none()) {
                     return error;
                 }
-                tended = Some(Instant::now());
+                published = Some(Instant::now());
             }
             let pause = match obstacle {
                 Some(_) => RECHECK,
-                None => match self.ship().await {
+                None => match self.send_next().await {
                     Ok(true) => continue,
                     Ok(false) => {
                         backoff.reset();
@@ -64,7 +64,7 @@ impl Gateway {
         }
     }
 
-    fn tend(&self, connected: bool) -> Result<(), BridgeError> {
+    fn expire_and_publish(&self, connected: bool) -> Result<(), BridgeError> {
         sweep::expire_spooled(&self.root, &self.root.spool(), self.config.remote_hold());
         // Only now do we know that no receipt waits on the homeserver.
         if connected {
@@ -74,8 +74,8 @@ impl Gateway {
     }
 
     /// Sends one event if there is anything to say, and tells whether there was.
-    async fn ship(&self) -> Result<bool, SendError> {
-        let (items, peers) = (self.load(), self.local_peers());
+    async fn send_next(&self) -> Result<bool, SendError> {
+        let (items, peers) = (self.next_items(), self.local_peers());
         if items.is_empty() && !lock(&self.announcer).is_due(&peers, now()) {
             return Ok(false);
         }
@@ -103,7 +103,7 @@ impl Gateway {
     }
 
     /// The oldest items that fit one event.
-    fn load(&self) -> Vec<Item> {
+    fn next_items(&self) -> Vec<Item> {
         let spool = self.root.spool();
         let items = files::in_order(|| files::json_names(&spool)).into_iter().filter_map(|name| {
             let item = spool::read(&spool.join(&name))?;

@@ -5,9 +5,9 @@ use crate::crosstalk::peers::registry::{MAX_TITLE, Peer};
 use crate::support::{HOUR, Millis};
 use crate::text;
 
-/// Announcements are earned at this pace, and a few can be saved up.
+/// One announcement is allowed in each such period, and a burst of a few after a quiet time.
 const PACE: Millis = HOUR / 12;
-const SAVED: Millis = 5;
+const BURST: Millis = 5;
 pub const KEEPALIVE: Millis = 6 * HOUR;
 
 /// A peer as it travels between machines.
@@ -19,13 +19,13 @@ pub fn abridged(peer: Peer) -> Peer {
 pub struct Announcer {
     told: Option<Vec<Peer>>,
     told_at: Millis,
-    /// When every announcement so far will have been earned.
-    paid_until: Millis,
+    /// When a full burst is allowed again.
+    refilled_at: Millis,
 }
 
 impl Announcer {
     pub fn new(now: Millis) -> Self {
-        Self { told: None, told_at: now, paid_until: now }
+        Self { told: None, told_at: now, refilled_at: now }
     }
 
     /// Another machine does not know us yet.
@@ -33,14 +33,15 @@ impl Announcer {
         self.told = None;
     }
 
-    /// Who is here, and who waits for a person, is worth the savings. Running or idle is sent only out of surplus.
+    /// A change in who is here, or who waits for a person, may use the burst. Running or idle is sent only while all of
+    /// the burst is left.
     pub fn is_due(&self, peers: &[Peer], now: Millis) -> bool {
         let differs = |key: fn(&Peer) -> String| {
             self.told.as_ref().is_none_or(|told| told.iter().map(key).ne(peers.iter().map(key)))
         };
-        let debt = self.paid_until - now;
-        (debt <= (SAVED - 1) * PACE && differs(|peer| format!("{} {:?}", peer.name, peer.awaiting_approval)))
-            || (debt <= 0 && differs(|peer| format!("{:?}", peer.status)))
+        let until_refilled = self.refilled_at - now;
+        (until_refilled <= (BURST - 1) * PACE && differs(|peer| format!("{} {:?}", peer.name, peer.awaiting_approval)))
+            || (until_refilled <= 0 && differs(|peer| format!("{:?}", peer.status)))
             || now - self.told_at >= KEEPALIVE
     }
 
@@ -48,7 +49,7 @@ impl Announcer {
     pub fn tell(&mut self, peers: &[Peer], alone: bool, now: Millis) {
         (self.told, self.told_at) = (Some(peers.to_vec()), now);
         if alone {
-            self.paid_until = self.paid_until.max(now) + PACE;
+            self.refilled_at = self.refilled_at.max(now) + PACE;
         }
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::report::{Report, WaitOutcome};
-use crate::crosstalk::ask::listeners::Word;
+use crate::crosstalk::ask::listeners::Update;
 use crate::crosstalk::peers::address::{Location, Recipient};
 use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{MAX_SUMMARY, MAX_TEXT, Message};
@@ -40,7 +40,7 @@ pub async fn send(
     root: &Root,
     recipient: &Recipient,
     message: &Message,
-    mut words: mpsc::Receiver<Word>,
+    mut words: mpsc::Receiver<Update>,
     wait: Option<Duration>,
     cancel: &CancellationToken,
 ) -> Result<Report, PostError> {
@@ -79,7 +79,7 @@ pub async fn send(
         failure: None,
     };
     if !store(root, recipient, message).await? {
-        report.note(Word::Fate(Fate::MailboxFull));
+        report.note(Update::Fate(Fate::MailboxFull));
         return Ok(report);
     }
     let cannot_answer = matches!(recipient.location, Location::Here(_)) && !confirms;

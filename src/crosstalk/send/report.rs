@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::crosstalk::ask::listeners::Word;
+use crate::crosstalk::ask::listeners::Update;
 use crate::crosstalk::receive::label;
 use crate::crosstalk::store::identity::MessageId;
 use crate::crosstalk::store::message::ReplyStatus;
@@ -48,9 +48,9 @@ pub struct Reply {
 }
 
 impl Report {
-    pub fn note(&mut self, word: Word) {
+    pub fn note(&mut self, word: Update) {
         match word {
-            Word::Fate(fate) => {
+            Update::Fate(fate) => {
                 // Receipts are files, and may be read in any order.
                 if self.status != Status::Delivered {
                     (self.status, self.reason) = (fate.status(), fate.reason());
@@ -59,13 +59,13 @@ impl Report {
                     self.outcome.get_or_insert(WaitOutcome::Unanswered);
                 }
             }
-            Word::Ending(ending) => {
-                self.note(Word::Fate(Fate::Unanswered));
+            Update::Ending(ending) => {
+                self.note(Update::Fate(Fate::Unanswered));
                 if self.outcome == Some(WaitOutcome::Unanswered) {
                     (self.final_text, self.failure) = (ending.text, ending.failure);
                 }
             }
-            Word::Reply(reply) => {
+            Update::Reply(reply) => {
                 (self.status, self.reason) = (Status::Delivered, Fate::Delivered.reason());
                 if reply.is_final() {
                     self.outcome = Some(WaitOutcome::Answered);

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::post::{self, PostError};
 use super::receipts;
 use super::report::Report;
-use crate::crosstalk::ask::listeners::{Listeners, Wait, Word};
+use crate::crosstalk::ask::listeners::{Listeners, Update, Wait};
 use crate::crosstalk::peers::address::Recipient;
 use crate::crosstalk::peers::registry::{Heartbeat, Presence};
 use crate::crosstalk::store::identity::{MessageIds, Ref};
@@ -90,7 +90,7 @@ impl Script {
         for name in self.mailbox.unread() {
             if let Ok(mail) = self.mailbox.read(&name) {
                 let ask = mail.reply_to.clone().filter(|_| listeners.call_awaiting(&mail).is_some());
-                let taken = ask.is_some_and(|ask| listeners.tell(&ask, Word::Reply(Box::new(mail.clone()))));
+                let taken = ask.is_some_and(|ask| listeners.tell(&ask, Update::Reply(Box::new(mail.clone()))));
                 receipts::issue(&self.root, &mail, NAME, if taken { Fate::Delivered } else { Fate::NotAnAnswer });
             }
             self.mailbox.remove(&name);

@@ -115,7 +115,7 @@ fn folder(cwd: &str) -> &str {
     cwd.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default()
 }
 
-/// The slug of the first release, which dropped every other letter.
+/// Drops every letter that is not ASCII. Stored names may have been made so, and they stay valid.
 pub fn ascii_slug(cwd: &str) -> String {
     ascii_words(folder(cwd), MAX_SLUG).unwrap_or_else(|| "root".into())
 }

@@ -10,7 +10,7 @@ use ruma::events::secret::request::SecretName;
 use serde_json::{Value, json};
 
 use super::machine::{Crypto, failed};
-use super::secrets::{Secrets, Setback};
+use super::secrets::{Secrets, SetUpError};
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::support::lock;
@@ -38,7 +38,7 @@ impl Crypto {
     }
 
     /// Uses the backup only if we hold its private key, so that a server cannot make us upload keys to one of its own.
-    pub(super) async fn enable_backup(&self, api: &Api, secrets: Option<&Secrets<'_>>) -> Result<(), Setback> {
+    pub(super) async fn enable_backup(&self, api: &Api, secrets: Option<&Secrets<'_>>) -> Result<(), SetUpError> {
         let backups = self.machine.backup_machine();
         let known = backups.get_backup_keys().await.map_err(failed)?;
         let stored = match secrets {

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::machine::{Crypto, failed};
-use super::secrets::{Secrets, Setback};
+use super::secrets::{Secrets, SetUpError};
 use super::status::Recovery;
 use crate::backoff::Backoff;
 use crate::matrix::api::Api;
@@ -25,7 +25,7 @@ const OWN_KEYS_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Crypto {
     /// Keeps the device signed and its room keys backed up. `unlocked` fires when the backup becomes readable.
-    pub async fn maintain(&self, api: &Api, vault: &dyn RecoveryKeyStore, unlocked: &watch::Sender<()>) {
+    pub async fn maintain(&self, api: &Api, recovery_keys: &dyn RecoveryKeyStore, unlocked: &watch::Sender<()>) {
         let mut backoff = Backoff::up_to(300);
         let mut set_up_at = None;
         loop {
@@ -35,11 +35,11 @@ impl Crypto {
             }
             let round = async {
                 if set_up_at != Some(sign_ins) {
-                    let recovery = match self.set_up(api, vault).await {
+                    let recovery = match self.set_up(api, recovery_keys).await {
                         Ok(()) => None,
-                        Err(Setback::Stuck(recovery)) => Some(recovery),
-                        Err(Setback::Api(error)) if error.is_refusal() => Some(Recovery::Refused),
-                        Err(Setback::Api(error)) => return Err(error),
+                        Err(SetUpError::Stuck(recovery)) => Some(recovery),
+                        Err(SetUpError::Api(error)) if error.is_refusal() => Some(Recovery::Refused),
+                        Err(SetUpError::Api(error)) => return Err(error),
                     };
                     let before = std::mem::replace(&mut lock(&self.status).recovery, recovery);
                     recovery
@@ -65,19 +65,20 @@ impl Crypto {
         }
     }
 
-    /// Or anything else that the identity depends on.
+    /// Has the identity set up again. Also called when anything else that it depends on has changed.
     pub fn recovery_key_changed(&self) {
         self.new_recovery_key.store(true, Ordering::Relaxed);
         self.chores.notify_one();
     }
 
-    async fn set_up(&self, api: &Api, vault: &dyn RecoveryKeyStore) -> Result<(), Setback> {
+    async fn set_up(&self, api: &Api, recovery_keys: &dyn RecoveryKeyStore) -> Result<(), SetUpError> {
         if !self.refresh_identity(api).await? {
-            self.create_identity(api, vault).await?;
+            self.create_identity(api, recovery_keys).await?;
             self.refresh_identity(api).await?;
         }
         // The device may be signed already, by us or from another client, and then only the backup needs the key.
-        let secrets = Secrets::open(api, vault).await.and_then(|secrets| Ok(secrets.ok_or(Recovery::NoSecretStorage)?));
+        let secrets =
+            Secrets::open(api, recovery_keys).await.and_then(|secrets| Ok(secrets.ok_or(Recovery::NoSecretStorage)?));
         let signed = self.sign_device(api, secrets.as_ref().ok()).await;
         self.enable_backup(api, secrets.as_ref().ok()).await?;
         // Another session that has verified this one has handed over the same keys.
@@ -97,10 +98,10 @@ impl Crypto {
         Ok(has_identity)
     }
 
-    async fn create_identity(&self, api: &Api, vault: &dyn RecoveryKeyStore) -> Result<(), Setback> {
-        let secrets = match Secrets::open(api, vault).await? {
+    async fn create_identity(&self, api: &Api, recovery_keys: &dyn RecoveryKeyStore) -> Result<(), SetUpError> {
+        let secrets = match Secrets::open(api, recovery_keys).await? {
             Some(secrets) => secrets,
-            None => Secrets::create(api, vault).await?,
+            None => Secrets::create(api, recovery_keys).await?,
         };
         let public = self.machine.bootstrap_cross_signing(false).await.map_err(failed)?.upload_signing_keys_req;
         let private = self.machine.export_cross_signing_keys().await.map_err(failed)?.ok_or(Recovery::Refused)?;
@@ -131,7 +132,7 @@ impl Crypto {
         Ok(())
     }
 
-    async fn sign_device(&self, api: &Api, secrets: Option<&Secrets<'_>>) -> Result<(), Setback> {
+    async fn sign_device(&self, api: &Api, secrets: Option<&Secrets<'_>>) -> Result<(), SetUpError> {
         if let Some(secrets) = secrets
             && !self.machine.cross_signing_status().await.is_complete()
         {

@@ -12,6 +12,10 @@ use crate::text;
 
 const MAX_SESSIONS: usize = 10;
 
+fn has_changed(identity: &matrix_sdk_crypto::OtherUserIdentity) -> bool {
+    identity.identity_needs_user_approval() || identity.has_verification_violation()
+}
+
 impl Crypto {
     /// Why the sender of a decrypted event is not proven, if that is so.
     pub async fn doubt(&self, encryption: &EncryptionInfo) -> Result<Option<Doubt>, MatrixError> {
@@ -20,9 +24,7 @@ impl Crypto {
             // We hold our own identity's private keys, so nothing less will do for it.
             Some(UserIdentity::Own(own)) if !own.is_verified() => return Ok(Some(Doubt::OwnIdentityLocked)),
             Some(UserIdentity::Own(_)) => true,
-            Some(UserIdentity::Other(other)) => {
-                !other.identity_needs_user_approval() && !other.has_verification_violation()
-            }
+            Some(UserIdentity::Other(other)) => !has_changed(&other),
         };
         if !unchanged {
             return Ok(Some(Doubt::IdentityChanged));
@@ -49,7 +51,7 @@ impl Crypto {
         let devices = self.machine.get_user_devices(user_id, None).await.ok()?;
         let (signed, unsigned): (Vec<_>, Vec<_>) =
             devices.devices().partition(|device| device.is_cross_signed_by_owner());
-        let changed = matches!(identity, Some(UserIdentity::Other(other)) if other.identity_needs_user_approval() || other.has_verification_violation());
+        let changed = matches!(identity, Some(UserIdentity::Other(other)) if has_changed(&other));
         let mut unsigned_sessions: Vec<_> = unsigned
             .iter()
             .map(|device| text::line(device.display_name().unwrap_or(device.device_id().as_str()), 60))

@@ -52,6 +52,24 @@ pub struct Invitation {
     pub name: Option<String>,
 }
 
+impl Invitation {
+    /// From a sync's `invite_state`.
+    pub fn read(events: &[Value], me: &UserId) -> Self {
+        let last =
+            |kind: &str, key: &str| events.iter().rfind(|event| event["type"] == kind && event["state_key"] == key);
+        let line = |kind, state_key, key: &str| {
+            Some(text::line(last(kind, state_key)?["content"][key].as_str()?, MAX_NAME)).filter(|name| !name.is_empty())
+        };
+        // The last is the invitation itself, which our own server has checked.
+        let inviter = last("m.room.member", me.as_str()).and_then(|event| event["sender"].as_str());
+        // A direct chat has no name, and goes by its inviter's.
+        let name = line("m.room.name", "", "name")
+            .or_else(|| line("m.room.canonical_alias", "", "alias"))
+            .or_else(|| line("m.room.member", inviter?, "displayname"));
+        Self { inviter: inviter.and_then(address::strict_user_id), name }
+    }
+}
+
 #[derive(Clone)]
 pub struct Tombstone {
     /// Absent if it is not a valid ID.

@@ -16,7 +16,6 @@ use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::Event;
 use crate::matrix::room::state::{Invitation, Membership, RoomState};
 use crate::support::lock;
-use crate::text;
 
 #[derive(Deserialize)]
 struct Response {
@@ -84,7 +83,7 @@ impl Client {
                     self.mark_changed(&id);
                 }
                 room.synced.notify_one();
-                // Our map holds it, and so does this loop.
+                // Only our map and this loop hold it, so nobody reads it any more.
                 if membership == Membership::Removed && Arc::strong_count(&room) == 2 {
                     lock(&self.rooms).remove(&id);
                 }
@@ -118,7 +117,7 @@ impl Update {
         let arrives = membership == Membership::Joined && (first || state.membership != Membership::Joined);
         state.set_membership(membership);
         if membership == Membership::Invited {
-            state.invitation = invitation(&self.invite_state, me);
+            state.invitation = Invitation::read(&self.invite_state.values().collect::<Vec<_>>(), me);
             state.version += 1;
             return;
         }
@@ -133,76 +132,5 @@ impl Update {
             .filter_map(|raw| Event::read(raw))
             .for_each(|event| state.apply(&event));
         state.add_unread(self.timeline.events, !arrives && !self.timeline.limited, until);
-    }
-}
-
-fn invitation(events: &Events, me: &UserId) -> Invitation {
-    let mut invitation = Invitation::default();
-    for event in events.values() {
-        if event["type"] == "m.room.name" {
-            invitation.name = event["content"]["name"].as_str().map(|name| text::line(name, 120));
-        // The last is the invitation itself, which our own server has checked.
-        } else if event["type"] == "m.room.member" && event["state_key"] == me.as_str() {
-            invitation.inviter = event["sender"].as_str().and_then(|sender| UserId::parse(sender).ok());
-        }
-    }
-    // A direct chat has no name, and goes by its inviter's.
-    let inviter = events
-        .values()
-        .into_iter()
-        .find(|event| invitation.inviter.as_ref().is_some_and(|inviter| event["state_key"] == inviter.as_str()));
-    invitation.name = invitation.name.or_else(|| Some(text::line(inviter?["content"]["displayname"].as_str()?, 120)));
-    invitation
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::matrix::events::message::tests::any_json;
-    use crate::testing::seeded;
-
-    /// From Synapse: two rooms, an invitation, a to-device message and a change of devices.
-    const SYNC: &str = include_str!("../../../__test__/fixtures/sync.json");
-
-    fn pointers(value: &Value, path: String, all: &mut Vec<String>) {
-        let children: Vec<(String, &Value)> = match value {
-            Value::Object(fields) => {
-                fields.iter().map(|(key, child)| (key.replace('~', "~0").replace('/', "~1"), child)).collect()
-            }
-            Value::Array(items) => items.iter().enumerate().map(|(at, child)| (at.to_string(), child)).collect(),
-            _ => Vec::new(),
-        };
-        for (key, child) in children {
-            all.push(format!("{path}/{key}"));
-            pointers(child, format!("{path}/{key}"), all);
-        }
-    }
-
-    proptest! {
-        #![proptest_config(seeded(1500))]
-        #[test]
-        fn junk_anywhere_leaves_every_other_rooms_messages_and_never_hides_a_gap(at: prop::sample::Index, junk in any_json()) {
-            let (sound, mut all): (Value, _) = (serde_json::from_str(SYNC).unwrap(), Vec::new());
-            pointers(&sound, String::new(), &mut all);
-            all.retain(|pointer| !["/next_batch", "/rooms", "/rooms/join"].contains(&pointer.as_str()));
-            let (pointer, mut spoiled) = (at.get(&all), sound.clone());
-            *spoiled.pointer_mut(pointer).unwrap() = junk.clone();
-            let (mut response, _) = read(spoiled.to_string().as_bytes()).unwrap();
-            for (id, room) in sound["rooms"]["join"].as_object().unwrap() {
-                let (update, mut state) = (response.rooms.join.remove(id).unwrap(), RoomState::default());
-                let path = format!("/rooms/join/{id}");
-                let count = room["timeline"]["events"].as_array().unwrap().len();
-                let is_timeline = [path.clone(), format!("{path}/timeline"), format!("{path}/timeline/events")].contains(pointer);
-                // An empty timeline is not junk to us.
-                let is_plausible = is_timeline && (junk.is_object() || junk.is_array());
-                prop_assert!(update.timeline.events.len() == count || (is_timeline && update.timeline.limited) || is_plausible);
-                update.apply(&mut state, Membership::Joined, false, "s1", ruma::user_id!("@wren:hs.test"));
-            }
-            for update in response.rooms.invite.into_values() {
-                update.apply(&mut RoomState::default(), Membership::Invited, false, "s1", ruma::user_id!("@wren:hs.test"));
-            }
-        }
     }
 }

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::homeserver::{self, Fate, Homeserver, ROOM, USER};
 use crate::bridge::account::{Account, StoredLogin};
-use crate::bridge::credentials::Vault;
+use crate::bridge::credentials::CredentialStore;
 use crate::bridge::outbox::queue::{Draft, Outbox};
 use crate::bridge::outbox::retry::{SendError, Sent};
 use crate::bridge::recovery_keys::RecoveryKeys;
@@ -71,10 +71,11 @@ async fn start(directory: &Path, homeserver: &Arc<Mutex<Homeserver>>) -> Arc<Out
     let login = Arc::new(StoredLogin { journal: journal.clone(), user_id: user_id.clone(), homeserver: String::new() });
     let credentials = Credentials { password: None, token: Some("token".into()), browser_device: None };
     let api = Api { session: Session::open(&server, &user_id, &credentials, login).await.unwrap() };
-    let vault = Vault { read: Call::new(|_| async { Ok(None) }), write: Call::new(|_| async { Ok(()) }) };
+    let credential_store =
+        CredentialStore { read: Call::new(|_| async { Ok(None) }), write: Call::new(|_| async { Ok(()) }) };
     let stored = journal.write(|tables| tables.room(&RoomId::parse(ROOM).unwrap())).await.unwrap();
     let left = journal.read(move |tables| tables.stored_sends(stored.key)).await.unwrap();
-    let recovery_keys = RecoveryKeys { vault, journal: journal.clone(), user_id };
+    let recovery_keys = RecoveryKeys { credential_store, journal: journal.clone(), user_id };
     let client = Client::new(api, directory.into(), Arc::new(recovery_keys.clone()));
     let account = Arc::new(Account { client, journal, recovery_keys });
     account.client.scope.send_replace(Scope::Only(vec![stored.id.clone()]));
