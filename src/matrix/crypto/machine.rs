@@ -6,8 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use matrix_sdk_common::deserialized_responses::ProcessedToDeviceEvent;
-use matrix_sdk_crypto::{DecryptionSettings, EncryptionSyncChanges, OlmMachine, TrustRequirement};
-use matrix_sdk_sqlite::{SqliteCryptoStore, SqliteStoreConfig};
+use matrix_sdk_crypto::{DecryptionSettings, EncryptionSyncChanges, TrustRequirement};
 use ruma::api::client::sync::sync_events::DeviceLists;
 use ruma::events::AnyToDeviceEvent;
 use ruma::serde::Raw;
@@ -17,6 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
 use super::status::DeviceStatus;
+use super::store::StoredMachine;
 use super::troubles::{BrokenSessions, SlowUsers};
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
@@ -29,7 +29,7 @@ pub(super) const DECRYPTION: DecryptionSettings =
 const STORE_FILE: &str = "matrix-sdk-crypto.sqlite3";
 
 pub struct Crypto {
-    pub(in crate::matrix) machine: OlmMachine,
+    pub(in crate::matrix) machine: StoredMachine,
     /// The machine wants one exchange with the server at a time.
     pub(super) exchange: tokio::sync::Mutex<()>,
     pub(super) status: Mutex<DeviceStatus>,
@@ -102,12 +102,7 @@ impl Crypto {
         }
         let path = store_directory(directory, api);
         private::directory(&path).and_then(|()| private::file(&path.join(STORE_FILE))).map_err(failed)?;
-        let store =
-            SqliteCryptoStore::open_with_config(&SqliteStoreConfig::with_low_memory_config(&path).pool_max_size(2))
-                .await
-                .map_err(failed)?;
-        let machine =
-            OlmMachine::with_store(&api.session.user_id, &api.session.device_id, store, None).await.map_err(failed)?;
+        let machine = StoredMachine::open(&path, &api.session.user_id, &api.session.device_id).await?;
         let fingerprint = machine.identity_keys().ed25519.to_base64();
         let crypto = Self {
             machine,
