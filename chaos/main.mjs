@@ -13,7 +13,6 @@ const ROOMS = new Map([
   ['team', ['team']],
   ['all', ['plain', 'encrypted', 'team']],
 ])
-const OUTPUT_TAIL = 3000
 
 function readOptions() {
   const options = Object.entries(DEFAULTS).map(([name, value]) => [name, { type: 'string', default: value }])
@@ -45,7 +44,7 @@ for (const room of rooms) {
   runs.push(await runRoom({ room, stock, seed, messages: each(messages), faults: each(faults), progress }))
 }
 const { text, code } = report(runs)
-if (code) for (const { output } of runs) console.error(`DSH last printed:\n${output.slice(-OUTPUT_TAIL)}`)
+if (code) for (const { output } of runs) console.error(`DSH last printed:\n${output}`)
 // Element's engine leaves timers behind, so the process does not end by itself.
 process.stdout.write(`${text}\nSeed ${seed}, ${seconds()} s: ${code ? 'failed' : 'passed'}.\n`, () =>
   process.exit(code),

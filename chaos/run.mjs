@@ -4,6 +4,8 @@ import { tally } from './tally.mjs'
 import { TRAFFIC } from './traffic/index.mjs'
 import { World } from './world.mjs'
 
+const OUTPUT_TAIL = 3000
+
 async function play(world, flows, { messages, faults, progress }, struck) {
   const shares = flows.reduce((sum, { share }) => sum + share, 0)
   const plan = planFaults(faults, world)
@@ -23,6 +25,25 @@ async function play(world, flows, { messages, faults, progress }, struck) {
   await Promise.all(flows.map(({ drain }) => drain()))
 }
 
+async function audit(room, flows, rows) {
+  for (const flow of flows) {
+    const parts = await flow.audit().catch((error) => {
+      // Decrypting a long history blocks this process, which may then use a connection that DSH has closed.
+      if (error.cause?.code === 'UND_ERR_SOCKET') return flow.audit()
+      throw error
+    })
+    for (const { sent, arrived, also, ...part } of [parts].flat()) {
+      const notes = new Map(sent.map(({ id, note }) => [id, note]))
+      rows.push({ room, name: part.name ?? flow.name, notes, ...tally(sent, arrived, also) })
+    }
+  }
+}
+
+async function describe({ output, child }) {
+  const ending = child.running ? '' : `It has ended: ${JSON.stringify(await child.ended)}\n`
+  return output.slice(-OUTPUT_TAIL) + ending
+}
+
 /** Gives a row for each kind of traffic, the faults that struck, and `stuck` if the run could not go on. */
 export async function runRoom({ room, seed, stock, ...options }) {
   const world = new World({ seed, room, stock })
@@ -31,15 +52,12 @@ export async function runRoom({ room, seed, stock, ...options }) {
     const flows = []
     for (const kind of TRAFFIC[room]) flows.push({ ...kind, ...(await kind.start(world)) })
     const struck = []
-    const stuck = await play(world, flows, options, struck).catch((error) => error)
     const rows = []
-    for (const { name, audit } of flows) {
-      for (const { sent, arrived, also, ...part } of [await audit()].flat()) {
-        const notes = new Map(sent.map(({ id, note }) => [id, note]))
-        rows.push({ room, name: part.name ?? name, notes, ...tally(sent, arrived, also) })
-      }
-    }
-    return { rows, struck, stuck, output: world.hosts.map(({ output }) => output).join('\n') }
+    let stuck = await play(world, flows, options, struck).catch((error) => error)
+    // A host that has died cannot be audited, and its output must still reach the report.
+    await audit(room, flows, rows).catch((error) => (stuck ??= error))
+    const output = (await Promise.all(world.hosts.map(describe))).join('\n')
+    return { rows, struck, stuck, output }
   } finally {
     await world.stop()
   }
