@@ -10,8 +10,9 @@ use ruma::events::key::verification::cancel::CancelCode;
 use serde_json::json;
 
 use super::client::Client;
-use super::crypto::machine::{Crypto, failed};
+use super::crypto::machine::Crypto;
 use super::crypto::status::{Emoji, Verification, VerificationStage};
+use super::crypto::store::failed;
 use super::error::MatrixError;
 use super::events::event::Event;
 use super::room::state::Room;

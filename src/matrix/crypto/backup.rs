@@ -9,8 +9,9 @@ use ruma::api::client::backup::{KeyBackupData, add_backup_keys};
 use ruma::events::secret::request::SecretName;
 use serde_json::{Value, json};
 
-use super::machine::{Crypto, failed};
+use super::machine::Crypto;
 use super::secrets::{Secrets, SetUpError};
+use super::store::failed;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::support::lock;

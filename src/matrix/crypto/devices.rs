@@ -14,7 +14,8 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::machine::{Crypto, failed};
+use super::machine::Crypto;
+use super::store::failed;
 use super::troubles::Query;
 use crate::backoff::Backoff;
 use crate::matrix::address;

@@ -12,9 +12,10 @@ use ruma::events::secret::request::SecretName;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::machine::{Crypto, failed};
+use super::machine::Crypto;
 use super::secrets::{Secrets, SetUpError};
 use super::status::Recovery;
+use super::store::failed;
 use crate::backoff::Backoff;
 use crate::matrix::api::Api;
 use crate::matrix::auth::login::RecoveryKeyStore;

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
 use super::status::DeviceStatus;
-use super::store::StoredMachine;
+use super::store::{StoredMachine, failed};
 use super::troubles::{BrokenSessions, SlowUsers};
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
@@ -66,11 +66,6 @@ type KeyCounts = (BTreeMap<OneTimeKeyAlgorithm, UInt>, Option<Vec<OneTimeKeyAlgo
 #[serde(default)]
 struct ToDevice {
     events: Vec<Raw<AnyToDeviceEvent>>,
-}
-
-/// The machine's errors can quote key material, so only their kind goes on.
-pub(in crate::matrix) fn failed<E>(_: E) -> MatrixError {
-    MatrixError::KeyStore(std::any::type_name::<E>())
 }
 
 /// One store for each device. An old device's store is never touched again.

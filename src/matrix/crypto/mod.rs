@@ -12,5 +12,5 @@ pub mod rooms;
 pub mod secrets;
 pub mod shared;
 pub mod status;
-mod store;
+pub mod store;
 pub mod troubles;

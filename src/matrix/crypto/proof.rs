@@ -5,8 +5,9 @@ use matrix_sdk_common::deserialized_responses::{AlgorithmInfo, EncryptionInfo, V
 use matrix_sdk_crypto::UserIdentity;
 use ruma::UserId;
 
-use super::machine::{Crypto, failed};
+use super::machine::Crypto;
 use super::status::{Doubt, Proof};
+use super::store::failed;
 use crate::matrix::error::MatrixError;
 use crate::text;
 

@@ -9,7 +9,8 @@ use ruma::api::client::keys::{claim_keys, upload_keys, upload_signatures};
 use ruma::api::client::to_device::send_event_to_device;
 use serde_json::json;
 
-use super::machine::{Crypto, failed};
+use super::machine::Crypto;
+use super::store::failed;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::matrix::http::request::Request;

@@ -14,8 +14,9 @@ use ruma::{OwnedUserId, UserId};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::machine::{Crypto, DECRYPTION, failed};
+use super::machine::{Crypto, DECRYPTION};
 use super::status::Unreadable;
+use super::store::failed;
 use crate::matrix::address;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;

@@ -8,8 +8,12 @@ use matrix_sdk_sqlite::{SqliteCryptoStore, SqliteStoreConfig};
 use ruma::{DeviceId, UserId};
 use tokio::runtime::Handle;
 
-use super::machine::failed;
 use crate::matrix::error::MatrixError;
+
+/// The machine's errors can quote key material, so only their kind goes on.
+pub(in crate::matrix) fn failed<E>(_: E) -> MatrixError {
+    MatrixError::KeyStore(std::any::type_name::<E>())
+}
 
 /// Each of the store's connections panics if it is dropped outside a runtime, and a second panic aborts DSH. The last
 /// holder can be the JavaScript thread, if it reports an event just as the row stops.
