@@ -31,7 +31,8 @@ export async function parley(job, take) {
     const hasKeys = job.roomIds ? device?.fingerprint : device?.signed
     return state === 'bound' && served && (!job.encrypted || hasKeys) && { deviceId: device?.id }
   }
-  return { ...(await until(isReady)), bridge, stop: () => bridge.stop() }
+  // A room is ready only when it has read all that it missed. The trial has a time limit of its own.
+  return { ...(await until(isReady, 'the bridge to be ready', Infinity)), bridge, stop: () => bridge.stop() }
 }
 
 export async function sdk({ url: baseUrl, userId, deviceId, token: accessToken, roomId, encrypted }, take) {
