@@ -74,6 +74,34 @@ test('a server that pages from a sync’s position one event off, as Dendrite do
   }
 })
 
+test('a gap of many pages arrives in order, and is fetched twice only where it is too large to keep', async (t) => {
+  const bridge = await bound(t)
+  const { proxy, dsh } = bridge
+  const PAGE = 5
+  const expected = []
+  const fetchedAgain = async (padding) => {
+    const fetched = []
+    proxy.hook = (exchange) => {
+      if (!exchange.path.endsWith('/messages')) return
+      exchange.url = exchange.url.replace(/limit=\d+/, `limit=${PAGE}`)
+      return exchange.rewrite(({ chunk }) => {
+        for (const event of chunk) event.padding = padding
+        fetched.push(...chunk.map(({ event_id }) => event_id))
+      })
+    }
+    const missed = Array.from({ length: 8 * PAGE + 2 }, (_, at) => `missed ${expected.length + at}`)
+    await whileDown(dsh, async () => {
+      for (const text of missed) await bridge.mention(text)
+    })
+    expected.push(...missed)
+    await until(async () => texts(await bridge.records()).length >= expected.length)
+    assert.deepEqual(texts(await bridge.settle()), expected)
+    return fetched.length - new Set(fetched).size
+  }
+  assert.equal(await fetchedAgain(''), PAGE)
+  assert.ok((await fetchedAgain('x'.repeat(400_000))) > PAGE)
+})
+
 test('a domain that redirects to its homeserver works, with or without a well-known file', async (t) => {
   const bridge = await prepared(t)
   const domain = await startProxy(bridge.proxy.url)

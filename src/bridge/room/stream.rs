@@ -3,7 +3,7 @@
 //! What the sync loop kept is used only if it follows the cursor without a gap. In every other case (a start, a gap, a
 //! failure, a reader that was full) the events are paged from the cursor, so no case needs its own logic.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -145,6 +145,7 @@ impl<R: Reader> Stream<'_, R> {
             Some(events) => !events.is_empty(),
             None => (cursor != until || newest.is_some()) && !self.has_seen(newest.clone()).await?,
         };
+        let mut fetched = VecDeque::new();
         while more {
             let full = self.reader.is_full();
             self.open.backlogged.store(full, Ordering::Relaxed);
@@ -153,13 +154,12 @@ impl<R: Reader> Stream<'_, R> {
             }
             let began = Instant::now();
             let arrived = if events.is_some() { Arrived::Live } else { Arrived::Missed };
-            let (page, end) = match events.take() {
-                Some(events) => (events, None),
-                None if self.anchored || cursor == BEGINNING => self.missed(&cursor, until).await?,
-                None => match anchor::find(self.open, until, newest.clone()).await? {
-                    Some(opening) => opening,
-                    None => self.missed(&cursor, until).await?,
-                },
+            if events.is_none() && !self.anchored && cursor != BEGINNING {
+                fetched = anchor::find(self.open, until, newest.clone()).await?;
+            }
+            let (page, end) = match events.take().map(|events| (events, None)).or_else(|| fetched.pop_front()) {
+                Some(page) => page,
+                None => self.missed(&cursor, until).await?,
             };
             (more, self.anchored) = (end.is_some(), end.is_some());
             cursor = end.unwrap_or_else(|| until.to_owned());
@@ -200,7 +200,7 @@ impl<R: Reader> Stream<'_, R> {
     }
 
     /// One page from `cursor` towards `until`, and where the following page starts.
-    async fn missed(&self, cursor: &str, until: &str) -> Result<(Vec<Box<RawValue>>, Option<String>)> {
+    async fn missed(&self, cursor: &str, until: &str) -> Result<anchor::Page> {
         let (room, from) = (&self.open.room.id, Some(cursor).filter(|cursor| *cursor != BEGINNING));
         match self.open.client().api.page(room, Direction::Forward, (from, Some(until)), PAGE_SIZE).await {
             Ok(page) => Ok((page.chunk, page.end.filter(|end| end != cursor && end != until))),
