@@ -24,6 +24,8 @@ export interface Chunk {
 
 export interface LogEvent {
   type: string
+  /** Its place in the log, from 0. */
+  seq: number
   time: number
   data: Partial<Message> & {
     message?: { content: Block[]; isError?: boolean; source: { callId?: string } }
@@ -52,6 +54,8 @@ export interface Header {
 export interface Session {
   id: string
   header: Header
+  /** The length of its log. */
+  seq: number
   events?: readonly LogEvent[]
   snapshotEvents?(): readonly LogEvent[]
   append(type: 'approval/policy', data: { policy: string }): unknown

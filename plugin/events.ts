@@ -60,7 +60,3 @@ export function turnOf(events: readonly LogEvent[], id: string): Report[] {
   }
   return reports
 }
-
-export function lastBoundary(events: readonly LogEvent[]): LogEvent | undefined {
-  return events.findLast((event) => BOUNDARIES.has(event.type))
-}

@@ -1,10 +1,11 @@
 // DSH's conversations as the addon's handoff sees them.
 
 import type { MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts } from '../index.js'
-import type { Agent, Context } from './dsh.js'
-import { happening, lastBoundary, loggedId, type Report } from './events.js'
+import type { Agent, Context, LogEvent, Session } from './dsh.js'
+import { happening, loggedId, type Report } from './events.js'
 import { inspect, summarize } from './facts.js'
-import { eventsOf, messageSource, readLog, resolveAgent, service } from './host.js'
+import { messageSource, readLog, resolveAgent, service } from './host.js'
+import { LogIndexes } from './log-index.js'
 import { guarded } from './log.js'
 
 /** After one of these, a message that was entering has been logged or dropped. */
@@ -18,8 +19,7 @@ let withdrawing = false
 
 export class Sessions {
   readonly #ctx: Context
-  /** What each live log holds, read incrementally so that a long conversation costs no more per message. */
-  readonly #indexes = new WeakMap<object, { read: number; ids: Set<string | undefined> }>()
+  readonly #indexes = new LogIndexes()
   /** By conversation, the offer that waits for its message to enter. */
   readonly #entering = new Map<string, () => void>()
   /** By message, the offers that are still waking their conversation. */
@@ -50,7 +50,11 @@ export class Sessions {
       // DSH logs all of a step's messages without a pause.
       if (event.kind === 'message') queueMicrotask(guarded(() => observe({ sessionId, kind: 'step' })))
     })
-    ctx.on('session/event', (session, event) => report(session.id, () => happening(event)))
+    const index = guarded((session: Session, event: LogEvent) => this.#indexes.note(session, event))
+    ctx.on('session/event', (session, event) => {
+      index(session, event)
+      report(session.id, () => happening(event))
+    })
     ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))
     ctx.on('agent/disposed', ({ agent }) => report(agent.id, () => ({ kind: 'disposed' })))
     ctx.on('agent/inbox/discarded', ({ agent, message }) => {
@@ -139,15 +143,10 @@ export class Sessions {
   }
 
   #place(agent: Agent, id: string): Place {
-    const events = eventsOf(agent.session)
-    const index = this.#indexes.get(agent.session) ?? { read: 0, ids: new Set() }
-    this.#indexes.set(agent.session, index)
-    for (const event of events.slice(index.read)) index.ids.add(loggedId(event))
-    index.read = events.length
-    if (index.ids.has(id)) return 'logged'
+    const { ids, boundary } = this.#indexes.of(agent.session)
+    if (ids.has(id)) return 'logged'
     if (isQueued(agent, id)) return 'queued'
-    const boundary = agent.status === 'running' && lastBoundary(events)?.type
-    return boundary === 'turn/start' || boundary === 'step/end' ? 'entering' : 'absent'
+    return agent.status === 'running' && (boundary === 'turn/start' || boundary === 'step/end') ? 'entering' : 'absent'
   }
 
   async #report(agent: Agent, place: Place): Promise<Whereabouts> {
