@@ -1,8 +1,9 @@
 // What a turn may do when a guest has asked for it. The model here does whatever it is asked.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { since } from '../../harness/hosts.mjs'
-import { unique } from '../../harness/matrix.mjs'
+import { inThread, unique } from '../../harness/matrix.mjs'
 import { Peer } from '../../harness/peers.mjs'
 import { ROOMS } from '../../harness/phone.mjs'
 import { calling, reporting } from '../../harness/rooms.mjs'
@@ -41,6 +42,22 @@ for (const [kind, encrypted] of ROOMS) {
       await (await room.prompt(/the guest .*"reloaded"/s)).answer('yes')
       await room.next(/^result: it ran/)
       assert.deepEqual(await runs(), ['reloaded'])
+    })
+
+    await t.test('in a thread too, where a slow homeserver lets the request come before the room is read', async () => {
+      await set({ threadConversations: true })
+      const root = await room.say('A topic.')
+      await room.request([counted('thread'), reporting], inThread(root), guest)
+      await room.prompt(/"thread"/)
+      bridge.proxy.hook = () => sleep(300)
+      await dsh.reload()
+      const prompt = await room.prompt(/the guest .*"thread"/s)
+      bridge.proxy.hook = undefined
+      assert.equal(prompt.content['m.relates_to'].event_id, root)
+      await prompt.answer('yes')
+      await room.next(/^result: it ran/)
+      assert.deepEqual(await runs(), ['thread'])
+      await set({})
     })
 
     await t.test('a guest answers a question in their own turn and stops it, and stops nobody else’s', async () => {

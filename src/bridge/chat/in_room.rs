@@ -35,8 +35,12 @@ impl InRoom {
         self.chat.thread.is_none() && self.room.is_main()
     }
 
+    /// A turn outlasts a reload, so this does not wait for the tools. Only the main chat's conversation is in doubt
+    /// until it has them.
     pub fn handoff(&self) -> Option<Handoff> {
-        self.chat.session_id().map(|session_id| self.room.context.handoff(&session_id))
+        let session_id =
+            if self.is_main() { self.chat.session_id() } else { self.chat.memory().stored.session_id.clone() };
+        session_id.map(|session_id| self.room.context.handoff(&session_id))
     }
 
     /// Who asked for the running turn, if that is this chat's.
