@@ -26,18 +26,21 @@ test('check, join, recommend, check and a restart take one sign-in, and the firs
   const { devices } = await bot.request('GET', '/devices')
   await person.learnDevice(bot.userId, devices.find(({ device_id }) => device_id !== bot.deviceId).device_id)
   await bridge.mention('are you there?')
-  model.handler = ({ prompt }) => (prompt.includes('are you there?') ? 'Here I am.' : undefined)
+  model.handler = ({ prompt }) => (prompt.includes('still there?') ? 'Still here.' : 'Here I am.')
+  const answer = (text) => until(async () => (await bridge.sent()).find(({ content }) => content.body === text))
 
-  await card('save', { settings: { roomId, workspaceId: bridge.workspace.workspaceId } })
-  await card('save', { settings: await card('recommend') })
+  await card('save', { settings: { roomId } })
+  // With a workspace the mention goes in at once, so it must come with the settings that have answers posted.
+  await card('save', { settings: { ...(await card('recommend')), workspaceId: bridge.workspace.workspaceId } })
   assert.partialDeepStrictEqual(await card('check'), { account: 'ok', membership: 'ok', encrypted: true })
-  await bridge.restart()
+  assert.equal((await answer('Here I am.')).wire.type, 'm.room.encrypted')
 
-  const answer = await until(async () => (await bridge.sent()).find(({ content }) => content.body === 'Here I am.'))
-  assert.equal(answer.wire.type, 'm.room.encrypted')
+  await bridge.restart()
+  await bridge.mention('are you still there?')
+  await answer('Still here.')
   assert.deepEqual(
     (await bridge.records()).map(({ text }) => text),
-    ['are you there?'],
+    ['are you there?', 'are you still there?'],
   )
   assert.equal(proxy.requests.filter(({ path }) => path.endsWith('/login')).length, 1)
   assert.equal((await dsh.readiness()).counters.undecrypted, 0)
