@@ -16,6 +16,7 @@ const CONVERSATIONS = 10
 const EVENTS = 100_000
 const PIECES_PER_TURN = 10_000
 const TURNS = 10
+const COSTED_TURNS = 30
 /** Long enough for the typing notice to be out of the way, and for all that follows a turn. */
 const PAUSE = 300
 
@@ -61,19 +62,19 @@ async function turnCosts({ dsh: host, room }, repeats) {
   await room.command('!resume 1', /^Continuing/)
   const conversation = await room.conversation()
   const cost = (prompt) => async () => {
-    const costs = []
-    while (costs.length < TURNS) {
-      const before = await host.rpc('cpu', {}, '/test-stopwatch')
-      assert.ok((await turn(host, prompt)).seq > EVENTS)
-      await sleep(PAUSE)
-      costs.push((await host.rpc('cpu', {}, '/test-stopwatch')) - before)
-    }
-    return { cpu: median(costs) }
+    const before = await host.rpc('cpu', {}, '/test-stopwatch')
+    assert.ok((await turn(host, prompt)).seq > EVENTS)
+    await sleep(PAUSE)
+    return (await host.rpc('cpu', {}, '/test-stopwatch')) - before
   }
-  return alternate(repeats, {
-    room: cost(() => room.say('Go on.')),
-    browser: cost(() => conversation.prompt('Go on.')),
-  })
+  const subjects = { room: cost(() => room.say('Go on.')), browser: cost(() => conversation.prompt('Go on.')) }
+  const runs = { room: [], browser: [] }
+  // DSH's own cost drifts by more than we add to it, so the two change places after every turn.
+  while (runs.room.length < repeats) {
+    const costs = await alternate(COSTED_TURNS, subjects)
+    for (const name of Object.keys(runs)) runs[name].push({ cpu: median(costs[name]) })
+  }
+  return runs
 }
 
 /** Each is timed until the person's own sync brings it. */
