@@ -69,7 +69,7 @@ async function turnCosts({ dsh: host, room }, repeats) {
   }
   const subjects = { room: cost(() => room.say('Go on.')), browser: cost(() => conversation.prompt('Go on.')) }
   const runs = { room: [], browser: [] }
-  // DSH's own cost drifts by more than we add to it, so the two change places after every turn.
+  // DSH's own cost drifts by more than we add to it, so the two alternate turn by turn.
   while (runs.room.length < repeats) {
     const costs = await alternate(COSTED_TURNS, subjects)
     for (const name of Object.keys(runs)) runs[name].push({ cpu: median(costs[name]) })
