@@ -102,6 +102,21 @@ test('workers in the same DSH', async (t) => {
     await until(() => existsSync(join(workspace.path, 'killed')))
     assert.ok(!(await room.ask()).request.text.includes(dropped))
   })
+
+  await t.test('after a reload, !stop all also reaches a room that is still catching up', async () => {
+    const turn = model.hold()
+    await room.pose()
+    await turn.reached()
+    await dsh.patch({ rows: { 'dsh-matrix': { disabled: true } } })
+    await room.say('Missed.')
+    const [asked, caughtUp] = [Promise.withResolvers(), Promise.withResolvers()]
+    bridge.proxy.hook = ({ path }) => path.endsWith(`${room.id}/messages`) && (asked.resolve(), caughtUp.promise)
+    await dsh.patch({ rows: { 'dsh-matrix': { disabled: false } } })
+    await asked.promise
+    const answer = await direct.command('!stop all', /^Stopped all/).finally(caughtUp.resolve)
+    assert.match(answer, /Turns: 1\./)
+    await room.ask()
+  })
 })
 
 test('a worker in another process: the room is told that it waits, can stop it, and a guest’s rights go with the mail', async (t) => {

@@ -168,7 +168,7 @@ impl InRoom {
         let tool = open.request.tool_name.clone().unwrap_or_default();
         // DSH's answer has no place for a reason, and this must be there before the model's next step.
         if let Some((reason, session_id)) =
-            reason.zip(open.request.session_id.as_deref().map(Into::into).or(self.chat.session_id()))
+            reason.zip(open.request.session_id.as_deref().map(Into::into).or(self.session_id()))
         {
             let text = format!(
                 r#"[dsh-matrix notice] An approver said no to {}, with this reason: "{}""#,

@@ -12,6 +12,7 @@ use crate::bridge::outbox::queue::{Draft, PATIENCE};
 use crate::bridge::room::served::ServedRoom;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::origin::Origin;
+use crate::ids::SessionId;
 use crate::journal::database::Flush;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
@@ -37,10 +38,12 @@ impl InRoom {
 
     /// A turn outlasts a reload, so this does not wait for the tools. Only the main chat's conversation is in doubt
     /// until it has them.
+    pub fn session_id(&self) -> Option<SessionId> {
+        if self.is_main() { self.chat.session_id() } else { self.chat.memory().stored.session_id.clone() }
+    }
+
     pub fn handoff(&self) -> Option<Handoff> {
-        let session_id =
-            if self.is_main() { self.chat.session_id() } else { self.chat.memory().stored.session_id.clone() };
-        session_id.map(|session_id| self.room.context.handoff(&session_id))
+        self.session_id().map(|session_id| self.room.context.handoff(&session_id))
     }
 
     /// Who asked for the running turn, if that is this chat's.

@@ -64,7 +64,6 @@ impl InRoom {
     /// What the conversation's turns have started for this chat.
     pub fn work(&self) -> Vec<Work> {
         let live = self
-            .chat
             .session_id()
             .and_then(|id| self.room.context.conversations.tracker(id.as_str(), |tracker| tracker.work.clone()));
         let mut work = live.filter(|work| !work.is_empty()).unwrap_or_else(|| self.chat.stored().state.work);

@@ -97,7 +97,7 @@ impl InRoom {
         let Some(peers) = conversations.peers() else {
             return "Crosstalk is off, so conversations have no names.".into();
         };
-        let session_id = self.chat.session_id().ok_or(RenameError::Unknown);
+        let session_id = self.session_id().ok_or(RenameError::Unknown);
         let name = session_id.and_then(|id| match typed {
             "" => {
                 conversations.tracker(id.as_str(), |tracker| tracker.name.clone()).flatten().ok_or(RenameError::Unknown)
@@ -128,7 +128,7 @@ impl InRoom {
         };
         let place = if private { shown(workspace) } else { text::line(name, 200) };
         let moved = Some(Moved { to: workspace.id.clone(), setting: self.room.settings().workspace_id.clone() });
-        if self.chat.session_id().is_some() && self.workspace_id().is_ok_and(|current| current == workspace.id) {
+        if self.session_id().is_some() && self.workspace_id().is_ok_and(|current| current == workspace.id) {
             return Ok(Done { moved, ..say(format!("Already working in {place}."))? });
         }
         let switch = self.return_to(&workspace.id).await?;
@@ -138,7 +138,7 @@ impl InRoom {
     }
 
     async fn list_sessions(&self) -> Result<Done> {
-        let (context, current) = (&self.room.context, self.chat.session_id());
+        let (context, current) = (&self.room.context, self.session_id());
         let mut ids = main_choice::listed(context, &self.workspace_id()?).await?;
         ids.retain(|id| context.chats.of_session(id).is_none_or(|chat| chat.id == self.chat.id));
         let mut sessions = main_choice::inspect_all(context, ids).await?;

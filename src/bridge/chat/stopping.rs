@@ -15,8 +15,8 @@ const DROPPED: &str = "An owner has stopped everything. The messages that waited
 impl InRoom {
     /// The chats of this room that have a conversation.
     pub fn siblings(&self) -> Vec<InRoom> {
-        let chats = self.room.chats().into_iter().filter(|chat| chat.session_id().is_some());
-        chats.map(|chat| InRoom { room: self.room.clone(), chat }).collect()
+        let chats = self.room.chats().into_iter().map(|chat| InRoom { room: self.room.clone(), chat });
+        chats.filter(|chat| chat.session_id().is_some()).collect()
     }
 
     /// What runs in this DSH for this chat, its own turn included.
@@ -30,7 +30,7 @@ impl InRoom {
     fn ask_peers_to_stop(&self, wanted: impl Fn(&str) -> bool) -> usize {
         let work = self.work();
         let peers = self.room.context.conversations.peers().filter(|_| !work.is_empty());
-        let Some((peers, session_id)) = peers.zip(self.chat.session_id()) else { return 0 };
+        let Some((peers, session_id)) = peers.zip(self.session_id()) else { return 0 };
         let asked = peers
             .list()
             .into_iter()
@@ -72,7 +72,7 @@ impl InRoom {
             self.retract_envelope().await?;
             self.room.count_waiting().await?;
         }
-        let Some(session_id) = self.chat.session_id() else { return Ok(0) };
+        let Some(session_id) = self.session_id() else { return Ok(0) };
         context.conversations.revoke(&session_id);
         // Listed first, or a peer in this DSH that obeys at once would go uncounted.
         let workers = self.workers();
