@@ -1,34 +1,10 @@
-//! JavaScript functions and values as the core takes them.
+//! JavaScript values as the core takes them.
 
-// napi's conversion trait is unsafe by signature; these only forward its two handles.
+// napi's conversion trait is unsafe by signature; this only forwards its two handles.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
-
 use napi::bindgen_prelude::*;
-use napi::threadsafe_function::ThreadsafeFunction;
 use serde_json::Value;
-
-use crate::dsh::host::{Call, HostError};
-use crate::text;
-
-impl<A, R> FromNapiValue for Call<A, R>
-where
-    A: ToNapiValue + Send + 'static,
-    R: FromNapiValue + Send + 'static,
-{
-    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
-        let function = unsafe { ThreadsafeFunction::<A, Promise<R>, A, Status, false>::from_napi_value(env, value) };
-        let function = Arc::new(function?);
-        Ok(Call::new(move |argument| {
-            let function = function.clone();
-            async move {
-                let answer = async { function.call_async_catch(argument).await?.await };
-                answer.await.map_err(|error| HostError(text::line(&error.reason, 300)))
-            }
-        }))
-    }
-}
 
 /// A JSON value from a model or a settings file. napi's own conversion recurses without limit, and a stack
 /// overflow would end the whole host.
