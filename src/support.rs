@@ -4,7 +4,9 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use sha2::{Digest, Sha256};
 
 /// Milliseconds since the epoch, the unit of both Matrix and the crosstalk files.
@@ -44,6 +46,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// `None` if `task` panics, which must not reach the host.
 pub async fn survive<T>(task: impl Future<Output = T>) -> Option<T> {
     AssertUnwindSafe(task).catch_unwind().await.ok()
+}
+
+/// Runs all `tasks` to their end. Unlike `join!`, it polls only the one that was woken.
+pub async fn together<const N: usize>(tasks: [BoxFuture<'_, ()>; N]) {
+    FuturesUnordered::from_iter(tasks).collect().await
 }
 
 /// Tells of each size in turn whether it and all before it fit in `budget`.

@@ -103,8 +103,9 @@ impl Tracker {
     fn end_turn(&mut self, reason: &str) -> bool {
         let Some(mut turn) = self.turn.take() else { return false };
         turn.end = reason.to_owned();
-        for waiter in self.awaiting_end.drain(..) {
-            let _ = waiter.send(turn.clone());
+        let copies = std::iter::repeat_n(turn, self.awaiting_end.len());
+        for (waiter, turn) in self.awaiting_end.drain(..).zip(copies) {
+            let _ = waiter.send(turn);
         }
         true
     }

@@ -254,10 +254,8 @@ impl<R: Reader> Stream<'_, R> {
         for (outer, raw) in outers {
             encrypted |= outer.kind == "m.room.encryption" && outer.state_key.as_deref() == Some("");
             let (id, wanted) = (outer.id.clone(), self.reader.wants(&outer.sender));
-            let sketch = Event {
-                content: serde_json::json!({"m.relates_to": outer.content["m.relates_to"]}),
-                ..outer.heading()
-            };
+            let (heading, relation) = (outer.heading(), outer.content["m.relates_to"].clone());
+            let sketch = || Event { content: serde_json::json!({"m.relates_to": relation}), ..heading };
             // Element sends these in the clear, which the emoji make safe.
             open.client().take_verification(&open.room, &outer).await?;
             let opened = match open.client().decrypt(&open.room, &raw, outer, encrypted).await? {
@@ -268,12 +266,12 @@ impl<R: Reader> Stream<'_, R> {
                 Opened::Undecrypted(reason) => {
                     progress.undecrypted.extend((wanted && (!late || overdue)).then_some((id, raw, reason)));
                     failures.extend(
-                        (wanted && (overdue || (!late && reason != Unreadable::NoKey))).then_some((sketch, reason)),
+                        (wanted && (overdue || (!late && reason != Unreadable::NoKey))).then(|| (sketch(), reason)),
                     );
                 }
                 Opened::Unreadable(reason) => {
                     progress.unreadable.extend(wanted.then_some(reason));
-                    failures.extend(wanted.then_some((sketch, reason)));
+                    failures.extend(wanted.then(|| (sketch(), reason)));
                     progress.settled.extend(late.then_some(id));
                 }
                 opened => {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures_util::FutureExt;
 use ruma::{OwnedRoomId, UserId};
 use tokio::sync::broadcast::error::RecvError;
 
@@ -19,7 +20,7 @@ use crate::bridge::status::codes::Detail;
 use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom};
 use crate::journal::tables::Tables;
-use crate::support::{Millis, lock, now, survive};
+use crate::support::{Millis, lock, now, survive, together};
 
 pub struct Wanted {
     pub id: OwnedRoomId,
@@ -96,14 +97,12 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
                 }
             }
         };
-        let all = async {
-            tokio::join!(
-                stream::read(&room.open, stored, &intake),
-                follow_changes(room),
-                typing::show(room),
-                report_unknown_sends
-            )
-        };
+        let all = together([
+            stream::read(&room.open, stored, &intake).boxed(),
+            follow_changes(room).boxed(),
+            typing::show(room).boxed(),
+            report_unknown_sends.boxed(),
+        ]);
         survive(all).await;
         room.open.fault.set(&room.open.room.id, &Detail::MatrixStartFailed.into());
     });

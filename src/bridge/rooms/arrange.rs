@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use futures_util::FutureExt;
 use ruma::{OwnedRoomId, RoomId};
 
 use super::server::{self, ACCOUNT_DATA};
@@ -15,6 +16,7 @@ use crate::bridge::room::task::{self, Wanted};
 use crate::journal::room::StoredRoom;
 use crate::matrix::room::state::{Membership, Room};
 use crate::matrix::sync::filter::Scope;
+use crate::support::together;
 
 #[derive(PartialEq)]
 enum Wish {
@@ -26,14 +28,15 @@ enum Wish {
 
 impl Rooms {
     pub async fn run(self: &Arc<Self>) {
-        tokio::join!(
-            self.account.client.run(),
-            self.follow_settings(),
-            self.follow_syncs(),
-            self.follow_main_hints(),
-            self.retry_failures(),
-            self.greet_owners()
-        );
+        together([
+            self.account.client.run().boxed(),
+            self.follow_settings().boxed(),
+            self.follow_syncs().boxed(),
+            self.follow_main_hints().boxed(),
+            self.retry_failures().boxed(),
+            self.greet_owners().boxed(),
+        ])
+        .await;
     }
 
     async fn follow_settings(self: &Arc<Self>) {

@@ -137,7 +137,8 @@ impl TokenKeeper {
 
 impl Tokens for Arc<TokenKeeper> {
     fn token(&self) -> BoxFuture<'_, Result<String, MatrixError>> {
-        async { Ok(self.login.lock().await.clone()?.access_token.unwrap_or_default()) }.boxed()
+        async { Ok(self.login.lock().await.as_ref().map_err(Clone::clone)?.access_token.clone().unwrap_or_default()) }
+            .boxed()
     }
 
     fn renew<'a>(&'a self, stale: &'a str) -> BoxFuture<'a, Result<(), MatrixError>> {

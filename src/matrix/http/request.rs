@@ -24,6 +24,7 @@ pub trait Tokens: Sync {
     fn renew<'a>(&'a self, stale: &'a str) -> BoxFuture<'a, Result<(), MatrixError>>;
 }
 
+#[derive(Clone)]
 pub struct Request<'a> {
     client: &'a Client,
     session: Option<&'a dyn Tokens>,

@@ -8,6 +8,7 @@ use super::filter::Scope;
 use crate::backoff::Backoff;
 use crate::matrix::client::{Client, Link};
 use crate::matrix::error::MatrixError;
+use crate::matrix::http::request::Request;
 use crate::support::{Millis, is_older_than, now};
 
 const POLL: Duration = Duration::from_secs(25);
@@ -31,13 +32,16 @@ impl Client {
         let mut backoff = Backoff::up_to(MAX_BACKOFF_SECONDS);
         let (mut since, mut failures, mut synced_at) = (None, 0, now());
         let mut scope = scopes.borrow_and_update().clone();
+        let mut next_sync = self.sync_request(&scope, false);
         loop {
+            let request = if since.is_some() { next_sync.clone() } else { self.sync_request(&scope, true) };
             let started = Instant::now();
             let response = tokio::select! {
-                response = self.poll(&scope, since.as_deref()), if scope != Scope::default() => response,
+                response = self.poll(request, since.as_deref()), if scope != Scope::default() => response,
                 _ = scopes.changed() => {
                     // Only a sync from the start brings the new rooms' state.
                     (scope, since) = (scopes.borrow_and_update().clone(), None);
+                    next_sync = self.sync_request(&scope, false);
                     continue;
                 }
             };
@@ -87,10 +91,13 @@ impl Client {
         });
     }
 
-    async fn poll(&self, scope: &Scope, since: Option<&str>) -> Result<Vec<u8>, MatrixError> {
+    fn sync_request(&self, scope: &Scope, first: bool) -> Request<'_> {
+        self.api.get(&["sync"]).query("filter", &*scope.filter(first))
+    }
+
+    async fn poll(&self, request: Request<'_>, since: Option<&str>) -> Result<Vec<u8>, MatrixError> {
         let wait = if since.is_some() && self.link().is_up() { POLL } else { Duration::ZERO };
         let timeout = if since.is_some() { wait + POLL_GRACE } else { FIRST_SYNC_TIMEOUT };
-        let request = self.api.get(&["sync"]).query("filter", &*scope.filter(since.is_none())).query("since", since);
-        request.query("timeout", &*wait.as_millis().to_string()).within(timeout).body().await
+        request.query("since", since).query("timeout", &*wait.as_millis().to_string()).within(timeout).body().await
     }
 }

@@ -55,17 +55,22 @@ impl Events {
     }
 }
 
-fn read(body: &[u8]) -> Option<(Response, Changes)> {
-    let strictly = |body: &[u8]| serde_json::from_slice(body).ok().zip(serde_json::from_slice(body).ok());
+fn read(body: &[u8], with_keys: bool) -> Option<(Response, Changes)> {
+    let keys = |body: &[u8]| if with_keys { serde_json::from_slice(body).ok() } else { Some(Changes::default()) };
+    let strictly = |body: &[u8]| serde_json::from_slice(body).ok().zip(keys(body));
     strictly(body).or_else(|| strictly(repair::without_bad_entries(body)?.as_bytes()))
 }
 
 impl Client {
     /// Gives the position after it. `first` is for a sync that had no `since`.
     pub(super) async fn apply(&self, scope: &Scope, body: &[u8], first: bool) -> Result<String, MatrixError> {
-        let (Response { next_batch, rooms, account_data }, keys) = read(body).ok_or(MatrixError::Malformed)?;
+        let with_keys = first || self.crypto().is_some();
+        let (Response { next_batch, rooms, account_data }, keys) =
+            read(body, with_keys).ok_or(MatrixError::Malformed)?;
         // Keys first, so that no reader takes an event for undecryptable whose key is in the same answer.
-        self.receive_keys(keys, first).await?;
+        if with_keys {
+            self.receive_keys(keys, first).await?;
+        }
         let mut unnamed: HashMap<_, _> = if first { lock(&self.rooms).clone() } else { HashMap::new() };
         let sections =
             [(Membership::Removed, rooms.leave), (Membership::Invited, rooms.invite), (Membership::Joined, rooms.join)];
