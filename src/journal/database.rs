@@ -1,5 +1,6 @@
 //! The SQLite file: its version, its settings and its transactions.
 
+use std::fs::File;
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
@@ -18,6 +19,9 @@ pub enum Flush {
 }
 
 pub struct Database {
+    /// SQLite's write-ahead log, which holds every commit that may not be on disk. It is closed first, so that SQLite
+    /// can remove it.
+    log: File,
     connection: Connection,
     /// What `PRAGMA synchronous` is set to. SQLite parses a pragma anew each time, so it is set only on a change.
     flush: Flush,
@@ -29,15 +33,20 @@ impl Database {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = Connection::open(path)?;
         let version = check(&connection)?;
+        // A commit writes whole pages, and ours change a few bytes in many. Only a new file gets small ones.
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA fullfsync = ON;
-             PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024",
+            "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
+             PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1024",
         )?;
         // Otherwise SQLite compiles a statement again whenever its `LIMIT ?` is bound.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(96);
         migrations::migrate(&connection, path, version)?;
-        Ok(Self { connection, flush: Flush::Now, unflushed: false })
+        // SQLite makes its log at the first read, beside the file that a link leads to.
+        connection.execute_batch("PRAGMA schema_version")?;
+        let mut log = path.canonicalize()?.into_os_string();
+        log.push("-wal");
+        Ok(Self { log: File::options().write(true).open(log)?, connection, flush: Flush::Now, unflushed: false })
     }
 
     pub fn tables(&self) -> Tables<'_> {
@@ -60,11 +69,10 @@ impl Database {
         Ok(result)
     }
 
-    /// Puts every commit so far on disk.
+    /// Puts every commit so far on disk. If that fails they still stand, whereas one with [`Flush::Now`] is undone.
     pub fn flush(&mut self) -> Result<()> {
         if self.unflushed {
-            // SQLite flushes only a commit that writes something.
-            self.commit(Flush::Now, |tables| Ok(tables.0.pragma_update(None, "user_version", VERSION)?))?;
+            self.log.sync_data()?;
             self.unflushed = false;
         }
         Ok(())
@@ -98,4 +106,20 @@ fn check(database: &Connection) -> Result<u32> {
     }
     let verdict: String = database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if verdict == "ok" { Ok(version) } else { Err(JournalError::Damaged) }
+}
+
+#[cfg(all(test, unix))]
+#[test]
+fn the_file_that_is_flushed_gets_the_commits_even_behind_a_link() {
+    let home = tempfile::tempdir().unwrap();
+    let (link, target) = (home.path().join("link"), home.path().join("target"));
+    File::create(&target).and_then(|_| std::os::unix::fs::symlink(&target, &link)).unwrap();
+    // A new journal, and one whose log was removed as it closed.
+    for key in ["first", "second"] {
+        let mut database = Database::open(&link).unwrap();
+        let before = database.log.metadata().unwrap().len();
+        database.commit(Flush::Later, |tables| tables.run("INSERT INTO meta VALUES (?, '1')", [key])).unwrap();
+        database.flush().unwrap();
+        assert!(database.log.metadata().unwrap().len() > before);
+    }
 }

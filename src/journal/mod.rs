@@ -5,6 +5,7 @@ pub mod chat;
 pub mod counter;
 pub mod database;
 pub mod error;
+mod flush_time;
 pub mod in_flight;
 pub mod inbox;
 pub mod meta;

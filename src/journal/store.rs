@@ -1,17 +1,19 @@
-//! The open journal: private to the OS user, locked against a second host, and flushed by a thread of its own so that
-//! no wait for the disk holds up a sync.
+//! The open journal: private to the OS user, and locked against a second host. A slow disk is waited for by a thread
+//! of its own, so that it holds up no sync.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
+use std::time::Instant;
 
 use tokio::sync::oneshot;
 
 use super::counter::Counters;
 use super::database::{self, Database, Flush};
 use super::error::{JournalError, Result};
+use super::flush_time::FlushTime;
 use super::tables::Tables;
 use crate::private;
 use crate::support::lock;
@@ -26,6 +28,7 @@ pub struct Journal {
     thread: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
     /// How many jobs the thread has not finished.
     queued: Arc<AtomicUsize>,
+    flush_time: Arc<Mutex<FlushTime>>,
     _lock: std::fs::File,
 }
 
@@ -49,6 +52,7 @@ impl Journal {
             database: Arc::new(Mutex::new(Database::open(&directory.join(FILE))?)),
             thread: None,
             queued: Arc::default(),
+            flush_time: Arc::new(Mutex::new(FlushTime::unknown())),
             _lock: held,
         })
     }
@@ -73,6 +77,11 @@ impl Journal {
         self.commit(Flush::Later, change).await?;
         // So that the other rooms commit before the first flush begins.
         tokio::task::yield_now().await;
+        self.flush().await
+    }
+
+    /// Puts every commit so far on disk. If that fails they still stand.
+    pub async fn flush(&self) -> Result<()> {
         self.run(Flush::Now, Database::flush).await
     }
 
@@ -85,17 +94,24 @@ impl Journal {
         self.run(flush, move |database| database.commit(flush, change)).await
     }
 
-    /// Work that needs no flush takes less time than waking the thread, so it is done in place unless it must queue.
+    /// Handing work to the thread costs more than most work does, so it is done in place unless it would hold up others.
     async fn run<T: Send + 'static>(
         &self,
         flush: Flush,
         work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        // A panic reaches the caller as an error.
+        let flush_time = (flush == Flush::Now).then(|| self.flush_time.clone());
+        let is_slow = flush_time.as_ref().is_some_and(|time| lock(time).is_slow());
         let work = |database: &mut Database| {
-            catch_unwind(AssertUnwindSafe(|| work(database))).unwrap_or(Err(JournalError::Panicked))
+            let timed = flush_time.map(|time| (time, Instant::now()));
+            // A panic reaches the caller as an error.
+            let result = catch_unwind(AssertUnwindSafe(|| work(database))).unwrap_or(Err(JournalError::Panicked));
+            if let Some((time, began)) = timed {
+                lock(&time).note(began.elapsed());
+            }
+            result
         };
-        let must_queue = flush == Flush::Now || self.queued.load(Ordering::Acquire) > 0;
+        let must_queue = is_slow || self.queued.load(Ordering::Acquire) > 0;
         let Some((jobs, _)) = self.thread.as_ref().filter(|_| must_queue) else {
             let result = work(&mut lock(&self.database));
             // Otherwise a long run of such work would keep every other task waiting.
