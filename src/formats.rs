@@ -79,8 +79,10 @@ async fn a_journal_of_version_1() {
         assert_eq!((chat.session_id, tables.owner_of("session-1")?), (Some("session-1".into()), Some(chat.id)));
         let flight = tables.in_flight(chat.id)?.unwrap();
         assert_eq!((&*flight.id, flight.through), ("parley-1", 1));
+        let launch = || delivery::launch(tables, (room.key, chat.id), "session-1".into(), None, &Default::default());
+        assert_eq!((launch()?, tables.in_flight(chat.id)?.as_ref()), (None, Some(&flight)));
         tables.settle(chat.id, &flight)?;
-        delivery::launch(tables, (room.key, chat.id), "session-1".into(), None, &Default::default())
+        launch()
     });
     let text = next.await.unwrap().unwrap().text;
     let record = r#"late=true thread="$root" attachment="a.png" type="image/png" size="7">

@@ -76,6 +76,10 @@ impl Tables<'_> {
             .ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
+    pub fn has_session(self, chat: ChatId, session_id: &SessionId) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM chat WHERE id = ? AND session_id = ?", (chat, session_id))? == 1)
+    }
+
     /// Adds the chat if it is new.
     pub fn open_chat(self, room: RoomKey, thread: Option<&EventId>) -> Result<StoredChat> {
         let key = (room, thread.map_or("", EventId::as_str));

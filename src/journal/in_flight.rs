@@ -29,8 +29,9 @@ impl Tables<'_> {
         Ok(self.values("SELECT flight FROM in_flight WHERE chat = ?", [chat])?.pop())
     }
 
-    pub fn launch(self, chat: ChatId, flight: &InFlight) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO in_flight VALUES (?, ?)", (chat, serde_json::to_string(flight)?)).map(drop)
+    /// Tells whether it is stored, which it is not while the chat has another.
+    pub fn launch(self, chat: ChatId, flight: &InFlight) -> Result<bool> {
+        Ok(self.run("INSERT OR IGNORE INTO in_flight VALUES (?, ?)", (chat, serde_json::to_string(flight)?))? > 0)
     }
 
     /// The envelope is done with, and so is all that it covers.

@@ -5,6 +5,8 @@ use super::tables::Tables;
 use crate::ids::RoomKey;
 
 const MAX_SEEN: i64 = 8192;
+/// Removing the oldest mark for each new one would write two more pages with every message.
+const TRIM_EVERY: i64 = 64;
 
 impl Tables<'_> {
     pub fn has_seen(self, room: RoomKey, id: &str) -> Result<bool> {
@@ -26,11 +28,15 @@ impl Tables<'_> {
         if ids.peek().is_none() {
             return Ok(());
         }
-        let mut last = self.number("SELECT max(position) FROM seen WHERE room = ?", [room])?;
+        let before = self.number("SELECT max(position) FROM seen WHERE room = ?", [room])?;
+        let mut last = before;
         for id in ids {
             last += self.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", (room, id, last + 1))? as i64;
         }
-        self.run("DELETE FROM seen WHERE room = ? AND position <= ?", (room, last - MAX_SEEN)).map(drop)
+        if last / TRIM_EVERY > before / TRIM_EVERY {
+            self.run("DELETE FROM seen WHERE room = ? AND position <= ?", (room, last + TRIM_EVERY - MAX_SEEN))?;
+        }
+        Ok(())
     }
 
     /// Remembers what was for the bridge and not for the agent: answers, commands and the marks of requests.
@@ -38,18 +44,18 @@ impl Tables<'_> {
         self.mark_seen(room, ids.iter().map(|id| hidden(id)))
     }
 
-    /// Remembers the messages that have been triggers, so that an edit of one opens no second turn.
-    pub fn mark_triggers(self, room: RoomKey, ids: &[String]) -> Result<()> {
-        self.mark_seen(room, ids.iter().map(|id| format!("trigger:{id}")))
-    }
-
     pub fn was_trigger(self, room: RoomKey, id: &str) -> Result<bool> {
-        self.has_seen(room, &format!("trigger:{id}"))
+        self.has_seen(room, &trigger_mark(id))
     }
 
     pub fn is_hidden(self, room: RoomKey, id: &str) -> Result<bool> {
         self.has_seen(room, &hidden(id))
     }
+}
+
+/// Says that a message has been a trigger, so that an edit of it opens no second turn. The prefix is a stored format.
+pub fn trigger_mark(id: &str) -> String {
+    format!("trigger:{id}")
 }
 
 /// The prefix is a stored format.

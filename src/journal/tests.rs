@@ -134,3 +134,35 @@ async fn writes_that_share_a_flush_all_commit_and_keep_the_version() {
     let (version, counters) = inspect(home.path()).unwrap().unwrap();
     assert_eq!((version, counters.waiting), (super::migrations::VERSION, 50));
 }
+
+#[tokio::test]
+async fn a_slow_disk_is_waited_for_on_the_journals_thread() {
+    let (journal, _home) = opened();
+    let stall = || {
+        journal.write(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(6));
+            Ok(std::thread::current().id())
+        })
+    };
+    for _ in 0..10 {
+        assert_ne!(stall().await.unwrap(), std::thread::current().id());
+    }
+    assert_eq!(journal.read(|_| Ok(std::thread::current().id())).await.unwrap(), std::thread::current().id());
+}
+
+#[tokio::test]
+async fn a_room_remembers_its_newest_events_and_no_more_than_its_limit() {
+    let (journal, _home) = opened();
+    let checked = journal.write(|tables| {
+        tables.mark_seen(RoomKey(2), ["$0".to_owned()])?;
+        let mut next = 0;
+        for batch in [9000, 1, 200].into_iter().chain([1; 130]) {
+            tables.mark_seen(ROOM, (next..next + batch).map(|number| format!("${number}")))?;
+            next += batch;
+            assert!(tables.number("SELECT count(*) FROM seen WHERE room = ?", [ROOM])? <= 8192);
+            assert!(tables.has_seen(ROOM, &format!("${}", next - 8000))?);
+        }
+        tables.has_seen(RoomKey(2), "$0")
+    });
+    assert!(checked.await.unwrap());
+}

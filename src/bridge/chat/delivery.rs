@@ -1,5 +1,7 @@
 //! Carries a chat's inbox into its conversation, one envelope at a time.
 
+use std::sync::Arc;
+
 use super::conversation::DELETED;
 use super::envelope::{self, MAX_RECORDS};
 use super::in_room::InRoom;
@@ -11,6 +13,7 @@ use crate::dsh::handoff::{self, Delivery, Handoff, Outcome, Parcel};
 use crate::dsh::host::{Entry, Source};
 use crate::dsh::origin::Origin;
 use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::journal::chat::ChatState;
 use crate::journal::database::Flush;
 use crate::journal::in_flight::InFlight;
 use crate::journal::record::{Kind, Record, Waiting};
@@ -19,27 +22,38 @@ use crate::journal::tables::Tables;
 use crate::rights::{Asker, Rights};
 use crate::support::{Millis, now, rfc3339};
 
+pub struct Delivered {
+    /// A turn has just ended.
+    pub at_boundary: bool,
+    /// More may have been waiting already. What has come since has woken the task.
+    pub more: bool,
+}
+
 impl InRoom {
-    /// Hands over the next envelope and follows its turn. Tells whether a turn has just ended.
-    pub async fn deliver(&self, handoff: Handoff) -> Result<bool> {
+    /// Hands over the next envelope and follows its turn.
+    pub async fn deliver(&self, handoff: Handoff) -> Result<Delivered> {
         let (key, id, session_id) = (self.room.open.key, self.chat.id, handoff.session_id().clone());
         let (root, settings) = (self.thread_root().await?, self.room.settings());
-        let launch =
-            self.room.open.journal().write(move |tables| launch(tables, (key, id), session_id, root, &settings));
-        let Some(flight) = launch.await? else { return Ok(false) };
+        let journal = self.room.open.journal();
+        let launch = journal.commit(Flush::Later, move |tables| launch(tables, (key, id), session_id, root, &settings));
+        let Some(flight) = launch.await? else { return Ok(Delivered { at_boundary: false, more: true }) };
+        // From here on a redaction must take the envelope back.
+        self.chat.memory().offering = Some(handoff.clone());
+        // This spares SQLite a change of its flush setting. If it fails, `recover` finds an envelope that never entered.
+        journal.flush().await?;
 
         let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
-        self.chat.memory().offering = Some(handoff.clone());
         self.chat.memory().triggers = flight.triggers.clone();
         let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(id), flight.asker.clone()).await;
-        match (self.conclude(flight, outcome).await, outcome) {
+        let (due, more) = self.conclude(flight, outcome).await;
+        match (due, outcome) {
             (Some(due), _) => self.reply(due, Some(ended)).await,
             (None, Outcome::Entered) => drop(ended.await),
             (None, Outcome::Gone) => self.lose_conversation().await?,
             _ => {}
         }
         self.chat.memory().triggers.clear();
-        Ok(outcome == Outcome::Entered)
+        Ok(Delivered { at_boundary: outcome == Outcome::Entered, more })
     }
 
     /// Settles an envelope that an earlier task left in flight, against the conversation that it was meant for.
@@ -47,14 +61,15 @@ impl InRoom {
         let handoff = self.room.context.handoff(&flight.session_id);
         self.chat.memory().offering = Some(handoff.clone());
         let entered = handoff.recall(&flight.id).await;
-        if let Some(due) = self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await {
+        if let (Some(due), _) = self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await
+        {
             self.reply(due, None).await;
         }
     }
 
     /// Waits out a full or failing disk. Going on without the write could repeat or lose a message. The commit that
-    /// forgets the triggers also stores the reply that they are owed, and this gives that.
-    async fn conclude(&self, flight: InFlight, outcome: Outcome) -> Option<Due> {
+    /// forgets the triggers also stores the reply that they are owed, and this gives that, and whether more may wait.
+    async fn conclude(&self, flight: InFlight, outcome: Outcome) -> (Option<Due>, bool) {
         let (key, id, settings) = (self.room.open.key, self.chat.id, self.room.settings());
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
@@ -67,22 +82,39 @@ impl InRoom {
         let owed = notice
             .map(|text| self.room.outbox.owe(self.notice(text, Some(&flight.event_id), flight.thread.as_deref())));
         let follows = outcome == Outcome::Entered && settings.follows_turns();
-        let commit = || {
+        let flight = Arc::new(flight);
+        let commit = || async {
             let (flight, owed) = (flight.clone(), owed.clone());
-            self.room.context.change_chat(&self.chat, flush, move |tables| {
+            let is_unused = |state: &ChatState| state.new || state.model.is_some();
+            let changes_chat = outcome == Outcome::Entered && is_unused(&self.chat.memory().stored.state);
+            let change = move |tables: Tables<'_>| {
+                if changes_chat && tables.has_session(id, &flight.session_id)? {
+                    tables.change_chat(id, |state| (state.new, state.model) = (false, None))?;
+                }
                 owed.iter().try_for_each(|send| tables.store_send(key, send))?;
                 let waiting = conclude(tables, key, id, &flight, outcome)?;
-                let InFlight { id: message_id, session_id, event_id, thread, .. } = flight;
-                let private = follows && tables.is_private(&session_id)?;
-                let due = follows.then_some(Due { message_id, session_id, event_id, thread, private, progress: None });
-                due.iter().try_for_each(|due| tables.owe_reply(id, due)).map(|()| (waiting, due))
-            })
+                if !follows {
+                    return Ok((waiting, None));
+                }
+                let InFlight { id: message_id, session_id, event_id, thread, .. } = Arc::unwrap_or_clone(flight);
+                let private = tables.is_private(&session_id)?;
+                let due = Due { message_id, session_id, event_id, thread, private, progress: None };
+                tables.owe_reply(id, &due).map(|()| (waiting, Some(due)))
+            };
+            match changes_chat {
+                true => self.room.context.change_chat(&self.chat, flush, change).await,
+                false => Ok(self.room.open.journal().commit(flush, change).await?),
+            }
         };
-        let (waiting, due) = self.chat.fault.retry(&self.room.open.room.id, commit).await?;
-        self.room.outbox.settle_later(Vec::from_iter(owed), false);
+        let Some((waiting, due)) = self.chat.fault.retry(&self.room.open.room.id, commit).await else {
+            return (None, true);
+        };
+        if let Some(send) = owed {
+            self.room.outbox.settle_later(vec![send], false);
+        }
         self.room.waiting.send_replace(waiting);
         self.chat.memory().offering = None;
-        due
+        (due, waiting > 0 || outcome != Outcome::Entered)
     }
 
     /// Takes back the envelope that DSH may have been given, unless its turn has begun.
@@ -159,8 +191,8 @@ impl InRoom {
     }
 }
 
-/// Builds the next envelope and stores it as in flight. `None` if no trigger is next, or the chat has just lost this
-/// conversation.
+/// Builds the next envelope and stores it as in flight. `None` if no trigger is next, another envelope is in flight, or
+/// the chat has just lost this conversation.
 pub fn launch(
     tables: Tables<'_>,
     (room, chat): (RoomKey, ChatId),
@@ -170,7 +202,7 @@ pub fn launch(
 ) -> crate::journal::error::Result<Option<InFlight>> {
     let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
     let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger) else { return Ok(None) };
-    if tables.chat(chat)?.session_id.as_ref() != Some(&session_id) {
+    if !tables.has_session(chat, &session_id)? {
         return Ok(None);
     }
     let (context, older) = tables.context_before(chat, last.position, MAX_RECORDS)?;
@@ -198,7 +230,7 @@ pub fn launch(
         event_id: last.record.event_id.clone(),
         thread: last.record.thread.clone(),
     };
-    tables.launch(chat, &flight).map(|()| Some(flight))
+    Ok(tables.launch(chat, &flight)?.then_some(flight))
 }
 
 /// Notes what became of an envelope, and gives the count of what still waits in the room.
@@ -210,13 +242,7 @@ fn conclude(
     outcome: Outcome,
 ) -> crate::journal::error::Result<usize> {
     match outcome {
-        Outcome::Entered => {
-            tables.settle(chat, flight)?;
-            if tables.chat(chat)?.session_id.as_ref() == Some(&flight.session_id) {
-                tables.change_chat(chat, |state| (state.new, state.model) = (false, None))?;
-            }
-        }
-        Outcome::Removed => tables.settle(chat, flight)?,
+        Outcome::Entered | Outcome::Removed => tables.settle(chat, flight)?,
         Outcome::Refused => {
             tables.set_aside(room, "DSH refused it three times", &flight.text)?;
             tables.settle(chat, flight)?;

@@ -51,6 +51,11 @@ pub fn length(record: &Record) -> usize {
     renderings.iter().map(|rendering| text::length(rendering)).max().unwrap_or_default() + 1
 }
 
+/// A low estimate of [`length`], without the work of rendering the record.
+pub fn least_length(record: &Record) -> usize {
+    text::length(&record.text) + MAX_LENGTH / MAX_RECORDS
+}
+
 /// What is left beside the root of a thread, which is cut if it is long.
 fn budget(root: Option<&Record>) -> usize {
     BUDGET - root.map_or(0, |root| length(root).min(MAX_ROOT_LENGTH + 1))
@@ -59,6 +64,9 @@ fn budget(root: Option<&Record>) -> usize {
 /// The waiting triggers that share the next turn: as many of the oldest as fit and have the same thread and the same
 /// rights, and at least one.
 pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Waiting> {
+    if waiting.len() <= 1 {
+        return waiting;
+    }
     // A guest answers for their own turn, so two guests share none.
     let key = |Record { thread, owner, rights, sender, .. }: &Record| {
         (thread.clone(), *owner, *rights, (!rights.is_full()).then(|| sender.clone()))
@@ -73,7 +81,9 @@ pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Wa
 /// The envelope of `triggers`, with as much of the newest `context` as fits. `older` counts context that the
 /// caller has left out already. The `root` of a thread comes first.
 pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], context: &[Waiting], older: usize) -> String {
-    let left = budget(root).saturating_sub(triggers.iter().map(|trigger| length(&trigger.record)).sum());
+    // To measure a record is to render it, which is worth it only if there is context to fit in.
+    let taken = if context.is_empty() { 0 } else { triggers.iter().map(|trigger| length(&trigger.record)).sum() };
+    let left = budget(root).saturating_sub(taken);
     let whole = context.len() - fitting(context.iter().rev(), left);
     // A long paste is cut to what is left, since it is most likely what the trigger is about.
     let left = left - context[whole..].iter().map(|waiting| length(&waiting.record)).sum::<usize>();

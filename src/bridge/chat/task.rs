@@ -17,24 +17,32 @@ use crate::support::{lock, survive};
 impl InRoom {
     /// Has the task look for work, and starts it if need be.
     pub fn wake(&self) {
+        self.wake_knowing(false);
+    }
+
+    /// With `trigger_is_next`, a new task need not ask the journal what to do first.
+    pub fn wake_knowing(&self, trigger_is_next: bool) {
         let mut running = lock(&self.room.running);
         if let Some(task) = running.get(&self.chat.id) {
             return task.notify_one();
         }
         let woken = running.entry(self.chat.id).or_default().clone();
-        self.room.open.tasks.spawn(self.clone().run(woken));
+        self.room.open.tasks.spawn(self.clone().run(woken, trigger_is_next));
     }
 
-    async fn run(self, woken: Arc<Notify>) {
+    async fn run(self, woken: Arc<Notify>, mut trigger_is_next: bool) {
         let (mut backoff, mut at_boundary) = (Backoff::up_to(30), false);
         loop {
-            let step = survive(self.step(&mut at_boundary)).await.unwrap_or(Err(Detail::MatrixStartFailed.into()));
+            let step = survive(self.step(&mut at_boundary, std::mem::take(&mut trigger_is_next)))
+                .await
+                .unwrap_or(Err(Detail::MatrixStartFailed.into()));
             match step {
-                Ok(true) => {
+                Ok(more) => {
                     backoff.reset();
-                    continue;
+                    if more {
+                        continue;
+                    }
                 }
-                Ok(false) => {}
                 Err(error) => {
                     self.chat.fault.set(format_args!("the room {}", self.room.open.room.id), &error);
                     if !needs_person(&error) {
@@ -54,8 +62,8 @@ impl InRoom {
         }
     }
 
-    /// Tells whether there was something to do. `at_boundary` is set while a turn has only just ended.
-    async fn step(&self, at_boundary: &mut bool) -> Result<bool> {
+    /// Tells whether there may be more to do. `at_boundary` is set while a turn has only just ended.
+    async fn step(&self, at_boundary: &mut bool, trigger_is_next: bool) -> Result<bool> {
         let was_at_boundary = std::mem::take(at_boundary);
         // Nothing may take the conversation from under a turn that the room is waiting for.
         if let Some(handoff) = self.handoff().filter(|_| self.running_turn().is_some()) {
@@ -65,23 +73,25 @@ impl InRoom {
         }
         let chosen = if self.is_main() { self.keep_main_conversation().await } else { Ok(()) };
         let (key, id) = (self.room.open.key, self.chat.id);
-        let read = self
-            .room
-            .open
-            .journal()
-            .read(move |tables| Ok((tables.in_flight(id)?, tables.next_waiting(key, id, 1)?.pop())));
-        let next = match read.await? {
-            (Some(flight), _) => {
-                self.recover(flight).await;
-                return Ok(true);
+        let journal = self.room.open.journal();
+        let mut command = None;
+        if !trigger_is_next {
+            match journal
+                .read(move |tables| Ok((tables.in_flight(id)?, tables.next_waiting(key, id, 1)?.pop())))
+                .await?
+            {
+                (Some(flight), _) => {
+                    self.recover(flight).await;
+                    return Ok(true);
+                }
+                (None, Some(next)) => command = Some(next).filter(|next| next.kind == Kind::Command),
+                (None, None) => return chosen.map(|()| self.recovered()).map(|()| false),
             }
-            (None, Some(next)) => next,
-            (None, None) => return chosen.map(|()| self.recovered()).map(|()| false),
-        };
+        }
         // Without the room the agent could read the message and not answer it.
         self.room.open.until_ready().await;
-        if next.kind == Kind::Command {
-            return self.obey(next).await.map(|()| true);
+        if let Some(command) = command {
+            return self.obey(command).await.map(|()| true);
         }
         if let Some(handoff) = self.handoff().filter(|handoff| handoff.is_busy() && !was_at_boundary) {
             handoff.free().await;
@@ -95,14 +105,17 @@ impl InRoom {
         if let Ok(Some(handoff)) = conversation {
             self.recovered();
             self.chat.memory().told = None;
-            *at_boundary = self.deliver(handoff).await?;
-            return Ok(true);
+            let delivered = self.deliver(handoff).await?;
+            *at_boundary = delivered.at_boundary;
+            return Ok(delivered.more);
         }
         // A command that waits behind the message may be what gives it a conversation.
-        if let Some(command) = self.room.open.journal().read(move |tables| tables.next_command(key, id)).await? {
+        if let Some(command) = journal.read(move |tables| tables.next_command(key, id)).await? {
             return self.obey(command).await.map(|()| true);
         }
-        self.explain_wait(conversation.as_ref().err().map(BridgeError::detail), &next.record);
+        if let Some(next) = journal.read(move |tables| tables.next_waiting(key, id, 1)).await?.pop() {
+            self.explain_wait(conversation.as_ref().err().map(BridgeError::detail), &next.record);
+        }
         conversation.map(|_| false)
     }
 

@@ -24,6 +24,8 @@ pub struct Actions {
     /// Messages that wait behind a turn.
     behind: Vec<(InRoom, OwnedEventId)>,
     pub woken: HashMap<ChatId, InRoom>,
+    /// The room has one new trigger, and nothing else waits in it.
+    pub trigger_is_next: bool,
 }
 
 impl Actions {
@@ -58,7 +60,7 @@ impl Actions {
     pub fn run(self, rooms: &Arc<Rooms>) {
         self.jobs.into_iter().for_each(|(chat, record, decision)| act(rooms.clone(), chat, record, decision));
         self.behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
-        self.woken.values().for_each(InRoom::wake);
+        self.woken.values().for_each(|chat| chat.wake_knowing(self.trigger_is_next));
     }
 }
 

@@ -23,6 +23,7 @@ use crate::bridge::status::ignored::IgnoredReason;
 use crate::journal::database::Flush;
 use crate::journal::inbox::Arrival;
 use crate::journal::record::{Kind, Record};
+use crate::journal::seen;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
 use crate::support::lock;
@@ -83,7 +84,10 @@ impl Reader for Intake {
         let is_free = |chat: &InRoom| chat.handoff().is_some_and(|handoff| !handoff.is_busy());
         let flush =
             if actions.jobs.is_empty() && actions.woken.values().any(is_free) { Flush::Later } else { Flush::Now };
-        self.commit(flush, progress, changes).await?;
+        let is_plain = actions.jobs.is_empty() && changes.edits.is_empty() && changes.redacted.is_empty();
+        let has_trigger = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger);
+        let waiting = self.commit(flush, progress, changes).await?;
+        actions.trigger_is_next = is_plain && has_trigger && waiting == 1;
         actions.run(&self.rooms);
         unreadable::report(&self.room, failures);
         Ok(())
@@ -197,7 +201,9 @@ impl Intake {
             record.attachment = Some(served::attachment(&file));
         }
         changes.triggers.extend((kind == Kind::Trigger && settings.edits).then(|| event.id.to_string()));
-        let arrival = Arrival { chat: chat.chat.id, kind, length: envelope::length(&record), record };
+        // Only context is evicted by its length, and a trigger becomes context only if a start finds it stale.
+        let length = if kind == Kind::Context { envelope::length(&record) } else { envelope::least_length(&record) };
+        let arrival = Arrival { chat: chat.chat.id, kind, length, record };
         match edited {
             Some(_) => changes.edits.push((sent.id.clone(), arrival)),
             None => changes.arrivals.push(arrival),
@@ -227,13 +233,14 @@ impl Intake {
         Some(mark.to_owned())
     }
 
-    async fn commit(&self, flush: Flush, progress: Progress, changes: Changes) -> Result<()> {
+    /// Tells how many triggers and commands then wait in the room.
+    async fn commit(&self, flush: Flush, mut progress: Progress, changes: Changes) -> Result<usize> {
+        progress.seen.extend(changes.triggers.iter().map(|id| seen::trigger_mark(id)));
         let (room, key, guard, guard_before) = (&self.room, self.room.open.key, changes.guard, *lock(&self.guard));
         let commit = room.open.journal().commit(flush, move |tables| {
             progress.commit(tables)?;
             tables.append(key, &changes.arrivals, envelope::MAX_LENGTH)?;
             tables.hide(key, &changes.hidden)?;
-            tables.mark_triggers(key, &changes.triggers)?;
             for record in &changes.refused {
                 tables.set_aside(key, "too many chats", &serde_json::to_string(record)?)?;
             }
@@ -265,7 +272,7 @@ impl Intake {
         {
             room.spawn(InRoom { room: room.clone(), chat }.correct(record));
         }
-        Ok(())
+        Ok(waiting)
     }
 
     /// The room's chat, or that of a thread. `None` past the limit.
