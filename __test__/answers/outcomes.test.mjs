@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Peer } from '../../harness/peers.mjs'
+import { whileDown } from '../../harness/journal.mjs'
 import { inThread } from '../../harness/matrix.mjs'
 import { ROOMS } from '../../harness/phone.mjs'
 import { calling, owned, threadOf } from '../../harness/rooms.mjs'
@@ -77,6 +78,24 @@ for (const [kind, encrypted] of ROOMS) {
       model.once(({ prompt }) => prompt.includes('background job'), 'The job is done.')
       job.finish()
       assert.equal(threadOf(await room.next(/^The job is done/)), root)
+    })
+
+    await t.test('so does one that ends after a reload, while the room is still catching up', async () => {
+      const [job, conversation] = [slowCommand(workspace, { background: true }), await room.conversation()]
+      await room.request([job.reply, 'It runs.'])
+      await room.next(/^It runs/)
+      await until(async () => (await room.status()).counters.sendsPending === 0)
+      const [asked, caughtUp] = [Promise.withResolvers(), Promise.withResolvers()]
+      await whileDown(dsh, async () => {
+        await room.say('Missed.')
+        bridge.proxy.hook = ({ path }) => path.endsWith(`${room.id}/messages`) && (asked.resolve(), caughtUp.promise)
+      })
+      await asked.promise
+      model.once(({ prompt }) => prompt.includes('background job'), 'It has ended.')
+      job.finish()
+      const answered = async () => JSON.stringify(await conversation.history()).includes('It has ended.')
+      await until(answered).finally(caughtUp.resolve)
+      await room.next(/^It has ended/)
     })
 
     await t.test('so does a subagent', async () => {

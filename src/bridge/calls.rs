@@ -128,10 +128,17 @@ impl Observer for Bridge {
             return;
         }
         let Some(chat) = self.context.chats.of_session(&event.session_id) else { return };
-        let (handoff, in_room) = (self.context.handoff(&event.session_id.as_str().into()), self.in_room(chat.clone()));
-        let answers = chat.memory().settings.as_ref().is_some_and(|settings| settings.reply != Reply::Tools);
+        let handoff = || self.context.handoff(&event.session_id.as_str().into());
+        if event.kind == Happening::TurnStart {
+            return later::restore_work(&chat, handoff);
+        }
+        let (handoff, in_room) = (handoff(), self.in_room(chat.clone()));
+        // A chat has no settings until its room has caught up, and a turn does not wait for that.
+        let settings = chat.memory().settings.clone();
+        let settings =
+            settings.or_else(|| in_room.as_ref().filter(|chat| !chat.is_main()).map(|chat| chat.room.settings()));
+        let answers = settings.is_some_and(|settings| settings.reply != Reply::Tools);
         match (event.kind, in_room) {
-            (Happening::TurnStart, _) => later::restore_work(&chat, &handoff),
             (Happening::ToolResult, Some(chat)) => {
                 chat.store_work(&handoff);
                 if event.detail.as_ref().is_some_and(|result| result.ends_with(NO_APPROVALS)) {

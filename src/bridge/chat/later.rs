@@ -51,9 +51,12 @@ pub fn adopt(chat: &Arc<Chat>, handoff: &Handoff, private: bool) {
 }
 
 /// A conversation that has just come to life knows nothing of its earlier work.
-pub fn restore_work(chat: &Chat, handoff: &Handoff) {
+pub fn restore_work(chat: &Chat, handoff: impl FnOnce() -> Handoff) {
     let stored = chat.memory().stored.state.work.clone();
-    handoff.note(|tracker| {
+    if stored.is_empty() {
+        return;
+    }
+    handoff().note(|tracker| {
         if tracker.work.is_empty() {
             tracker.work = stored;
         }
