@@ -65,8 +65,16 @@ pub fn defuse(text: &str, markers: &Markers) -> String {
     let mut defused = String::with_capacity(text.len());
     let mut line_start = true;
     let mut break_at = None;
+    // Most characters open no marker, and this tells so with one look.
+    let mut opens = [false; 256];
+    markers
+        .anywhere
+        .iter()
+        .filter_map(|marker| marker.bytes().next())
+        .for_each(|first| opens[usize::from(first)] = true);
     for (at, c) in text.char_indices() {
-        if break_at.is_none() && !is_blank(c) {
+        let may_open = line_start || opens[usize::from(text.as_bytes()[at].to_ascii_lowercase())];
+        if may_open && break_at.is_none() && !is_blank(c) {
             let of_line = if line_start { markers.at_line_start } else { &[] };
             let candidates = markers.anywhere.iter().chain(of_line);
             break_at = candidates
