@@ -91,7 +91,9 @@ test('a full disk is named, and nothing is lost when there is room again', async
   await bridge.mention('one')
   await bridge.mention('two')
   await bridge.dsh.status(failed('disk-full'))
-  assert.match(await bridge.conversation.refusal('matrix_send_message', { body: 'hi' }), /disk is full/)
+  // A short one may fit in the rest of the log's last block.
+  const body = 'long '.repeat(2000)
+  assert.match(await bridge.conversation.refusal('matrix_send_message', { body }), /disk is full/)
   rmSync(join(directory, 'filler'))
   assert.deepEqual(texts(await bridge.settle()), ['one', 'two'])
   assert.deepEqual(await bridge.settleSends(), [])
