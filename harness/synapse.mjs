@@ -9,15 +9,16 @@ const SERVER_NAME = 'hs.test'
 
 const unlimited = { per_second: 10_000, burst_count: 10_000 }
 
-function configuration(folder, port) {
+function configuration(folder, port, listeners) {
   return {
     server_name: SERVER_NAME,
     listeners: [
       { port, type: 'http', bind_addresses: ['127.0.0.1'], resources: [{ names: ['client', 'media', 'keys'] }] },
+      ...listeners,
     ],
     database: { name: 'sqlite3', args: { database: join(folder, 'homeserver.db') } },
     media_store_path: join(folder, 'media'),
-    // A fixed key saves the separate --generate-keys run. This server never federates.
+    // A fixed key saves the separate --generate-keys run.
     signing_key: `ed25519 test ${'A'.repeat(43)}`,
     macaroon_secret_key: 'test',
     trusted_key_servers: [],
@@ -50,8 +51,8 @@ export const startSynapse = (overrides = {}) => start({ ...LIFTED, ...overrides 
 /** The same with Synapse's own rate limits and caches. It allows five sign-ins, so a test needs its own. */
 export const startStockSynapse = (overrides = {}) => start(overrides)
 
-/** `$PORT` in a value stands for its port. */
-async function start(overrides) {
+/** `$PORT` in a value stands for its port. `listeners` come beside the one for clients. */
+async function start({ listeners = [], ...overrides }) {
   const folder = scratch('synapse')
   const port = await freePort()
   const url = `http://127.0.0.1:${port}`
@@ -59,10 +60,8 @@ async function start(overrides) {
   const logging = join(folder, 'logging.yaml')
   const handlers = { console: { class: 'logging.StreamHandler' } }
   writeFileSync(logging, JSON.stringify({ version: 1, handlers, root: { level: 'ERROR', handlers: ['console'] } }))
-  writeFileSync(
-    file,
-    JSON.stringify({ ...configuration(folder, port), log_config: logging, ...overrides }).replaceAll('$PORT', port),
-  )
+  const settings = { ...configuration(folder, port, listeners), log_config: logging, ...overrides }
+  writeFileSync(file, JSON.stringify(settings).replaceAll('$PORT', port))
 
   let child
   const answers = () =>
@@ -72,6 +71,7 @@ async function start(overrides) {
     )
   const synapse = {
     url,
+    name: settings.server_name,
     async start() {
       child = new Child(synapsePython, ['-m', 'synapse.app.homeserver', '-c', file], { cwd: folder })
       await child.until(answers, 'Synapse answered')
@@ -96,7 +96,7 @@ async function start(overrides) {
     exempt(...usernames) {
       const database = new DatabaseSync(join(folder, 'homeserver.db'), { timeout: 5000 })
       for (const name of usernames)
-        database.prepare('INSERT INTO ratelimit_override VALUES (?, 0, 0)').run(`@${name}:${SERVER_NAME}`)
+        database.prepare('INSERT INTO ratelimit_override VALUES (?, 0, 0)').run(`@${name}:${synapse.name}`)
       database.close()
     },
     async restart(signal) {
