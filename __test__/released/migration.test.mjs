@@ -1,4 +1,4 @@
-// The journal's way from version 1 to version 2.
+// The journal's way from version 1 to the present one.
 import assert from 'node:assert/strict'
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
@@ -50,6 +50,6 @@ test('a migration that is killed halfway leaves version 1, which then migrates w
     'context that waits',
     'trigger that waits',
   ])
-  assert.match(await doctor(home), /1 awaiting keys.*version 2$/)
+  assert.match(await doctor(home), /1 awaiting keys.*version (?!1$)\d+$/)
   assert.equal(statSync(path('journal.v1.sqlite')).mode & 0o077, 0)
 })
