@@ -63,6 +63,8 @@ pub struct Client {
     pub wait: Wait,
     /// Who may verify us, beside our own account.
     pub verifiers: Mutex<Users>,
+    /// Who has ever proved a message. For those of them who are `verifiers`, a password alone no longer counts.
+    pub verified: Mutex<Vec<OwnedUserId>>,
     /// Events that wait for a key or for proof may be readable now.
     pub new_keys: watch::Sender<()>,
     pub(super) link: watch::Sender<Link>,
@@ -87,6 +89,7 @@ impl Client {
             scope: watch::Sender::default(),
             wait: Wait::default(),
             verifiers: Mutex::default(),
+            verified: Mutex::default(),
             new_keys: watch::Sender::default(),
             link: watch::Sender::default(),
             synced: Mutex::default(),

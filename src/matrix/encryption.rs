@@ -9,7 +9,7 @@ use super::crypto::machine::{self, Changes, Crypto};
 use super::crypto::rooms::Opened;
 use super::crypto::status::{DeviceStatus, Unreadable};
 use super::error::MatrixError;
-use super::events::event::{ENCRYPTED, Event, REACTION, SEND_ID};
+use super::events::event::{ANSWERS, ENCRYPTED, Event, REACTION, SEND_ID};
 use super::events::message::Message;
 use super::room::state::Room;
 
@@ -116,7 +116,11 @@ impl Client {
         encrypted: bool,
     ) -> Result<Opened, MatrixError> {
         match (outer.kind.as_str(), self.crypto()) {
-            (ENCRYPTED, Some(crypto)) => Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await,
+            (ENCRYPTED, Some(crypto)) => match Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await? {
+                opened if outer.sender != self.user_id() || outer.content[ANSWERS].is_null() => Ok(opened),
+                // What a post of ours has answered counts even without its key.
+                opened => Ok(Opened::Event(opened.event().unwrap_or(outer))),
+            },
             (ENCRYPTED, None) if room.is_encrypted() => Ok(Opened::Undecrypted(Unreadable::NoKey)),
             // No client encrypts these, and none is taken as words.
             _ if !encrypted || outer.redacts.is_some() || outer.state_key.is_some() || outer.kind == REACTION => {
@@ -139,10 +143,13 @@ impl Client {
         }
         self.publish_keys().await?;
         let crypto = self.crypto().ok_or(MatrixError::ForeignKeys)?;
+        crypto.set_signed_only(self.signed_only());
         let mut encrypted = Box::pin(crypto.encrypt(&self.api, room, kind, content)).await?;
         // In the clear too, so that a device that has lost its keys can still find the send.
-        if let Some(id) = content.get(SEND_ID) {
-            encrypted[SEND_ID] = id.clone();
+        for key in [SEND_ID, ANSWERS] {
+            if let Some(value) = content.get(key) {
+                encrypted[key] = value.clone();
+            }
         }
         Ok((ENCRYPTED, encrypted))
     }

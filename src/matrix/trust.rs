@@ -1,6 +1,6 @@
 //! Whose answers, commands and remote mail count, and who was refused for want of proof.
 
-use ruma::UserId;
+use ruma::{OwnedUserId, UserId};
 
 use super::client::Client;
 use super::crypto::status::{Doubt, Proof, Unverified};
@@ -19,6 +19,12 @@ impl Client {
             Some((crypto, encryption)) => Box::pin(crypto.doubt(encryption)).await,
             None => Ok(Some(Doubt::Unsigned)),
         }
+    }
+
+    /// Each verified user, and whether they are a verifier still.
+    pub(super) fn signed_only(&self) -> Vec<(OwnedUserId, bool)> {
+        let verifiers = lock(&self.verifiers);
+        lock(&self.verified).iter().map(|user_id| (user_id.clone(), verifiers.contains(user_id))).collect()
     }
 
     /// Keeps the status told of a sender's last event that needed proof.

@@ -17,7 +17,6 @@ use crate::bridge::outbox::retry::Sent;
 use crate::bridge::room::limits::Limit;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::tools::specs;
-use crate::dsh::control::Listing;
 use crate::dsh::handoff::{self, Handoff, Parcel};
 use crate::dsh::host::{Entry, Source};
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
@@ -28,7 +27,6 @@ use crate::text;
 const GUESTS_PATIENCE: Duration = Duration::from_secs(600);
 const TRIES_FOR_EACH_LENGTH: usize = 100;
 const IN_DSH: &str = "This waits for an approval or an answer that cannot be shown here. It is in DSH.";
-const UNPROVEN: &str = "Your message came from a session that the bridge cannot trust, so it counts as a guest's, and your answer would not count. Approve in DSH for now. Verify this session in your Matrix client, or accept your new identity on the Parley card in DSH.";
 const NO_APPROVALS: &str = "That needs an approval, because a guest asked for it. This conversation's approval policy is never, so it was refused. An owner can ask for it.";
 
 impl InRoom {
@@ -78,7 +76,7 @@ impl InRoom {
         let place = if is_send || !settings.has_approvers() { None } else { self.place_for(rooms, &open).await };
         if let Some(asker) = open.asker().filter(|asker| self.chat.is_asked_by(asker) && settings.explains()) {
             if open.is_for_guest() && settings.is_approver(&asker.user_id) {
-                self.remind(Limit::Remedy, UNPROVEN, asker);
+                self.remind(Limit::Remedy, self.why_a_guest(), asker);
             } else if !is_send && place.as_ref().is_none_or(|place| place.chat.id != self.chat.id) {
                 self.remind(
                     Limit::Hint,
@@ -114,32 +112,6 @@ impl InRoom {
             context.requests.change(|other| other.request.id == *id, |open| open.event_id = Some(event_id.clone()));
         }
         Ok(())
-    }
-
-    /// A shared room sees only what its own turns have caused in its own workspace. The rest goes to an owner's direct chat.
-    async fn place_for(&self, rooms: &Rooms, open: &Open) -> Option<InRoom> {
-        let is_own = match open.worker.as_ref().filter(|worker| self.chat.is_asked_by(&worker.asker)) {
-            Some(worker) if !worker.is_delegate() => self.running_turn().is_some(),
-            Some(worker) if worker.root == worker.asker.session_id => true,
-            Some(worker) => self
-                .listing(&self.workspace_id().ok()?, Some(&worker.root))
-                .await
-                .is_ok_and(|found| found == Listing::Listed),
-            None => false,
-        };
-        if !self.is_exposed() && (is_own || self.is_private() || self.room.settings().owners.is_empty()) {
-            return Some(self.clone());
-        }
-        let served = rooms.all_served();
-        let direct = served
-            .into_iter()
-            .filter(|room| room.profile().role.direct && room.profile().role.private && room.open.obstacle().is_none());
-        let best = direct.max_by_key(|room| {
-            let has_asker =
-                open.asker().is_some_and(|asker| room.open.room.state().roster.joined_since(&asker.user_id).is_some());
-            (has_asker, room.open.room.is_encrypted(), room.open.key.0)
-        });
-        best.map(InRoom::of)
     }
 
     /// A homeserver can hold an answer back and deliver it later, so no code of an encrypted room is used twice.

@@ -18,6 +18,7 @@ pub mod prompt;
 pub mod registry;
 pub mod reply;
 pub mod request;
+pub mod request_place;
 pub mod request_post;
 pub mod short_envelope;
 pub mod status;

@@ -44,6 +44,8 @@ pub struct Crypto {
     /// The count of sign-ins when our keys were last seen on the server.
     pub(super) published: Mutex<Option<u32>>,
     pub(super) shared: super::shared::SharedKeys,
+    /// Whose cross-signed sessions alone get room keys.
+    pub(super) signed_only: Mutex<Vec<(OwnedUserId, bool)>>,
     pub(super) slow: SlowUsers,
     pub(super) broken: BrokenSessions,
     /// Who has asked to verify us lately.
@@ -110,6 +112,7 @@ impl Crypto {
             key_counts: Mutex::default(),
             not_in_backup: Mutex::default(),
             shared: Default::default(),
+            signed_only: Mutex::default(),
             slow: SlowUsers::default(),
             broken: BrokenSessions::default(),
             verifying: watch::Sender::default(),

@@ -14,3 +14,4 @@ pub mod shared;
 pub mod status;
 pub mod store;
 pub mod troubles;
+pub mod withhold;

@@ -46,6 +46,12 @@ impl Crypto {
         Ok((!direct || !signed || encryption.forwarder.is_some()).then_some(Doubt::Unsigned))
     }
 
+    /// Whether the user has reset their identity, and nobody has accepted the new one.
+    pub(super) async fn has_new_identity(&self, user_id: &UserId) -> Result<bool, MatrixError> {
+        let identity = self.machine.get_identity(user_id, None).await.map_err(failed)?;
+        Ok(matches!(identity, Some(UserIdentity::Other(other)) if has_changed(&other)))
+    }
+
     /// From the keys that we have already. `None` while we know of no session of theirs.
     pub async fn proof_of(&self, user_id: &UserId) -> Option<Proof> {
         let identity = self.machine.get_identity(user_id, None).await.ok()?;
@@ -68,7 +74,9 @@ impl Crypto {
         match self.machine.get_identity(user_id, None).await.map_err(failed)? {
             Some(identity @ UserIdentity::Other(_)) => {
                 identity.withdraw_verification().await.map_err(failed)?;
-                identity.pin().await.map_err(failed)
+                identity.pin().await.map_err(failed)?;
+                self.shared.devices_changed();
+                Ok(())
             }
             _ => Ok(()),
         }

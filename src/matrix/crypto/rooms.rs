@@ -118,6 +118,7 @@ impl Crypto {
         if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&reachable)).await.map_err(failed)? {
             self.claim(api, &id, &claim).await?;
         }
+        self.withhold_keys(&readers).await?;
         let shares = self.machine.share_room_key(&room.id, borrowed(&readers), settings(room)).await.map_err(failed)?;
         for share in &shares {
             self.to_device(api, share).await?;

@@ -18,6 +18,10 @@ pub const OWN_POST: &str = "dsh-parley.aside";
 
 /// The content key that marks what a script has posted as the agent, which the agent reads as context.
 pub const SCRIPT_POST: &str = "dsh-parley.script";
+
+/// The content key by which a post of ours names what it has answered. It stays in the clear, like a reply's relation,
+/// because a key store that is restored from a backup cannot decrypt what we sent later.
+pub const ANSWERS: &str = "dsh-parley.answers";
 pub const MESSAGE: &str = "m.room.message";
 pub const REACTION: &str = "m.reaction";
 pub const ENCRYPTED: &str = "m.room.encrypted";
