@@ -5,7 +5,6 @@ import { Conversation, textOf } from '../../harness/conversation.mjs'
 import { bound } from '../../harness/fixture.mjs'
 import { inJournal, whileDown } from '../../harness/journal.mjs'
 import { mentioning, replyingTo, unique } from '../../harness/matrix.mjs'
-import { isSync } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
@@ -153,24 +152,28 @@ test('past 5,000 waiting triggers newer events stay on the server, and come once
   const flood = Array.from({ length: 5000 }, (_, index) => `$flood${index}`)
   const event = { type: 'm.room.message', sender: person.userId, origin_server_ts: Date.now() }
   const content = { msgtype: 'm.text', body: 'flood', ...mentioning(bridge.bot) }
-  proxy.hook = (exchange) =>
-    isSync(exchange) &&
-    exchange.rewrite(({ rooms }) => {
-      const events = rooms?.join?.[bridge.roomId]?.timeline.events
-      if (events?.some(({ content }) => content.body === 'open the gates')) {
-        events.push(...flood.map((event_id) => ({ ...event, event_id, content })))
-      }
+  // The flood is on the older page of a gap, so the newer page has to wait too.
+  proxy.hook = (exchange) => {
+    if (!exchange.path.endsWith('/messages')) return
+    exchange.url = exchange.url.replace(/limit=\d+/, 'limit=2')
+    return exchange.rewrite(({ chunk }) => {
+      const at = chunk.findIndex(({ content }) => content.body === 'open the gates')
+      if (at >= 0) chunk.splice(at, 0, ...flood.map((event_id) => ({ ...event, event_id, content })).reverse())
     })
-  proxy.dropOpen()
-  await bridge.say('open the gates')
+  }
+  const held = []
+  await whileDown(dsh, async () => {
+    await bridge.say('open the gates')
+    for (const text of ['held back', 'held back too']) held.push(await bridge.mention(text))
+  })
   await waiting(dsh, flood.length)
 
-  const held = await bridge.mention('held back')
+  held.push(await bridge.mention('after the gap'))
   const { counters } = await dsh.status({ state: 'bound', detail: 'backlog-full' })
   assert.equal(counters.waiting, flood.length)
   turn.release()
   await waiting(dsh, 0)
   const arrived = (await bridge.settle()).filter(({ trigger }) => trigger).map(({ eventId }) => eventId)
-  assert.deepEqual(arrived, [...flood, held])
+  assert.deepEqual(arrived, [...flood, ...held])
   assert.equal((await dsh.readiness()).detail, undefined)
 })

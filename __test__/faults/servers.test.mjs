@@ -4,7 +4,8 @@ import { test } from 'node:test'
 import { PASSWORD } from '../../harness/bridge.mjs'
 import { bound, prepared } from '../../harness/fixture.mjs'
 import { whileDown } from '../../harness/journal.mjs'
-import { isSync, startProxy } from '../../harness/proxy.mjs'
+import { pagesLike } from '../../harness/paging.mjs'
+import { isSend, isSync, startProxy } from '../../harness/proxy.mjs'
 import { startSynapse } from '../../harness/synapse.mjs'
 import { until } from '../../harness/until.mjs'
 
@@ -47,31 +48,59 @@ test('a homeserver that is restored from a backup loses none of what is written 
   assert.deepEqual(texts(await bridge.settle()).slice(5), ['one', 'two', 'three'])
 })
 
-test('a server that pages from a sync’s position one event off, as Dendrite does, loses and repeats nothing', async (t) => {
+for (const server of ['Tuwunel', 'Dendrite']) {
+  test(`a server that pages as ${server} does loses and repeats nothing, from the first read on`, async (t) => {
+    const bridge = await prepared(t)
+    const { proxy, dsh } = bridge
+    const expected = []
+    const write = async (count) => {
+      for (; count > 0; count--) await bridge.mention(expected[expected.push(`missed ${expected.length}`) - 1])
+    }
+    const hasHeard = async () => {
+      await dsh.status({ state: 'bound' })
+      assert.deepEqual(texts(await bridge.settle()), expected)
+    }
+    await bridge.mention('history')
+    proxy.hook = (exchange) => isSync(exchange) && exchange.drop()
+    await bridge.connect({}, { state: 'connecting', detail: 'server-unreachable' })
+    await write(1)
+    proxy.hook = pagesLike(server, bridge.bot, { isAtEvent: true })
+    await hasHeard()
+    for (const [count, isAtEvent] of [
+      [1, true],
+      [3, false],
+      [130, server === 'Tuwunel'],
+    ]) {
+      proxy.hook = pagesLike(server, bridge.bot, { isAtEvent })
+      await whileDown(dsh, () => write(count))
+      await hasHeard()
+    }
+  })
+}
+
+test('an unconfirmed send is found where the page after its position leaves it out, as on Dendrite', async (t) => {
   const bridge = await bound(t)
   const { proxy, dsh } = bridge
-  const old = await bridge.person.event(bridge.roomId, await bridge.mention('old'))
-  await bridge.settle()
-  const expected = ['old']
-  for (const [count, shift] of [
-    [3, (chunk) => chunk.shift()],
-    [3, (chunk, dir) => dir === 'f' && chunk.unshift(old)],
-    [70, (chunk) => chunk.shift()],
-  ]) {
-    const positions = new Set(proxy.requests.map(({ query }) => query.get('since')))
-    proxy.hook = (exchange) => {
-      if (isSync(exchange)) return exchange.rewrite(({ next_batch }) => positions.add(next_batch))
-      if (exchange.path.endsWith('/messages') && positions.has(exchange.query.get('from')))
-        return exchange.rewrite(({ chunk }) => shift(chunk, exchange.query.get('dir')))
-    }
-    const missed = Array.from({ length: count }, (_, at) => `missed ${expected.length + at}`)
-    await whileDown(dsh, async () => {
-      for (const text of missed) await bridge.mention(text)
-    })
-    expected.push(...missed)
-    await until(async () => texts(await bridge.records()).length >= expected.length)
-    assert.deepEqual(texts(await bridge.settle()), expected)
+  let stored
+  proxy.hook = async (exchange) => {
+    if (!isSend(exchange)) return
+    stored = await exchange.forward()
+    exchange.drop()
   }
+  const call = bridge.conversation.value('matrix_send_message', { body: 'once' }).catch(() => {})
+  await until(() => stored)
+  await whileDown(dsh, async () => {
+    for (let count = 0; count < 105; count++) await bridge.person.send(bridge.roomId, {}, 'test.filler')
+    const pages = pagesLike('Dendrite', bridge.bot, { isAtEvent: false })
+    // The server has forgotten the transaction.
+    proxy.hook = (exchange) => (isSend(exchange) ? void (exchange.url += '-again') : pages(exchange))
+  })
+  await call
+  await dsh.status({ state: 'bound' })
+  assert.deepEqual(
+    (await bridge.settleSends()).map(({ content }) => content.body),
+    ['once'],
+  )
 })
 
 test('a gap of many pages arrives in order, and is fetched twice only where it is too large to keep', async (t) => {
@@ -98,7 +127,7 @@ test('a gap of many pages arrives in order, and is fetched twice only where it i
     assert.deepEqual(texts(await bridge.settle()), expected)
     return fetched.length - new Set(fetched).size
   }
-  assert.equal(await fetchedAgain(''), PAGE)
+  assert.equal(await fetchedAgain(''), 0)
   assert.ok((await fetchedAgain('x'.repeat(400_000))) > PAGE)
 })
 

@@ -9,12 +9,13 @@ use crate::backoff::Backoff;
 use crate::bridge::error::BridgeError;
 use crate::bridge::room::open::OpenRoom;
 use crate::journal::outbox::StoredSend;
-use crate::matrix::api::{Direction, Page};
+use crate::matrix::api::Direction;
 use crate::matrix::client::Link;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, OWN_POST, event_id};
 use crate::matrix::send::scheduler::Priority;
-use crate::support::{HOUR, Millis, now};
+use crate::matrix::sync::pages::Pages;
+use crate::support::{HOUR, Millis, is_older_than, now};
 
 #[derive(Debug, PartialEq)]
 pub enum Sent {
@@ -43,7 +44,8 @@ const DEADLINE: Millis = HOUR / 4;
 const OWED_DEADLINE: Millis = 7 * 24 * HOUR;
 /// Servers forget transaction IDs. After this, the room is searched before each retry.
 const TRANSACTION_LIFE: Millis = 60_000;
-const MAX_SEARCHED_PAGES: usize = 100;
+const MAX_SEARCHED_PAGES: usize = 200;
+const PAGE_SIZE: usize = 100;
 
 /// What one send's task shares with its caller.
 #[derive(Default)]
@@ -73,7 +75,7 @@ pub(super) async fn retry(
     let is_request = send.content[OWN_POST].as_str().is_some_and(|mark| mark != "notice");
     let priority = if is_request { Priority::Approval } else { Priority::Answer };
     let (mut backoff, mut ambiguous) = (Backoff::up_to(10), resumed);
-    let mut error = MatrixError::Unreachable;
+    let (mut error, mut unsearchable_since) = (MatrixError::Unreachable, None);
     loop {
         let may_withdraw = progress.may_withdraw(ambiguous);
         tokio::select! {
@@ -83,11 +85,17 @@ pub(super) async fn retry(
         }
         let age = now() - send.created;
         let attempt = async {
-            if ambiguous
-                && (resumed || age > TRANSACTION_LIFE)
-                && let Some(event_id) = search(open, send).await?
-            {
-                return Ok(Some(event_id));
+            if ambiguous && (resumed || age > TRANSACTION_LIFE) {
+                let found = search(open, send).await;
+                let is_unsearchable = client.link().is_up() && found.as_ref().is_err_and(MatrixError::is_ambiguous);
+                unsearchable_since = is_unsearchable.then(|| unsearchable_since.unwrap_or_else(now));
+                // A page that the server never gives must not hold up all that the room is owed.
+                if unsearchable_since.is_some_and(|since| is_older_than(since, DEADLINE)) {
+                    return Ok(None);
+                }
+                if let Some(event_id) = found? {
+                    return Ok(Some(event_id));
+                }
             }
             if age > deadline || send.user_id != client.user_id() {
                 return Ok(None);
@@ -138,22 +146,37 @@ pub(super) async fn retry(
 
 /// The event that carries this send's ID, if the room has it.
 async fn search(open: &OpenRoom, send: &StoredSend) -> Result<Option<OwnedEventId>, MatrixError> {
-    let find_in = |page: &Page| {
-        let mut events =
-            page.chunk.iter().filter(|raw| raw.get().contains(&send.id)).filter_map(|raw| Event::read(raw));
-        events.find(|event| event.sender == send.user_id && event.send_id() == Some(&send.id)).map(|event| event.id)
-    };
-    let mut from = send.after.clone();
+    let mut count = 0;
+    let forward =
+        search_pages(open, send, Pages::new(Direction::Forward, send.after.as_deref(), None), usize::MAX, &mut count)
+            .await;
+    if let Ok(Some(_)) = forward {
+        return forward;
+    }
+    // Some servers page one event off, and a restored one has lost the position. The newest events need none.
+    let most = count + 2 * PAGE_SIZE;
+    match search_pages(open, send, Pages::new(Direction::Backward, None, None), most, &mut 0).await {
+        Ok(None) => forward,
+        backward => backward,
+    }
+}
+
+/// Looks at the `most` first events of the pages, and counts them.
+async fn search_pages(
+    open: &OpenRoom,
+    send: &StoredSend,
+    mut pages: Pages,
+    most: usize,
+    count: &mut usize,
+) -> Result<Option<OwnedEventId>, MatrixError> {
     for _ in 0..MAX_SEARCHED_PAGES {
-        let page = open.client().api.page(&open.room.id, Direction::Forward, (from.as_deref(), None), 200).await?;
-        if let Some(event_id) = find_in(&page) {
-            return Ok(Some(event_id));
+        let page = pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await?;
+        *count += page.len();
+        let mut events = page.iter().filter(|raw| raw.get().contains(&send.id)).filter_map(|raw| Event::read(raw));
+        let found = events.find(|event| event.sender == send.user_id && event.send_id() == Some(&send.id));
+        if found.is_some() || pages.ended || *count >= most {
+            return Ok(found.map(|event| event.id));
         }
-        if page.end.is_none() || page.end == from {
-            // Some servers page one event off, and a restored one has lost the position. The newest events need none.
-            return Ok(find_in(&open.client().api.page(&open.room.id, Direction::Backward, (None, None), 200).await?));
-        }
-        from = page.end;
     }
     Err(MatrixError::TooLarge)
 }

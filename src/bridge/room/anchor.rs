@@ -1,73 +1,138 @@
-//! Finds where a gap begins by the events that we have read, since a stored position cannot be trusted: a restored
-//! homeserver gives old positions to new events, and Dendrite pages from a sync's position one event off.
+//! Finds a gap's events by paging back to those that we have read, since a stored position cannot be trusted: a restored
+//! homeserver gives old positions to new events, and servers differ in whether a page includes the event at one.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ruma::OwnedEventId;
 use serde_json::value::RawValue;
 
+use super::late::{self, Late};
 use super::open::OpenRoom;
+use super::patience::Patience;
 use crate::bridge::error::Result;
 use crate::matrix::api::Direction;
-use crate::matrix::error::MatrixError;
-use crate::matrix::events::event::id_of;
+use crate::matrix::events::event::{Event, id_of};
+use crate::matrix::sync::pages::Pages;
 
 /// Most gaps are short, and a short page is much cheaper.
 const FIRST_PAGE_SIZE: usize = 50;
 const PAGE_SIZE: usize = 500;
-const MAX_PAGES: usize = 200;
+const MAX_EVENTS: usize = 100_000;
+/// Some servers give no more than 100 events a page.
+const MAX_PAGES: usize = MAX_EVENTS / 100;
 /// What the search has fetched is kept up to this size. The newer part of a larger gap is fetched again.
 const MAX_KEPT_BYTES: usize = 8 << 20;
+/// Late events may have moved some of a page's events to the pages behind it.
+const MAX_PAGES_AGAIN: usize = 20;
 
-/// Events, oldest first, and the position from which the rest of the gap follows, if there is more.
-pub type Page = (Vec<Box<RawValue>>, Option<String>);
-
-/// Pages back from `until` to an event that was read, and gives the gap's first pages, oldest first. There are none if
-/// no such event is found, and then the stored position must do.
-pub async fn find(open: &OpenRoom, until: &str, newest: Option<OwnedEventId>) -> Result<VecDeque<Page>> {
-    let (api, key) = (&open.client().api, open.key);
-    if !open.journal().read(move |tables| tables.has_seen_any(key)).await? {
-        return Ok(VecDeque::new());
-    }
-    let (mut from, mut kept) = (until.to_owned(), VecDeque::new());
-    for number in 0..MAX_PAGES {
-        let began = tokio::time::Instant::now();
-        let size = if number == 0 { FIRST_PAGE_SIZE } else { PAGE_SIZE };
-        let mut page = match api.page(&open.room.id, Direction::Backward, (Some(&from), None), size).await {
-            Err(MatrixError::Refused { status: 400 | 403, .. }) => break,
-            page => page?,
-        };
-        let ids: Vec<_> = page.chunk.iter().map(|raw| id_of(raw)).collect();
-        let left_out = newest.clone().filter(|newest| number == 0 && !ids.iter().flatten().any(|id| id == newest));
-        let first_seen = open.journal().read(move |tables| {
-            let seen =
-                |id: &Option<OwnedEventId>| id.as_ref().map_or(Ok(false), |id| tables.has_seen(key, id.as_str()));
-            ids.iter().enumerate().find_map(|(at, id)| seen(id).map(|seen| seen.then_some(at)).transpose()).transpose()
-        });
-        if let Some(at) = first_seen.await? {
-            page.chunk.truncate(at);
-            page.chunk.reverse();
-            if let Some(newest) = left_out {
-                page.chunk.extend(api.event(&open.room.id, &newest).await?);
-            }
-            kept.push_front((page.chunk, (number > 0).then_some(from)));
-            return Ok(kept);
-        }
-        let Some(end) = page.end.filter(|end| *end != from) else { break };
-        // The newest page may lack the newest event, so a gap of several pages always ends with paging forward.
-        if number > 0 {
-            page.chunk.reverse();
-            kept.push_front((page.chunk, Some(from)));
-            while bytes(&kept) > MAX_KEPT_BYTES {
-                kept.pop_back();
-            }
-        }
-        from = end;
-        open.give_way(began).await;
-    }
-    Ok(VecDeque::new())
+/// The new events of one page.
+pub struct Part {
+    from: String,
+    /// Newest first. Those that are not kept are in `released`.
+    events: Vec<Box<RawValue>>,
+    released: HashSet<u64>,
+    /// The position before the page, unless events that were read lie after that.
+    pub before: Option<String>,
 }
 
-fn bytes(pages: &VecDeque<Page>) -> usize {
-    pages.iter().flat_map(|(events, _)| events).map(|event| event.get().len()).sum()
+/// How the search has ended.
+pub enum End {
+    /// At events that were read. The parts are the whole gap.
+    Anchored,
+    /// At the room's beginning, without meeting any.
+    Beginning,
+    TooFar,
+    /// The server gives nothing behind this position.
+    Failed(String),
+}
+
+fn fingerprint(raw: &RawValue) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    id_of(raw).hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Part {
+    fn bytes(&self) -> usize {
+        self.events.iter().map(|event| event.get().len()).sum()
+    }
+
+    pub fn release(&mut self) {
+        self.released.extend(std::mem::take(&mut self.events).iter().map(|raw| fingerprint(raw)));
+    }
+
+    /// Oldest first.
+    pub async fn events(mut self, open: &OpenRoom) -> Result<Vec<Box<RawValue>>> {
+        let mut pages = Pages::new(Direction::Backward, Some(&self.from), None);
+        for _ in 0..MAX_PAGES_AGAIN {
+            if self.released.is_empty() || pages.ended {
+                break;
+            }
+            let size = self.released.len().max(FIRST_PAGE_SIZE);
+            let page = pages.next(&open.client().api, &open.room.id, size).await?;
+            self.events.extend(page.into_iter().filter(|raw| self.released.remove(&fingerprint(raw))));
+        }
+        self.events.reverse();
+        Ok(self.events)
+    }
+}
+
+/// Pages back from `until`, and gives what is unread, oldest first.
+pub async fn find(
+    open: &OpenRoom,
+    until: &str,
+    mut late: Late,
+    patience: &mut Patience,
+) -> Result<(VecDeque<Part>, End)> {
+    let mut pages = Pages::new(Direction::Backward, Some(until), None);
+    let (mut parts, mut anchored, mut count) = (VecDeque::<Part>::new(), false, 0);
+    for number in 0..MAX_PAGES {
+        let (began, from) = (tokio::time::Instant::now(), pages.from.clone().unwrap_or_default());
+        late.have_fetched(open, &from).await;
+        let size = match number {
+            0 => FIRST_PAGE_SIZE,
+            _ if late.may_lack_some => late::PAGE_SIZE,
+            _ => PAGE_SIZE,
+        };
+        let Some(page) = patience.bear(pages.next(&open.client().api, &open.room.id, size).await)? else {
+            return Ok((parts, if anchored && !late.awaits_one() { End::Anchored } else { End::Failed(from) }));
+        };
+        count += page.len();
+        let mut events = Vec::new();
+        for ((id, seen), raw) in look_up(open, &page).await?.into_iter().zip(page) {
+            anchored |= seen;
+            if !anchored || late.is_new((!seen).then(|| Event::read(&raw)).flatten()) {
+                events.push(raw);
+            }
+            late.meet(id.as_ref());
+        }
+        if !events.is_empty() {
+            let before = pages.from.clone().filter(|_| !anchored && !pages.ended);
+            parts.push_front(Part { from, events, released: HashSet::new(), before });
+            let mut bytes = 0;
+            for part in parts.iter_mut().take_while(|part| !part.events.is_empty()) {
+                bytes += part.bytes();
+                if bytes > MAX_KEPT_BYTES {
+                    part.release();
+                }
+            }
+        }
+        if pages.ended || count >= MAX_EVENTS || (anchored && patience.bear(late.is_done(open).await)? == Some(true)) {
+            break;
+        }
+        open.give_way(began).await;
+    }
+    let unanchored = if pages.ended { End::Beginning } else { End::TooFar };
+    Ok((parts, if anchored { End::Anchored } else { unanchored }))
+}
+
+/// Each event's ID, and whether it was read.
+async fn look_up(open: &OpenRoom, page: &[Box<RawValue>]) -> Result<Vec<(Option<OwnedEventId>, bool)>> {
+    let (key, ids): (_, Vec<_>) = (open.key, page.iter().map(|raw| id_of(raw)).collect());
+    let found = open.journal().read(move |tables| {
+        let seen = |id: &Option<OwnedEventId>| id.as_ref().map_or(Ok(false), |id| tables.has_seen(key, id.as_str()));
+        ids.into_iter().map(|id| seen(&id).map(|seen| (id, seen))).collect()
+    });
+    Ok(found.await?)
 }

@@ -28,6 +28,9 @@ pub trait Reader: Sync {
         false
     }
 
+    /// The homeserver would not give some events, and the room has read on without them.
+    fn has_missed_some(&self) {}
+
     /// Must commit the batch's `progress` with its own changes. If it fails, the same events come again.
     fn read(&self, batch: Batch) -> impl Future<Output = Result<()>> + Send;
 }

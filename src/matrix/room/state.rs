@@ -2,14 +2,14 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use ruma::{OwnedEventId, OwnedRoomId, OwnedUserId, UserId};
+use ruma::{OwnedRoomId, OwnedUserId, UserId};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::Notify;
 
 use super::roster::Roster;
 use crate::matrix::address;
-use crate::matrix::events::event::{Event, id_of};
+use crate::matrix::events::event::Event;
 use crate::support::lock;
 use crate::text;
 
@@ -82,9 +82,12 @@ pub struct Tombstone {
 pub struct Unread {
     /// The position of the last sync that named the room.
     pub until: Option<String>,
-    pub newest: Option<OwnedEventId>,
-    /// Every event up to there, unless there is a gap or they were too many.
-    pub events: Option<Vec<Box<RawValue>>>,
+    /// The last event that any sync has given.
+    pub newest: Option<Box<RawValue>>,
+    /// The last events up to there, with none left out between them.
+    pub events: Vec<Box<RawValue>>,
+    /// Nothing came before those since the reader last asked.
+    pub is_whole: bool,
 }
 
 #[derive(Default)]
@@ -99,6 +102,8 @@ pub struct RoomState {
     pub untracked: bool,
     /// Someone may have left or the history may have been closed since we last sent, so our room key must not be used again.
     pub key_is_outdated: bool,
+    /// It has or had a member on another server than ours, so its events may arrive in another order than they sort in.
+    pub federated: bool,
     pub tombstone: Option<Tombstone>,
     pub predecessor: Option<OwnedRoomId>,
     /// Rises with each change, so that what is derived from the state can be cached.
@@ -106,6 +111,7 @@ pub struct RoomState {
     name: Option<String>,
     alias: Option<String>,
     unread: Unread,
+    has_reader: bool,
 }
 
 impl Room {
@@ -177,14 +183,15 @@ impl RoomState {
         self.name.clone().or_else(|| self.alias.clone()).or_else(members)
     }
 
-    /// Notes a sync's timeline. It is `whole` if it follows the one before without a gap.
-    pub fn add_unread(&mut self, events: Vec<Box<RawValue>>, whole: bool, until: &str) {
+    /// Notes a sync's timeline, which `follows` the one before if there is no gap between them.
+    pub fn add_unread(&mut self, events: Vec<Box<RawValue>>, follows: bool, until: &str) {
         let unread = &mut self.unread;
         unread.until = Some(until.to_owned());
-        unread.newest = events.last().and_then(|raw| id_of(raw));
-        match &mut unread.events {
-            Some(kept) if whole && kept.len() < MAX_KEPT_EVENTS => kept.extend(events),
-            kept => *kept = None,
+        if !follows || !events.is_empty() {
+            unread.newest = events.last().cloned();
+        }
+        if self.has_reader {
+            unread.is_whole &= keep_recent(&mut unread.events, events, follows);
         }
     }
 
@@ -194,7 +201,17 @@ impl RoomState {
 
     /// From the first call on, events are kept for the next.
     pub fn take_unread(&mut self) -> Unread {
-        let Unread { until, newest, events } = &mut self.unread;
-        Unread { until: until.clone(), newest: newest.clone(), events: events.replace(Vec::new()) }
+        self.has_reader = true;
+        let Unread { until, newest, events, is_whole } = &mut self.unread;
+        let (events, is_whole) = (std::mem::take(events), std::mem::replace(is_whole, true));
+        Unread { until: until.clone(), newest: newest.clone(), events, is_whole }
     }
+}
+
+/// Adds to a bounded run of events that has none left out, and tells whether it still has all that it had.
+pub fn keep_recent(kept: &mut Vec<Box<RawValue>>, more: Vec<Box<RawValue>>, follows: bool) -> bool {
+    let surplus = if follows { kept.len().saturating_sub(MAX_KEPT_EVENTS) } else { kept.len() };
+    kept.drain(..surplus);
+    kept.extend(more);
+    follows && surplus == 0
 }

@@ -4,8 +4,10 @@ use ruma::{RoomId, UserId};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::pages::Pages;
 use crate::matrix::api::{Api, Direction};
 use crate::matrix::error::MatrixError;
+use crate::matrix::events::event;
 use crate::support::{Millis, now};
 
 /// The cursor before a room's first event.
@@ -20,43 +22,80 @@ pub enum Start {
     Invitation,
 }
 
+pub struct FirstCursor {
+    /// Before all that was sent since the start.
+    pub cursor: String,
+    /// The IDs of the newest events before the start, which may follow that cursor too.
+    pub history: Vec<String>,
+    /// What was written before this is history.
+    pub floor: Millis,
+    /// Why the search has ended before it reached the start.
+    pub failure: Option<MatrixError>,
+}
+
+pub fn page_start(cursor: &str) -> Option<&str> {
+    Some(cursor).filter(|cursor| *cursor != BEGINNING)
+}
+
+impl FirstCursor {
+    /// All up to a sync and its `newest` event is history.
+    pub fn after(position: &str, newest: Option<&RawValue>, me: &UserId) -> Self {
+        Self::behind(position, newest.and_then(|raw| event::parse(raw.get())).as_slice(), me)
+    }
+
+    fn behind(cursor: &str, history: &[Value], me: &UserId) -> Self {
+        let ids = history.iter().filter_map(|event| Some(event["event_id"].as_str()?.to_owned())).collect();
+        let floor = history.iter().map(|event| stamp(event, me).saturating_add(1)).max().unwrap_or_else(now);
+        Self { cursor: cursor.to_owned(), history: ids, floor, failure: None }
+    }
+}
+
 impl Api {
-    /// Pages back from `next`. Gives a cursor before all that was sent since `start`, and the IDs of the older events
-    /// that follow that cursor too.
+    /// Pages back from a sync's position and its `newest` event, which some servers leave out of that page.
     pub async fn first_cursor(
         &self,
         room: &RoomId,
         start: Start,
         next: &str,
-    ) -> Result<(String, Vec<String>), MatrixError> {
-        let me = &self.session.user_id;
-        let mut cursor = next.to_owned();
+        newest: Option<&RawValue>,
+    ) -> FirstCursor {
+        let (me, mut pages) = (&self.session.user_id, Pages::new(Direction::Backward, Some(next), None));
+        let mut newest = newest.and_then(|raw| event::parse(raw.get()));
+        let mut found = FirstCursor::behind(next, &[], me);
         for _ in 0..MAX_PAGES {
             let asked = now();
-            let page = match self.page(room, Direction::Backward, (Some(&cursor), None), PAGE_SIZE).await {
-                Err(MatrixError::Refused { status: 400 | 403, .. }) => break,
-                page => page?,
-            };
+            let page = pages.next(self, room, PAGE_SIZE).await;
             let answered = now();
-            let read = |raw: &RawValue| serde_json::from_str::<Value>(raw.get()).ok();
-            let events: Vec<Value> = page.chunk.iter().filter_map(|raw| read(raw)).collect();
+            let mut events: Vec<Value> = page.iter().flatten().filter_map(|raw| event::parse(raw.get())).collect();
+            let left_out = newest.take().filter(|newest| events.iter().all(|it| it["event_id"] != newest["event_id"]));
+            events.splice(..0, left_out);
             let is_new = |event: &&Value| match start {
                 Start::At(time) => sent_at(event, asked, answered) >= time && !begins(event, me, "join"),
                 Start::Invitation => !begins(event, me, "invite"),
             };
-            let newer = events.iter().take_while(is_new).count();
-            let older: Vec<String> =
-                events[newer..].iter().filter_map(|event| Some(event["event_id"].as_str()?.to_owned())).collect();
-            if newer == 0 && !older.is_empty() {
+            let (newer, older) = events.split_at(events.iter().take_while(is_new).count());
+            if newer.is_empty() && !older.is_empty() {
+                return FirstCursor::behind(&found.cursor, &older[..1], me);
+            }
+            found.cursor = pages.from.clone().filter(|_| !pages.ended).unwrap_or_else(|| BEGINNING.to_owned());
+            if !older.is_empty() {
+                return FirstCursor::behind(&found.cursor, older, me);
+            }
+            found.floor = newer.iter().map(|event| stamp(event, me)).fold(found.floor, Millis::min);
+            found.failure = page.err();
+            if pages.ended || found.failure.is_some() {
                 break;
             }
-            cursor = page.end.unwrap_or_else(|| BEGINNING.to_owned());
-            if !older.is_empty() || cursor == BEGINNING {
-                return Ok((cursor, older));
-            }
         }
-        Ok((cursor, Vec::new()))
+        found
     }
+}
+
+/// Another server could name any time.
+fn stamp(event: &Value, me: &UserId) -> Millis {
+    let server = event["sender"].as_str().and_then(|sender| sender.split_once(':')).map(|(_, server)| server);
+    let stamp = event["origin_server_ts"].as_i64().unwrap_or_default();
+    if server == Some(me.server_name().as_str()) { stamp } else { stamp.min(now()) }
 }
 
 /// Whether the event gives the user this membership. A change of name only repeats it.

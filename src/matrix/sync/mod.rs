@@ -2,6 +2,7 @@
 
 pub mod filter;
 pub mod first_cursor;
+pub mod pages;
 pub mod polling;
 pub mod repair;
 pub mod response;

@@ -118,7 +118,7 @@ impl Client {
 }
 
 impl Update {
-    fn apply(self, state: &mut RoomState, membership: Membership, first: bool, until: &str, me: &UserId) {
+    fn apply(mut self, state: &mut RoomState, membership: Membership, first: bool, until: &str, me: &UserId) {
         let arrives = membership == Membership::Joined && (first || state.membership != Membership::Joined);
         state.set_membership(membership);
         if membership == Membership::Invited {
@@ -132,10 +132,14 @@ impl Update {
         // Someone may have come and gone unseen.
         state.key_is_outdated |= arrives || self.timeline.limited;
         let changes = self.state.events.iter().chain(&self.timeline.events);
-        changes
-            .filter(|raw| raw.get().contains("\"state_key\""))
-            .filter_map(|raw| Event::read(raw))
-            .for_each(|event| state.apply(&event));
+        for event in changes.filter(|raw| raw.get().contains("\"state_key\"")).filter_map(|raw| Event::read(raw)) {
+            state.federated |= event.sender.server_name() != me.server_name();
+            state.apply(&event);
+        }
+        if arrives {
+            // Such a timeline reaches back into history.
+            self.timeline.events.drain(..self.timeline.events.len().saturating_sub(1));
+        }
         state.add_unread(self.timeline.events, !arrives && !self.timeline.limited, until);
     }
 }

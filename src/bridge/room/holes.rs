@@ -1,0 +1,100 @@
+//! Stretches of a room that the homeserver would not give. The room reads on, and asks for them again in between.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep_until};
+
+use super::gap::{PAGE_SIZE, drop_history};
+use super::limits::Limit;
+use super::open::OpenRoom;
+use super::reading::{Hole, Reading};
+use super::served::ServedRoom;
+use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::error::Result;
+use crate::matrix::api::Direction;
+use crate::matrix::events::event::Event;
+use crate::matrix::sync::first_cursor::page_start;
+use crate::matrix::sync::pages::Pages;
+use crate::support::{HOUR, Millis, is_older_than, now};
+
+const MAX_HOLES: usize = 16;
+const LIFE: Millis = 7 * 24 * HOUR;
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(900);
+const NOTICE: &str = "The homeserver did not give the agent some earlier messages of this room. The agent keeps asking for them. If one of yours gets no answer, send it again.";
+
+pub fn report(room: &Arc<ServedRoom>) {
+    if room.settings().explains() && room.limits.admit(Limit::RoomHint, "", None) {
+        let chat = InRoom::of(room.clone());
+        room.spawn(async move { chat.tell(NOTICE, None, None).await });
+    }
+}
+
+/// `read` are the newest events up to `to`, which a sync has given.
+pub fn add(reading: &mut Reading, (from, to): (String, String), read: &[Box<RawValue>]) {
+    let read = read.iter().filter_map(|raw| Event::read(raw)).map(|event| (event.id, event.time)).collect();
+    reading.holes.push(Hole { from, to, read, opened: now() });
+    reading.holes.drain(..reading.holes.len().saturating_sub(MAX_HOLES));
+}
+
+/// When to ask next.
+pub struct Retries {
+    due: Instant,
+    pause: Duration,
+}
+
+impl Default for Retries {
+    fn default() -> Self {
+        Self { due: Instant::now() + FIRST_PAUSE, pause: FIRST_PAUSE }
+    }
+}
+
+impl Retries {
+    /// Waits until the server gives a page of a hole, or one is too old. Gives the new events, and what is left to ask
+    /// for after them. It may be cancelled.
+    pub async fn next(&mut self, open: &OpenRoom, mut reading: Reading) -> (Vec<Box<RawValue>>, Reading) {
+        loop {
+            sleep_until(self.due).await;
+            open.client().until_up().await;
+            for at in 0..reading.holes.len() {
+                let mut hole = reading.holes[at].clone();
+                let (mut events, is_left) = match page(open, &mut hole).await {
+                    Ok(page) => page,
+                    Err(_) if is_older_than(hole.opened, LIFE) => (Vec::new(), false),
+                    Err(_) => continue,
+                };
+                drop_history(&mut events, reading.floor);
+                reading.holes.splice(at..=at, is_left.then_some(hole));
+                return (events, reading);
+            }
+            self.put_off();
+        }
+    }
+
+    pub fn put_off(&mut self) {
+        self.pause = (self.pause * 2).min(MAX_PAUSE);
+        self.due = Instant::now() + self.pause;
+    }
+}
+
+/// Also tells whether more is left.
+async fn page(open: &OpenRoom, hole: &mut Hole) -> Result<(Vec<Box<RawValue>>, bool)> {
+    let mut pages = Pages::new(Direction::Forward, page_start(&hole.from), Some(&hole.to));
+    let page = pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await?;
+    hole.from = pages.from.unwrap_or_default();
+    let (mut events, mut newest) = (Vec::new(), None);
+    for (event, raw) in page.into_iter().filter_map(|raw| Some((Event::read(&raw)?, raw))) {
+        // Some servers page past `to`, into events that the journal may have forgotten by now.
+        if newest.is_some_and(|time| event.time > time) {
+            return Ok((events, false));
+        }
+        match hole.read.iter().position(|(id, _)| *id == event.id) {
+            Some(at) if at + 1 == hole.read.len() => newest = hole.read.iter().map(|(_, time)| *time).max(),
+            Some(_) => {}
+            None => events.push(raw),
+        }
+    }
+    Ok((events, !pages.ended))
+}
