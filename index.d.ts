@@ -9,7 +9,7 @@ export declare class Cancellation {
 
 /** Give one to both rows, and tell it DSH's events instead of them. */
 export declare class Conversations {
-  constructor()
+  constructor(dshHome: string)
   observe(event: SessionEvent): void
   /** Null if the call may run as DSH sees fit. */
   restriction(call: GatedCall): Restriction | null
@@ -50,6 +50,8 @@ export declare class MatrixBridge {
   resolveRequest(id: string, resolution: Resolution): void
   recommend(saved: unknown): Promise<Record<string, unknown>>
   acceptIdentity(userId: string): Promise<void>
+  /** Gives the owners their rights in a new, unencrypted room. */
+  confirmRoom(roomId: string): Promise<void>
   confirmVerification(flowId: string, matches: boolean): Promise<void>
   signInWithBrowser(saved: unknown): Promise<BrowserSignIn>
   /** Ends the stored device, or a sign-in through the browser that waits. */
@@ -182,6 +184,8 @@ export interface ConversationControl {
   listing: (conversation: ListedConversation) => Promise<Listing>
   /** A second call with the same ID gives the same conversation. */
   create: (conversation: NewConversation) => Promise<void>
+  /** The choice is in the flushed log when this returns. */
+  setPermissions: (permissions: Permissions) => Promise<void>
   /** What the log holds from a message to the end of its turn; nothing if it lacks the message. */
   replay: (message: MessageRef) => Promise<SessionEvent[]>
   /** Gives what DSH says of it, and throws if DSH refuses. */
@@ -443,6 +447,12 @@ export interface Peer {
   room?: string
 }
 
+export interface Permissions {
+  sessionId: string
+  /** Absent for DSH's default. */
+  preset?: string
+}
+
 export type Place = 'logged' | 'queued' | 'entering' | 'blocked' | 'absent' | 'gone'
 
 /** The original plugin deletes a heartbeat with any other status. */
@@ -579,6 +589,8 @@ export interface RoomStatus {
   main: boolean
   /** Every other member is an owner. */
   private: boolean
+  /** It is new and not encrypted, so an owner in it is a guest until it is confirmed. */
+  unconfirmed: boolean
   encrypted?: boolean
   memberCount: number
   /** The labels of a few of the others. */

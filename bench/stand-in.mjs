@@ -70,7 +70,7 @@ export function startBridge(addon, { home, url, userId, roomId, roomIds, token, 
       listing: async () => 'listed',
       create: async () => {},
       ...Object.fromEntries(
-        ['workspaces', 'replay', 'compact', 'models', 'selectModel'].map((name) => [name, nothing]),
+        ['workspaces', 'replay', 'compact', 'models', 'selectModel', 'setPermissions'].map((name) => [name, nothing]),
       ),
     },
   }

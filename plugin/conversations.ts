@@ -4,7 +4,7 @@ import type { Conversations } from '../index.js'
 import type { Addon } from './addon.js'
 import type { Agent, Context } from './dsh.js'
 import { gateCalls } from './gate.js'
-import { service, stopTurn } from './host.js'
+import { dshHome, service, stopTurn } from './host.js'
 import type { Sessions } from './sessions.js'
 
 export const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
@@ -13,7 +13,7 @@ let shared: { conversations: Conversations; rows: Sessions[] } | undefined
 
 export function shareConversations(ctx: Context, addon: Addon, sessions: Sessions): Conversations {
   const agents = service(ctx, 'agents')
-  const { conversations, rows } = (shared ??= { conversations: new addon.Conversations(), rows: [] })
+  const { conversations, rows } = (shared ??= { conversations: new addon.Conversations(dshHome()), rows: [] })
   // Each row listens, since either may be unloaded first, and the oldest reports.
   sessions.watch(
     (id) => isRoot(agents.get(id)),

@@ -168,6 +168,7 @@ export interface Services {
       signal: AbortSignal,
     ): Promise<{ result: { kind: string; text?: string } } | undefined>
   }
+  permissionPresets: { defaultPreset: string }
   attachments: { saveImage(image: Image): Promise<unknown> }
   llm: { resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: readonly string[] }> }
   approval: { config?: { policy?: string }; effectivePolicy(session: Session): string }

@@ -62,6 +62,12 @@ impl Asker {
         }
     }
 
+    /// The same request, with the rights and the name of `other` if those are lower.
+    pub fn limited_to(self, other: Self) -> Self {
+        let Self { rights, user_id, label, .. } = other;
+        if rights < self.rights { Self { rights, user_id, label, owner: false, ..self } } else { self }
+    }
+
     /// The one with the lowest rights, and among equals the first.
     pub fn lowest(askers: impl IntoIterator<Item = Self>) -> Option<Self> {
         askers.into_iter().min_by_key(|asker| asker.rights)

@@ -42,7 +42,7 @@ export interface Api {
   (endpoint: 'save' | 'saveCrosstalk', changes: Changes): Promise<CardResult>
   (endpoint: 'setUp', form: Values): Promise<CardResult>
   (endpoint: 'check'): Promise<Check>
-  (endpoint: 'join' | 'leave' | 'roomSettings', room: { roomId: string }): Promise<CardResult>
+  (endpoint: 'join' | 'leave' | 'roomSettings' | 'confirmRoom', room: { roomId: string }): Promise<CardResult>
   (endpoint: 'saveRoom', room: { roomId: string; settings: Values | null }): Promise<CardResult>
   (endpoint: 'recommendation'): Promise<Recommendation>
   (endpoint: 'acceptIdentity' | 'greet', user: { userId: string }): Promise<CardResult>

@@ -18,6 +18,11 @@ export function conversationControl(ctx: Context): ConversationControl {
       return workspace.sessionIds.includes(sessionId) ? 'listed' : 'unlisted'
     },
     create: (conversation) => create(ctx, conversation),
+    async setPermissions({ sessionId, preset }) {
+      const agent = await resolveAgent(ctx, sessionId)
+      await permit(ctx, agent, preset ?? service(ctx, 'permissionPresets').defaultPreset)
+      await service(ctx, 'sessions').flush(agent.session)
+    },
     async replay({ sessionId, id }) {
       await booted(ctx)
       return turnOf((await readLog(ctx, sessionId))?.events ?? [], id).map((report) => ({ sessionId, ...report }))
@@ -54,8 +59,11 @@ async function create(
   const agent = await resolveAgent(ctx, sessionId)
   if (!eventsOf(agent.session).some(({ type }) => type === 'session/title'))
     await sessionCall(ctx, 'rename', { sessionId, title })
-  if (!permissions) return
-  const { kind, text } = await command(ctx, agent, `/permission ${permissions}`)
+  if (permissions) await permit(ctx, agent, permissions)
+}
+
+async function permit(ctx: Context, agent: Agent, preset: string): Promise<void> {
+  const { kind, text } = await command(ctx, agent, `/permission ${preset}`)
   if (kind !== 'success') throw new Error(text)
 }
 

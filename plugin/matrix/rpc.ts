@@ -82,6 +82,7 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
     recommend: async () => bridge.recommend(await saves.current()),
     recommendation: async () => bridge.recommendation(await saves.current()),
     acceptIdentity: (payload) => bridge.acceptIdentity((payload as Texts<'userId'>).userId).then(done),
+    confirmRoom: (payload) => bridge.confirmRoom((payload as Texts<'roomId'>).roomId).then(done),
     verify(payload) {
       const { flowId, matches } = payload as { flowId: string; matches: unknown }
       return bridge.confirmVerification(flowId, matches === true).then(done)

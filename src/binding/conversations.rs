@@ -1,14 +1,18 @@
 //! What both rows of one host share.
 
+use std::path::Path;
+
 use napi_derive::napi;
 
+use crate::bridge::context::STATE_DIRECTORY;
 use crate::dsh::conversations;
 use crate::dsh::gate::{GatedCall, Restriction};
 use crate::dsh::host::SessionEvent;
+use crate::journal::guest;
+use crate::rights::{Asker, Rights};
 
 /// Give one to both rows, and tell it DSH's events instead of them.
 #[napi]
-#[derive(Default)]
 pub struct Conversations {
     pub(super) shared: conversations::Conversations,
 }
@@ -16,8 +20,11 @@ pub struct Conversations {
 #[napi]
 impl Conversations {
     #[napi(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(dsh_home: String) -> Self {
+        let directory = Path::new(&dsh_home).join(STATE_DIRECTORY);
+        // A journal that cannot be read may know of a guest.
+        let lowest = move |id: &str| guest::lowest_served(&directory, id).unwrap_or(Some(Asker::unknown(Rights::Ask)));
+        Self { shared: conversations::Conversations::new(lowest) }
     }
 
     #[napi(catch_unwind)]

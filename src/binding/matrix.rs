@@ -99,7 +99,7 @@ impl MatrixBridge {
     /// Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now.
     #[napi(catch_unwind)]
     pub fn takes_requests(&self, session_id: String) -> bool {
-        self.worker.core().is_some_and(|bridge| bridge.chat_for_requests(Some(&session_id)).is_some())
+        self.worker.core().is_some_and(|bridge| bridge.takes_requests(&session_id))
     }
 
     /// A conversation waits for an approval or an answer.
@@ -125,6 +125,12 @@ impl MatrixBridge {
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn accept_identity<'env>(&self, env: &'env Env, user_id: String) -> Result<Object<'env>> {
         self.worker.run(env, |bridge| async move { bridge.accept_identity(&user_id).await })
+    }
+
+    /// Gives the owners their rights in a new, unencrypted room.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn confirm_room<'env>(&self, env: &'env Env, room_id: String) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.confirm_room(&room_id).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]

@@ -18,6 +18,8 @@ use super::tools::call::{Invocation, ToolError};
 use crate::dsh::conversations::Observer;
 use crate::dsh::gate::NO_APPROVALS;
 use crate::dsh::host::{Happening, SessionEvent};
+use crate::dsh::workers::Worker;
+use crate::ids::ChatId;
 use crate::journal::room::StoredRoom;
 use crate::rights::Asker;
 use crate::support::lock;
@@ -62,7 +64,7 @@ impl Bridge {
     }
 
     /// The chat that a conversation or a subagent works for now, or else its own, if that chat hears of its requests.
-    pub fn chat_for_requests(&self, session_id: Option<&str>) -> Option<Arc<Chat>> {
+    fn chat_for_requests(&self, session_id: Option<&str>) -> Option<Arc<Chat>> {
         let has =
             |chat: &Arc<Chat>, wanted: fn(&RoomSettings) -> bool| chat.memory().settings.as_deref().is_some_and(wanted);
         let worker = session_id.and_then(|id| self.context.conversations.worker(id));
@@ -75,12 +77,26 @@ impl Bridge {
         asked.or_else(|| self.chat_of(session_id).filter(|chat| has(chat, RoomSettings::has_approvers)))
     }
 
+    /// The chat of a guest's turn in that chat's own conversation, although the chat may not be loaded yet.
+    fn chat_of_guest(&self, session_id: &str) -> Option<ChatId> {
+        let Worker { root, asker, .. } = self.context.conversations.worker(session_id)?;
+        (!asker.rights.is_full() && root == asker.session_id).then_some(asker.chat)
+    }
+
+    pub fn takes_requests(&self, session_id: &str) -> bool {
+        self.chat_for_requests(Some(session_id)).is_some() || self.chat_of_guest(session_id).is_some()
+    }
+
+    /// One for a room that is not served yet is posted as that room starts.
     pub fn open_request(&self, request: Request) {
-        let Some(chat) = self.chat_for_requests(request.session_id.as_deref()) else { return };
-        let session_id = request.session_id.as_deref().map(Into::into).or_else(|| chat.session_id());
+        let chat = self.chat_for_requests(request.session_id.as_deref());
+        let session_id = request.session_id.as_deref().map(Into::into).or_else(|| chat.as_ref()?.session_id());
+        let id = chat.map(|chat| chat.id).or_else(|| self.chat_of_guest(session_id.as_ref()?.as_str()));
+        let Some(id) = id else { return };
         let worker = session_id.and_then(|id| self.context.conversations.worker(id.as_str()));
-        if let Some(open) = self.context.requests.open(chat.id, worker, request)
-            && let Some((rooms, chat)) = self.rooms().zip(self.in_room(chat))
+        if let Some(open) = self.context.requests.open(id, worker, request)
+            && let Some((rooms, chat)) =
+                self.rooms().zip(self.context.chats.get(id).and_then(|chat| self.in_room(chat)))
         {
             chat.attend_to(rooms, open);
         }
@@ -109,6 +125,17 @@ impl Bridge {
         }
     }
 
+    /// A guest's mail may leave work behind in a conversation that no room has.
+    fn note_guest_of_worker(&self, session_id: &str) {
+        let worker = self.context.conversations.worker(session_id);
+        let worker = worker.filter(|worker| worker.is_delegate() && !worker.asker.rights.is_full());
+        let Some((Worker { session_id, asker, .. }, rooms)) = worker.zip(self.rooms()) else { return };
+        rooms.tasks.clone().spawn(async move {
+            let noted = rooms.account.journal.write(move |tables| tables.note_guest(&session_id, &asker)).await;
+            let _ = noted.inspect_err(|error| tracing::warn!("cannot note a worker's guest: {error}"));
+        });
+    }
+
     /// The row is stopping.
     pub async fn close(self: Arc<Self>) {
         let Some(rooms) = self.rooms() else { return };
@@ -122,8 +149,15 @@ impl Bridge {
 }
 
 impl Observer for Bridge {
-    fn observe(&self, event: &SessionEvent, _: bool) {
+    fn observe(&self, event: &SessionEvent, woke: bool) {
         self.context.main.observe(event);
+        if woke {
+            let chat = self.context.chats.of_session(&event.session_id);
+            chat.and_then(|chat| self.in_room(chat)).inspect(InRoom::follow_permissions);
+        }
+        if event.kind == Happening::Step {
+            self.note_guest_of_worker(&event.session_id);
+        }
         if !matches!(event.kind, Happening::TurnStart | Happening::Step | Happening::ToolResult) {
             return;
         }

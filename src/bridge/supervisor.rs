@@ -11,6 +11,7 @@ use super::config::settings::Role;
 use super::context::Context;
 use super::error::Result;
 use super::rooms::state::Rooms;
+use super::rooms::verified;
 use super::status::codes::Detail;
 use super::status::fault::Fault;
 use super::status::report::{BrowserSignIn, RemoteStatus};
@@ -115,7 +116,9 @@ impl Bridge {
             context.journal().await?;
             let account =
                 self.accounts.open(context, &Server::discover(&sign_in.account.homeserver).await?, sign_in).await?;
-            let stored = account.journal.read(|tables| tables.rooms()).await?;
+            let (stored, verified) =
+                account.journal.read(|tables| Ok((tables.rooms()?, verified::stored(tables)?))).await?;
+            *lock(&account.client.verified) = verified;
             Ok(Arc::new(Rooms::new(context.clone(), account, tasks.clone(), stored)))
         };
         let (signed_in, done) = tokio::sync::oneshot::channel::<()>();

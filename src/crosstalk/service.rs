@@ -125,6 +125,10 @@ impl Peers for Crosstalk {
         self.peers().into_iter().map(facts).collect()
     }
 
+    fn reference_of(&self, session_id: &SessionId) -> String {
+        Ref::of(session_id.as_str()).as_str().to_owned()
+    }
+
     fn rename(&self, session_id: &SessionId, typed: &str) -> Result<String, RenameError> {
         self.set_name(&Ref::of(session_id.as_str()), typed)
     }

@@ -14,6 +14,9 @@ pub struct ConversationControl {
     /// A second call with the same ID gives the same conversation.
     #[napi(ts_type = "(conversation: NewConversation) => Promise<void>")]
     pub create: Call<NewConversation, ()>,
+    /// The choice is in the flushed log when this returns.
+    #[napi(ts_type = "(permissions: Permissions) => Promise<void>")]
+    pub set_permissions: Call<Permissions, ()>,
     /// What the log holds from a message to the end of its turn; nothing if it lacks the message.
     #[napi(ts_type = "(message: MessageRef) => Promise<SessionEvent[]>")]
     pub replay: Call<MessageRef, Vec<SessionEvent>>,
@@ -56,6 +59,13 @@ pub struct NewConversation {
     pub title: String,
     pub preset: Option<String>,
     pub permissions: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Permissions {
+    pub session_id: String,
+    /// Absent for DSH's default.
+    pub preset: Option<String>,
 }
 
 #[napi(object)]

@@ -39,8 +39,12 @@ pub(super) struct Subagent {
     pub asker: Asker,
 }
 
+/// Gives the guest with the lowest rights that a conversation has served, in this run or an earlier one.
+type LowestServed = dyn Fn(&str) -> Option<Asker> + Send + Sync;
+
 #[derive(Clone, Default)]
 pub struct Conversations {
+    lowest_served: Option<Arc<LowestServed>>,
     entrances: Arc<Mutex<HashMap<SessionId, Arc<Entrance>>>>,
     observers: Arc<Mutex<Vec<Weak<dyn Observer>>>>,
     peers: Arc<Mutex<Option<Weak<dyn Peers>>>>,
@@ -52,6 +56,21 @@ pub struct Conversations {
 }
 
 impl Conversations {
+    pub fn new(lowest_served: impl Fn(&str) -> Option<Asker> + Send + Sync + 'static) -> Self {
+        Self { lowest_served: Some(Arc::new(lowest_served)), ..Self::default() }
+    }
+
+    /// Gives a running turn whose origin is unknown the lowest rights that its conversation has served.
+    pub(super) fn limit_unknown_turn(&self, id: &str) {
+        let entrance = lock(&self.entrances).get(id).cloned();
+        let Some(entrance) = entrance.filter(|entrance| entrance.tracker.borrow().needs_limit()) else { return };
+        let lowest = self.lowest_served.as_ref().and_then(|find| find(id));
+        entrance.tracker.send_if_modified(|tracker| {
+            tracker.turn.get_or_insert_default().limit(lowest);
+            false
+        });
+    }
+
     pub fn subscribe(&self, observer: Weak<dyn Observer>) {
         let mut observers = lock(&self.observers);
         observers.retain(|observer| observer.strong_count() > 0);
@@ -111,6 +130,9 @@ impl Conversations {
             self.note_title(&event.session_id, event.text.as_deref());
         }
         let woke = self.track(event);
+        if event.kind == Happening::Step {
+            self.limit_unknown_turn(&event.session_id);
+        }
         if event.kind == Happening::Text {
             return;
         }

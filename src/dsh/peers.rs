@@ -39,6 +39,8 @@ pub enum RenameError {
 
 pub trait Peers: Send + Sync {
     fn list(&self) -> Vec<PeerFacts>;
+    /// What [`PeerFacts::reference`] is for a conversation of this DSH.
+    fn reference_of(&self, session_id: &SessionId) -> String;
     /// For a peer in another process or on another machine. Tells whether the request is on its way.
     fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool;
 

@@ -99,6 +99,10 @@ impl Tracker {
         true
     }
 
+    pub(super) fn needs_limit(&self) -> bool {
+        self.turn.as_ref().map_or(self.busy, Turn::needs_limit)
+    }
+
     /// Tells whether there was one.
     fn end_turn(&mut self, reason: &str) -> bool {
         let Some(mut turn) = self.turn.take() else { return false };

@@ -36,6 +36,8 @@ pub struct Turn {
     pub finished_work: Vec<String>,
     /// Set once its first step has all its messages.
     pub(super) has_begun: bool,
+    /// Its origin is unknown, and it has been given the lowest rights that its conversation has served.
+    is_limited: bool,
     /// The work that it has started and that nobody has noted yet.
     pub started_work: Vec<String>,
     /// The tool that runs now, and its arguments.
@@ -91,6 +93,22 @@ impl Turn {
         let lowest = Asker::lowest(askers.iter().rev().flatten().cloned());
         let lowest = lowest.filter(|asker| !asker.rights.is_full() || askers.iter().all(Option::is_some));
         self.asker = Asker::lowest(self.asker.take().into_iter().chain(lowest));
+    }
+
+    /// Nothing says for certain who asked for it. One that began before we were loaded may have had any first message.
+    pub(super) fn needs_limit(&self) -> bool {
+        let is_known = self.continues.exact || self.origin.as_ref().is_some_and(|origin| *origin != Origin::Browser);
+        !self.is_limited && !is_known && (self.origin.is_none() || self.started.is_none())
+    }
+
+    pub(super) fn limit(&mut self, lowest: Option<Asker>) {
+        self.is_limited = true;
+        let Some(lowest) = lowest else { return };
+        self.asker = Some(match self.asker.take() {
+            Some(asker) => asker.limited_to(lowest),
+            // An earlier `!stop all` was not about this turn.
+            None => Asker { time: now(), ..lowest },
+        });
     }
 
     /// Whether the call with this result may have left work behind.

@@ -71,6 +71,7 @@ impl Conversations {
     }
 
     pub fn restriction(&self, call: &GatedCall) -> Option<Restriction> {
+        self.limit_unknown_turn(&call.session_id);
         let Worker { asker, .. } = self.worker(&call.session_id)?;
         let revoked: Option<Millis> = lock(&self.revoked).get(&asker.session_id).copied();
         let senders = self.tracker(&call.session_id, |tracker| match tracker.turn.as_ref()?.origin.as_ref()? {

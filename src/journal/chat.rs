@@ -1,13 +1,13 @@
-//! Chats, and the conversations that they have and have had.
+//! Chats, each with its present conversation.
 
 use ruma::{EventId, OwnedEventId};
 use serde::{Deserialize, Serialize};
 
+use super::conversation::Conversation;
 use super::error::Result;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::rights::Work;
-use crate::support::now;
 
 #[derive(Clone, Debug)]
 pub struct StoredChat {
@@ -43,14 +43,7 @@ pub struct Moved {
     pub setting: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Conversation {
-    pub workspace_id: Option<String>,
-    /// It has served a private room.
-    pub private: bool,
-}
-
-const COLUMNS: &str = "SELECT id, thread, chat.session_id, state, private, workspace_id FROM chat
+const COLUMNS: &str = "SELECT id, thread, chat.session_id, state, facts, workspace_id FROM chat
     LEFT JOIN conversation ON conversation.session_id = chat.session_id AND conversation.chat = id";
 
 fn read(row: &rusqlite::Row<'_>) -> Result<StoredChat> {
@@ -60,7 +53,10 @@ fn read(row: &rusqlite::Row<'_>) -> Result<StoredChat> {
         thread: EventId::parse(row.get::<_, String>(1)?).ok(),
         session_id: row.get(2)?,
         state: serde_json::from_str(&row.get::<_, String>(3)?)?,
-        conversation: row.get::<_, Option<bool>>(4)?.map(|private| Conversation { workspace_id, private }),
+        conversation: row
+            .get::<_, Option<String>>(4)?
+            .map(|facts| Conversation::read(&facts, workspace_id))
+            .transpose()?,
     })
 }
 
@@ -114,27 +110,6 @@ impl Tables<'_> {
         self.run("UPDATE chat SET session_id = NULL WHERE session_id = ?", [session_id])?;
         self.run("UPDATE chat SET session_id = ? WHERE id = ?", (session_id, chat))?;
         self.change_chat(chat, |state| *state = ChatState { moved: state.moved.take(), ..ChatState::default() })
-    }
-
-    /// Puts on record that a conversation is this chat's. Once it is `private` it stays so.
-    pub fn own(self, chat: ChatId, session_id: &SessionId, workspace_id: &str, private: bool) -> Result<()> {
-        let upsert = "INSERT INTO conversation VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT DO UPDATE SET chat = ?2, workspace_id = ?3, private = private OR ?4, used = ?5";
-        self.run(upsert, (session_id, chat, workspace_id, private, now())).map(drop)
-    }
-
-    pub fn is_private(self, session_id: &SessionId) -> Result<bool> {
-        Ok(self.number("SELECT private FROM conversation WHERE session_id = ?", [session_id])? == 1)
-    }
-
-    pub fn owner_of(self, session_id: &str) -> Result<Option<ChatId>> {
-        Ok(self.rows("SELECT chat FROM conversation WHERE session_id = ?", [session_id], |row| Ok(row.get(0)?))?.pop())
-    }
-
-    /// The conversation that the chat last had in a workspace.
-    pub fn last_conversation(self, chat: ChatId, workspace_id: &str, private_too: bool) -> Result<Option<SessionId>> {
-        let last = "SELECT session_id FROM conversation WHERE chat = ? AND workspace_id = ? AND private <= ? ORDER BY used DESC LIMIT 1";
-        Ok(self.rows(last, (chat, workspace_id, private_too), |row| Ok(row.get(0)?))?.pop())
     }
 
     /// Moves a room's own chat, with all that waits in it, to the room that replaces it.

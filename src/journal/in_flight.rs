@@ -34,14 +34,14 @@ impl Tables<'_> {
         Ok(self.run("INSERT OR IGNORE INTO in_flight VALUES (?, ?)", (chat, serde_json::to_string(flight)?))? > 0)
     }
 
-    /// The envelope is done with, and so is all that it covers.
-    pub fn settle(self, chat: ChatId, flight: &InFlight) -> Result<()> {
+    /// The envelope is done with, and so is all that it covers. Tells whether it was still in flight.
+    pub fn settle(self, chat: ChatId, flight: &InFlight) -> Result<bool> {
         self.remove_through(chat, flight.through)?;
         self.release(chat)
     }
 
     /// The envelope never entered. Its records wait for the next one.
-    pub fn release(self, chat: ChatId) -> Result<()> {
-        self.run("DELETE FROM in_flight WHERE chat = ?", [chat]).map(drop)
+    pub fn release(self, chat: ChatId) -> Result<bool> {
+        Ok(self.run("DELETE FROM in_flight WHERE chat = ?", [chat])? > 0)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ruma::EventId;
 
 use super::error::Result;
-use super::record::{Kind, Record, Waiting};
+use super::record::{Kind, Quote, Record, Waiting};
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey};
 use crate::support::{Millis, fits_within};
@@ -16,6 +16,11 @@ pub struct Arrival {
     pub kind: Kind,
     pub length: usize,
     pub record: Record,
+}
+
+/// Says which thread's chat a message went to, since its deletion also deletes its thread. A stored format.
+pub fn chat_mark(event_id: &EventId, chat: ChatId) -> String {
+    format!("chat:{event_id} {}", chat.0)
 }
 
 impl Tables<'_> {
@@ -122,11 +127,53 @@ impl Tables<'_> {
         Ok(self.rows(all, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
-    /// Turns the triggers from before `time` into context, and drops the commands.
-    pub fn demote_before(self, room: RoomKey, time: Millis) -> Result<()> {
-        self.run("DELETE FROM inbox WHERE room = ? AND kind = 2 AND record ->> '$.time' < ?", (room, time))?;
-        self.run("UPDATE inbox SET kind = 0 WHERE room = ? AND kind > 0 AND record ->> '$.time' < ?", (room, time))
-            .map(drop)
+    /// Marks the triggers and commands from before `time` as expired.
+    pub fn expire_before(self, room: RoomKey, time: Millis) -> Result<()> {
+        let update = "UPDATE inbox SET record = json_set(record, '$.expired', json('true'))
+            WHERE room = ? AND kind > 0 AND record ->> '$.time' < ?";
+        self.run(update, (room, time)).map(drop)
+    }
+
+    /// Turns a chat's triggers up to `position` into context, and drops the commands. Tells whether there were any.
+    pub fn demote_through(self, chat: ChatId, position: i64) -> Result<bool> {
+        let commands = self.run("DELETE FROM inbox WHERE chat = ? AND kind = 2 AND position <= ?", (chat, position))?;
+        let demote = "UPDATE inbox SET kind = 0 WHERE chat = ? AND kind = 1 AND position <= ?";
+        Ok(commands + self.run(demote, (chat, position))? > 0)
+    }
+
+    /// The chat and the position of an event that waits.
+    pub fn place_of(self, room: RoomKey, event_id: &EventId) -> Result<Option<(ChatId, i64)>> {
+        let place = "SELECT chat, position FROM inbox WHERE room = ? AND event_id = ?";
+        Ok(self.rows(place, (room, event_id.as_str()), |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
+    }
+
+    /// Whether an event waits, and is in no envelope yet.
+    pub fn is_held_back(self, room: RoomKey, event_id: &EventId) -> Result<bool> {
+        let Some((chat, position)) = self.place_of(room, event_id)? else { return Ok(false) };
+        Ok(self.in_flight(chat)?.is_none_or(|flight| flight.through < position))
+    }
+
+    /// The chat that [`chat_mark`] has named for an event, if it still exists.
+    pub fn marked_chat(self, room: RoomKey, event_id: &EventId) -> Result<Option<ChatId>> {
+        let marked = "SELECT chat.id FROM seen JOIN chat ON chat.id = substr(seen.id, length(?2) + 1)
+            WHERE seen.room = ?1 AND seen.id > ?2 AND seen.id < ?2 || ':'";
+        Ok(self.rows(marked, (room, format!("chat:{event_id} ")), |row| Ok(row.get(0)?))?.pop())
+    }
+
+    /// The first record of a chat, of any kind.
+    pub fn first_record(self, chat: ChatId) -> Result<Option<Record>> {
+        Ok(self.values("SELECT record FROM inbox WHERE chat = ? ORDER BY position LIMIT 1", [chat])?.pop())
+    }
+
+    /// The quotes among a chat's first records, each with its record's position.
+    pub fn quotes(self, chat: ChatId, records: usize) -> Result<Vec<(i64, Quote)>> {
+        let quotes = "SELECT position, record -> 'quote' AS quote
+            FROM (SELECT position, record FROM inbox WHERE chat = ? ORDER BY position LIMIT ?) WHERE quote IS NOT NULL";
+        self.rows(quotes, (chat, records), |row| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?)?)))
+    }
+
+    pub fn remove_quote(self, position: i64) -> Result<()> {
+        self.run("UPDATE inbox SET record = json_remove(record, '$.quote') WHERE position = ?", [position]).map(drop)
     }
 
     /// How many triggers and commands wait in a room.
@@ -152,7 +199,7 @@ impl Tables<'_> {
     }
 
     pub fn next_command(self, room: RoomKey, chat: ChatId) -> Result<Option<Waiting>> {
-        let oldest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 AND kind = 2 ORDER BY position LIMIT 1";
+        let oldest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 AND kind = 2 AND record ->> 'expired' IS NULL ORDER BY position LIMIT 1";
         Ok(self.records(oldest, (room, chat))?.pop())
     }
 

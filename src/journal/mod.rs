@@ -2,10 +2,12 @@
 
 pub mod account;
 pub mod chat;
+pub mod conversation;
 pub mod counter;
 pub mod database;
 pub mod error;
 mod flush_time;
+pub mod guest;
 pub mod in_flight;
 pub mod inbox;
 pub mod meta;

@@ -17,6 +17,9 @@ pub struct Record {
     pub quote: Option<Quote>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
+    /// It is a request that was missed for too long to be run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub expired: bool,
     /// An owner wrote it, with proof.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub owner: bool,
@@ -55,6 +58,8 @@ pub struct Quote {
     pub sender: String,
     pub label: String,
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Millis>,
 }
 
 impl Record {
@@ -69,6 +74,7 @@ impl Record {
             text: none(),
             quote: None,
             late: false,
+            expired: false,
             owner: false,
             bot: false,
             rights: Rights::Full,

@@ -16,8 +16,6 @@ pub struct Due {
     /// The trigger that asked for it, and its thread.
     pub event_id: OwnedEventId,
     pub thread: Option<OwnedEventId>,
-    /// Its conversation has served a private room.
-    pub private: bool,
     /// The notice that shows its progress.
     pub progress: Option<OwnedEventId>,
 }
@@ -37,6 +35,16 @@ impl Tables<'_> {
     /// Tells whether it was still owed.
     pub fn clear_reply(self, chat: ChatId, message_id: &str) -> Result<bool> {
         Ok(self.run("DELETE FROM reply_due WHERE chat = ? AND due ->> 'message_id' = ?", (chat, message_id))? > 0)
+    }
+
+    /// The room has this turn's outcome, so nothing of it is in flight or owed.
+    pub fn forget_turn(self, room: RoomKey, message_id: &str) -> Result<()> {
+        let flight =
+            "DELETE FROM in_flight WHERE flight ->> 'id' = ?2 AND (SELECT room FROM chat WHERE id = chat) = ?1";
+        self.run(flight, (room, message_id))?;
+        let due =
+            "DELETE FROM reply_due WHERE due ->> 'message_id' = ?2 AND (SELECT room FROM chat WHERE id = chat) = ?1";
+        self.run(due, (room, message_id)).map(drop)
     }
 
     /// Oldest first.

@@ -36,6 +36,18 @@ pub struct RoomFacts {
     pub former: Vec<OwnedRoomId>,
     /// The room that its chat has moved to.
     pub successor: Option<OwnedRoomId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unconfirmed: Option<Unconfirmed>,
+}
+
+/// Of a room that was first served after an owner had verified. It matters only while the room is not encrypted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unconfirmed {
+    /// The owners who had verified by then.
+    pub owners: Vec<String>,
+    /// Those of them who have been asked, and the codes of those questions.
+    pub asked: Vec<String>,
+    pub codes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

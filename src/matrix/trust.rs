@@ -21,6 +21,14 @@ impl Client {
         }
     }
 
+    /// The same on a fresh list of the sender's devices, for a session that may have been verified a moment ago.
+    pub async fn doubt_anew(&self, room: &Room, event: &Event) -> Result<Option<Doubt>, MatrixError> {
+        if let Some(crypto) = self.crypto() {
+            Box::pin(crypto.refresh_devices(&self.api, &event.sender)).await;
+        }
+        self.doubt(room, event).await
+    }
+
     /// Each verified user, and whether they are a verifier still.
     pub(super) fn signed_only(&self) -> Vec<(OwnedUserId, bool)> {
         let verifiers = lock(&self.verifiers);

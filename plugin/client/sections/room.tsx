@@ -2,6 +2,7 @@
 import { useState } from 'react'
 import type { RoomStatus } from '../../../index.js'
 import { useCard } from '../context.js'
+import { ActionButton } from '../parts/action.js'
 import { Button } from '../parts/button.js'
 import { useFold } from '../parts/fold.js'
 import { Row } from '../parts/row.js'
@@ -10,7 +11,7 @@ import { fill } from '../strings/label.js'
 import { RoomSettings } from './room-settings.js'
 
 export function Room({ room, onLeave }: { room: RoomStatus; onLeave: () => void }) {
-  const { t } = useCard()
+  const { t, api } = useCard()
   const { roomId, main, encrypted, members, memberCount, state, detail, counters } = room
   const [open, setOpen] = useFold(roomId)
   const [leaving, setLeaving] = useState(false)
@@ -43,6 +44,16 @@ export function Room({ room, onLeave }: { room: RoomStatus; onLeave: () => void 
         {t.rooms.manage}
       </button>
       {faults.length > 0 && <p className="parley-error">{faults.join(' ')}</p>}
+      {room.unconfirmed && (
+        <div className="parley-below">
+          <div className="parley-line">
+            <p className="parley-hint parley-grow">{t.rooms.unconfirmed}</p>
+            <ActionButton label={`${t.rooms.confirm}: ${name}`} work={() => api('confirmRoom', { roomId })}>
+              {t.rooms.confirm}
+            </ActionButton>
+          </div>
+        </div>
+      )}
       {open && (
         <div className="parley-below">
           <div className="parley-line">

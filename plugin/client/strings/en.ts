@@ -350,6 +350,8 @@ export const en = {
     waiting: (count: number) => `${count} waiting`,
     manage: 'Manage',
     leave: 'Leave',
+    unconfirmed: 'An owner’s password alone could have made this unencrypted room, so they are a guest there.',
+    confirm: 'Confirm room',
     leaveNow: 'Leave the room',
     leaveWarning: 'The agent may need a new invitation to return. Its conversation stays in DSH.',
     reset: 'Reset',

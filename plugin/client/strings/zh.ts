@@ -374,6 +374,8 @@ export const zh: Strings = {
     waiting: (count) => `${count} 条等待中`,
     manage: '管理',
     leave: '离开',
+    unconfirmed: '仅凭所有者的密码就能创建这个未加密的房间，因此所有者在其中只算访客。',
+    confirm: '确认房间',
     leaveNow: '确认离开',
     leaveWarning: 'Agent 可能需要新的邀请才能回来。它的会话仍保留在 DSH 中。',
     reset: '重置',

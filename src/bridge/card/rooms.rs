@@ -74,6 +74,11 @@ impl Bridge {
         Ok(edits::with_entry(saved, &ids, Some(entry)))
     }
 
+    pub async fn confirm_room(&self, room_id: &str) -> Result<()> {
+        let id = address::room_id(room_id).ok_or(Detail::NotARoomAddress)?;
+        self.rooms().ok_or(Detail::ServerUnreachable)?.confirm(&id).await
+    }
+
     /// Has this machine serve the owners' rooms instead of the one that does.
     pub async fn take_over(&self) -> Result<()> {
         self.rooms().ok_or(Detail::ServerUnreachable)?.take_over().await

@@ -115,7 +115,7 @@ impl InRoom {
     }
 
     /// A homeserver can hold an answer back and deliver it later, so no code of an encrypted room is used twice.
-    async fn new_code(&self) -> Result<String> {
+    pub async fn new_code(&self) -> Result<String> {
         if !self.room.open.room.is_encrypted() {
             return Ok(open_requests::new_code(16));
         }

@@ -99,7 +99,7 @@ pub fn usage(name: &str) -> &'static str {
 /// How many lines of [`HELP`] are for guests, and how many for approvers.
 pub const FOR_GUESTS: usize = 2;
 pub const FOR_APPROVERS: usize = 6;
-pub const HELP: [&str; 14] = [
+pub const HELP: [&str; 15] = [
     "!help: this list",
     "!stop: stop the running turn",
     "!status: what the agent is doing",
@@ -111,6 +111,7 @@ pub const HELP: [&str; 14] = [
     "!use <workspace>: move to another workspace",
     "!sessions: list the workspace's conversations",
     "!resume <number>: continue one of them",
+    "!resume share: go back to the room's earlier conversation, and share it with all who are here",
     "!compact: shorten the conversation's history",
     "!name [name]: show or set the name by which peers and scripts reach it",
     "!model [name]: show or set the model",

@@ -1,5 +1,6 @@
 //! The commands that act at once.
 
+use super::answered::Answered;
 use super::command::{FOR_APPROVERS, FOR_GUESTS, HELP, Immediate};
 use super::in_room::InRoom;
 use super::stopping::stop_all;
@@ -14,11 +15,12 @@ impl InRoom {
         let (settings, busy) = (self.room.settings(), self.handoff().filter(Handoff::is_busy));
         let (is_owner, is_approver) = (settings.owners.contains(&record.sender), settings.is_approver(&record.sender));
         // Another's turn may have begun since the command was read.
-        let may_stop = (is_approver && record.rights.is_full())
+        let may_stop = is_owner
+            || (is_approver && record.rights.is_full())
             || self.running_turn().is_some_and(|asker| asker.user_id == record.sender);
         let text = match (command, busy.filter(|_| may_stop)) {
             (Immediate::Status, _) => self.status(rooms).await,
-            (Immediate::Peers, _) => self.list_peers(),
+            (Immediate::Peers, _) => self.list_peers().await,
             (Immediate::Help, _) => HELP[..if is_owner {
                 HELP.len()
             } else if is_approver {
@@ -47,6 +49,8 @@ impl InRoom {
                 if taken { "The agent reads that at its next step." } else { "DSH did not take that." }.to_owned()
             }
         };
-        self.tell(&text, Some(&record.event_id), record.thread.as_deref()).await;
+        let mut notice = self.notice(&text, Some(&record.event_id), record.thread.as_deref());
+        Answered { also: vec![record.event_id], ..Answered::default() }.mark(&mut notice.content);
+        self.send_notice(notice).await;
     }
 }

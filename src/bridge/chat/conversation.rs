@@ -1,6 +1,7 @@
 //! Gives a chat its conversation: made at the first trigger, and made anew when it can no longer be used.
 
 use super::in_room::InRoom;
+use crate::audience::{Audience, Place};
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::dsh::control::{ListedConversation, Listing, ModelChoice, NewConversation};
@@ -15,8 +16,6 @@ use crate::text;
 const ARCHIVED: &str = "The conversation was archived, so a new one starts here.";
 pub const DELETED: &str = "The conversation was deleted, so a new one starts here.";
 const MOVED: &str = "The workspace has changed, so the conversation has too.";
-const EXPOSED: &str =
-    "This room is no longer private, so a fresh conversation starts here. The earlier one stays in DSH.";
 
 /// The conversation that a chat is to have next.
 pub struct Switch {
@@ -24,7 +23,7 @@ pub struct Switch {
     pub workspace_id: String,
     /// Absent for a new one.
     pub existing: Option<SessionId>,
-    pub private: bool,
+    pub place: Place,
 }
 
 impl Switch {
@@ -34,7 +33,13 @@ impl Switch {
         let session_id = self.existing.unwrap_or_else(new_session_id);
         tables.set_session(self.chat, Some(&session_id))?;
         tables.change_chat(self.chat, |state| (state.new, state.made, state.pinned) = (new, new, true))?;
-        tables.own(self.chat, &session_id, &self.workspace_id, self.private).map(|()| true)
+        tables.own(self.chat, &session_id, &self.workspace_id, self.place)?;
+        tables.change_conversation(&session_id, |conversation| {
+            conversation.made |= new;
+            // Outside the main room, only an owner's `!resume` leads to one that was lent.
+            conversation.audience.lent &= self.place.main;
+        })?;
+        Ok(true)
     }
 }
 
@@ -54,9 +59,7 @@ impl InRoom {
     /// The conversation, with its tools and ready for a message. `None` while the main room waits for one.
     pub async fn conversation(&self) -> Result<Option<Handoff>> {
         let (context, workspace_id) = (&self.room.context, self.workspace_id()?);
-        if self.is_exposed() {
-            self.leave_private_conversation().await?;
-        }
+        self.leave_if_barred(self.place()).await?;
         if !self.is_main() {
             self.replace_if_unusable(&workspace_id).await?;
         }
@@ -65,6 +68,7 @@ impl InRoom {
             self.create(&session_id, &workspace_id).await?;
         }
         self.own().await?;
+        self.apply_permissions().await?;
         if let Some((provider, model)) = state.model {
             let choice = ModelChoice { session_id: session_id.to_string(), provider, model };
             // The model may have gone from DSH since it was chosen, which must not hold the chat up.
@@ -93,15 +97,18 @@ impl InRoom {
 
     /// Puts on record that the conversation has served this room, so that it never goes to another by itself.
     pub async fn own(&self) -> Result<()> {
-        let (stored, private) = (self.chat.stored(), self.room.profile().role.private);
+        let (stored, place) = (self.chat.stored(), self.place());
         let on_record =
-            stored.conversation.is_some_and(|known| known.workspace_id.is_some() && known.private >= private);
+            stored.conversation.is_some_and(|known| known.workspace_id.is_some() && known.audience.has_served(place));
         let Some(session_id) = stored.session_id.filter(|_| !on_record) else { return Ok(()) };
         let workspace_id = self.workspace_id()?;
         self.room
             .context
             .change_chat(&self.chat, Flush::Now, move |tables| {
-                tables.own(stored.id, &session_id, &workspace_id, private)
+                // We put our own on record as we make them.
+                let is_lent = tables.owner_of(session_id.as_str())?.is_none();
+                tables.own(stored.id, &session_id, &workspace_id, place)?;
+                tables.change_conversation(&session_id, |conversation| conversation.audience.lent |= is_lent)
             })
             .await
     }
@@ -133,20 +140,17 @@ impl InRoom {
     }
 
     pub fn fresh(&self, workspace_id: &str) -> Switch {
-        Switch {
-            chat: self.chat.id,
-            workspace_id: workspace_id.to_owned(),
-            existing: None,
-            private: self.room.profile().role.private,
-        }
+        Switch { chat: self.chat.id, workspace_id: workspace_id.to_owned(), existing: None, place: self.place() }
     }
 
     /// The chat's last conversation in a workspace, or else a new one.
     pub async fn return_to(&self, workspace_id: &str) -> Result<Switch> {
         let switch = self.fresh(workspace_id);
-        let (chat, workspace, private) = (switch.chat, switch.workspace_id.clone(), switch.private);
-        let last =
-            self.room.open.journal().read(move |tables| tables.last_conversation(chat, &workspace, private)).await?;
+        let (chat, workspace, place) = (switch.chat, switch.workspace_id.clone(), switch.place);
+        let all = self.room.open.journal().read(move |tables| tables.conversations_of(chat, &workspace)).await?;
+        // Even the main room does not go back by itself to what was said in private.
+        let fits = |audience: &Audience| audience.bar(place).is_none() && audience.private <= place.private;
+        let last = all.into_iter().find(|(_, audience)| fits(audience)).map(|(session_id, _)| session_id);
         let usable = self.listing(workspace_id, last.as_ref()).await? == Listing::Listed;
         Ok(Switch { existing: last.filter(|_| usable), ..switch })
     }
@@ -172,22 +176,5 @@ impl InRoom {
             permissions: settings.permissions.clone(),
         };
         self.room.context.control()?.create.call(conversation).await.map_err(dsh(Detail::ConversationNotCreated))
-    }
-
-    /// A guest could have the agent repeat what it was told in private, so the next trigger gets a new conversation.
-    pub async fn leave_private_conversation(&self) -> Result<()> {
-        let id = self.chat.id;
-        let leave = move |tables: Tables<'_>| {
-            let private = tables.chat(id)?.conversation.is_some_and(|conversation| conversation.private);
-            if private {
-                tables.set_session(id, None)?;
-                tables.remove_context(id, i64::MAX)?;
-            }
-            Ok(private)
-        };
-        // One notice speaks for the room's threads too.
-        let notices = self.chat.thread.is_none().then(|| self.notice(EXPOSED, None, None)).into_iter().collect();
-        self.commit_and_post(notices, leave).await?;
-        self.retract_envelope().await
     }
 }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use ruma::OwnedEventId;
+
+use super::answered::Answered;
 use super::conversation::DELETED;
 use super::envelope::{self, MAX_RECORDS};
 use super::in_room::InRoom;
@@ -35,6 +38,11 @@ impl InRoom {
         let (key, id, session_id) = (self.room.open.key, self.chat.id, handoff.session_id().clone());
         let (root, settings) = (self.thread_root().await?, self.room.settings());
         let journal = self.room.open.journal();
+        let is_blank = self.chat.memory().stored.conversation.as_ref().is_some_and(|it| it.audience.oldest.is_none());
+        let first = if is_blank { journal.read(move |tables| tables.first_record(id)).await? } else { None };
+        for record in first.iter().chain(&root) {
+            self.note_given(&record.event_id, record.time).await?;
+        }
         let launch = journal.commit(Flush::Later, move |tables| launch(tables, (key, id), session_id, root, &settings));
         let Some(flight) = launch.await? else { return Ok(Delivered { at_boundary: false, more: true }) };
         // From here on a redaction must take the envelope back.
@@ -44,8 +52,9 @@ impl InRoom {
 
         let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
         self.chat.memory().triggers = flight.triggers.clone();
+        let told = self.tell_of_deleted(&handoff).await;
         let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(id), flight.asker.clone()).await;
-        let (due, more) = self.conclude(flight, outcome).await;
+        let (due, more) = self.conclude(flight, outcome, told).await;
         match (due, outcome) {
             (Some(due), _) => self.reply(due, Some(ended)).await,
             (None, Outcome::Entered) => drop(ended.await),
@@ -61,15 +70,16 @@ impl InRoom {
         let handoff = self.room.context.handoff(&flight.session_id);
         self.chat.memory().offering = Some(handoff.clone());
         let entered = handoff.recall(&flight.id).await;
-        if let (Some(due), _) = self.conclude(flight, if entered { Outcome::Entered } else { Outcome::Retracted }).await
-        {
+        let outcome = if entered { Outcome::Entered } else { Outcome::Retracted };
+        if let (Some(due), _) = self.conclude(flight, outcome, Vec::new()).await {
             self.reply(due, None).await;
         }
     }
 
     /// Waits out a full or failing disk. Going on without the write could repeat or lose a message. The commit that
     /// forgets the triggers also stores the reply that they are owed, and this gives that, and whether more may wait.
-    async fn conclude(&self, flight: InFlight, outcome: Outcome) -> (Option<Due>, bool) {
+    /// `told` are the deleted messages that went with it.
+    async fn conclude(&self, flight: InFlight, outcome: Outcome, told: Vec<OwnedEventId>) -> (Option<Due>, bool) {
         let (key, id, settings) = (self.room.open.key, self.chat.id, self.room.settings());
         // DSH's flushed log already proves that it entered, and `recover` would ask it.
         let flush = if outcome == Outcome::Entered { Flush::Later } else { Flush::Now };
@@ -79,26 +89,31 @@ impl InRoom {
             _ => None,
         };
         let notice = notice.filter(|_| settings.reply != Reply::Tools);
-        let owed = notice
-            .map(|text| self.room.outbox.owe(self.notice(text, Some(&flight.event_id), flight.thread.as_deref())));
+        let owed = notice.map(|text| {
+            let mut notice = self.notice(text, Some(&flight.event_id), flight.thread.as_deref());
+            Answered::through(&flight.event_id).mark(&mut notice.content);
+            self.room.outbox.owe(notice)
+        });
         let follows = outcome == Outcome::Entered && settings.follows_turns();
         let flight = Arc::new(flight);
         let commit = || async {
-            let (flight, owed) = (flight.clone(), owed.clone());
+            let (flight, owed, told) = (flight.clone(), owed.clone(), told.clone());
             let is_unused = |state: &ChatState| state.new || state.model.is_some();
-            let changes_chat = outcome == Outcome::Entered && is_unused(&self.chat.memory().stored.state);
+            let changes_chat =
+                outcome == Outcome::Entered && (!told.is_empty() || is_unused(&self.chat.memory().stored.state));
             let change = move |tables: Tables<'_>| {
                 if changes_chat && tables.has_session(id, &flight.session_id)? {
                     tables.change_chat(id, |state| (state.new, state.model) = (false, None))?;
+                    tables.change_conversation(&flight.session_id, |it| it.deleted.retain(|id| !told.contains(id)))?;
                 }
                 owed.iter().try_for_each(|send| tables.store_send(key, send))?;
-                let waiting = conclude(tables, key, id, &flight, outcome)?;
-                if !follows {
+                // If it is no longer in flight, the room has shown us its answer.
+                let (was_in_flight, waiting) = (conclude(tables, key, id, &flight, outcome)?, tables.waiting(key)?);
+                if !(follows && was_in_flight) {
                     return Ok((waiting, None));
                 }
                 let InFlight { id: message_id, session_id, event_id, thread, .. } = Arc::unwrap_or_clone(flight);
-                let private = tables.is_private(&session_id)?;
-                let due = Due { message_id, session_id, event_id, thread, private, progress: None };
+                let due = Due { message_id, session_id, event_id, thread, progress: None };
                 tables.owe_reply(id, &due).map(|()| (waiting, Some(due)))
             };
             match changes_chat {
@@ -143,11 +158,16 @@ impl InRoom {
     async fn thread_root(&self) -> Result<Option<Record>> {
         let Some(root) = self.chat.thread.as_ref().filter(|_| self.chat.stored().state.new) else { return Ok(None) };
         let (open, settings) = (&self.room.open, self.room.settings());
-        let Some(raw) = open.client().api.event(&open.room.id, root).await? else { return Ok(None) };
-        let event = open.client().open(&open.room, &raw).await?.filter(|event| self.room.shows(&event.sender));
-        let Some(event) = event else { return Ok(None) };
-        let hidden = open.hides(&event).await;
-        let owner = settings.owners.contains(&event.sender) && open.client().doubt(&open.room, &event).await?.is_none();
+        // The request must not wait for a root that the server cannot show.
+        let Ok(Some(raw)) = self.room.quotes.fetch(open, root).await else { return Ok(None) };
+        let event = open.client().open(&open.room, &raw).await.ok().flatten();
+        let Some(event) = event.filter(|event| self.room.shows(&event.sender)) else { return Ok(None) };
+        let mut hidden = open.hides(&event).await;
+        for guest in self.next_guests().await? {
+            hidden |= !self.room.may_read(&guest, &event.id, event.time).await;
+        }
+        let is_owner = settings.owners.contains(&event.sender) && !self.room.is_unconfirmed(event.sender.as_str());
+        let owner = is_owner && open.client().doubt(&open.room, &event).await?.is_none();
         Ok(settings
             .message(&event)
             .filter(|_| !hidden)
@@ -201,7 +221,9 @@ pub fn launch(
     settings: &RoomSettings,
 ) -> crate::journal::error::Result<Option<InFlight>> {
     let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
-    let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger) else { return Ok(None) };
+    let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger && !last.record.expired) else {
+        return Ok(None);
+    };
     if !tables.has_session(chat, &session_id)? {
         return Ok(None);
     }
@@ -230,24 +252,24 @@ pub fn launch(
         event_id: last.record.event_id.clone(),
         thread: last.record.thread.clone(),
     };
+    flight.asker.iter().try_for_each(|asker| tables.note_guest(&flight.session_id, asker))?;
     Ok(tables.launch(chat, &flight)?.then_some(flight))
 }
 
-/// Notes what became of an envelope, and gives the count of what still waits in the room.
+/// Notes what became of an envelope, and tells whether it was still in flight.
 fn conclude(
     tables: Tables<'_>,
     room: RoomKey,
     chat: ChatId,
     flight: &InFlight,
     outcome: Outcome,
-) -> crate::journal::error::Result<usize> {
+) -> crate::journal::error::Result<bool> {
     match outcome {
-        Outcome::Entered | Outcome::Removed => tables.settle(chat, flight)?,
+        Outcome::Entered | Outcome::Removed => tables.settle(chat, flight),
         Outcome::Refused => {
             tables.set_aside(room, "DSH refused it three times", &flight.text)?;
-            tables.settle(chat, flight)?;
+            tables.settle(chat, flight)
         }
-        Outcome::Gone | Outcome::Retracted => tables.release(chat)?,
+        Outcome::Gone | Outcome::Retracted => tables.release(chat),
     }
-    tables.waiting(room)
 }

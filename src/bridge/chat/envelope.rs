@@ -68,8 +68,8 @@ pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Wa
         return waiting;
     }
     // A guest answers for their own turn, so two guests share none.
-    let key = |Record { thread, owner, rights, sender, .. }: &Record| {
-        (thread.clone(), *owner, *rights, (!rights.is_full()).then(|| sender.clone()))
+    let key = |Record { thread, owner, rights, sender, expired, .. }: &Record| {
+        (thread.clone(), *expired, *owner, *rights, (!rights.is_full()).then(|| sender.clone()))
     };
     let first = waiting.first().map(|first| (Kind::Trigger, key(&first.record)));
     let alike = waiting.iter().take_while(|next| Some((next.kind, key(&next.record))) == first);

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::registry::Chat;
+use crate::audience::Place;
 use crate::bridge::error::Result;
 use crate::bridge::outbox::queue::{Draft, PATIENCE};
 use crate::bridge::room::served::ServedRoom;
@@ -61,10 +62,13 @@ impl InRoom {
         self.room.profile().role.private
     }
 
-    /// Whether its conversation holds what was said in private, and the room is private no longer.
+    pub fn place(&self) -> Place {
+        Place { main: self.is_main(), private: self.is_private(), encrypted: self.room.open.room.is_encrypted() }
+    }
+
+    /// Whether it still has a conversation that must no longer be heard here.
     pub fn is_exposed(&self) -> bool {
-        self.room.profile().role.is_shared()
-            && self.chat.stored().conversation.is_some_and(|conversation| conversation.private)
+        self.chat.bar(self.place()).is_some()
     }
 
     /// What has no relation yet goes to the chat's thread, if it is one.
@@ -85,9 +89,11 @@ impl InRoom {
 
     /// Sends a notice that is about the present, and so is not kept over a restart.
     pub async fn tell(&self, text: &str, reply_to: Option<&EventId>, thread: Option<&EventId>) {
-        if let Err(error) =
-            self.room.outbox.send(self.notice(text, reply_to, thread), PATIENCE, &CancellationToken::new()).await
-        {
+        self.send_notice(self.notice(text, reply_to, thread)).await
+    }
+
+    pub async fn send_notice(&self, notice: Draft) {
+        if let Err(error) = self.room.outbox.send(notice, PATIENCE, &CancellationToken::new()).await {
             tracing::warn!("a notice was not sent to the room: {error}");
         }
     }

@@ -34,19 +34,11 @@ pub fn adopt(chat: &Arc<Chat>, handoff: &Handoff, private: bool) {
     };
     let Some((asker, lowest, message_id)) = handoff.turn(adopted).flatten() else { return };
     let (session_id, event_id, thread) = (asker.session_id.clone(), asker.event_id.clone(), asker.thread.clone());
-    let lower = lowest.filter(|lowest| lowest.rights < asker.rights);
-    let asker = lower.map_or(asker.clone(), |Asker { rights, user_id, label, .. }| Asker {
-        rights,
-        user_id,
-        label,
-        owner: false,
-        ..asker
-    });
+    let asker = lowest.into_iter().fold(asker, Asker::limited_to);
     handoff.change_turn(|turn| {
         (turn.origin, turn.asker, turn.continues) = (Some(Origin::Chat(chat.id)), Some(asker), Candidates::default())
     });
-    let private = stored.conversation.is_some_and(|known| known.private);
-    let due = Due { message_id, session_id, event_id, thread, private, progress: None };
+    let due = Due { message_id, session_id, event_id, thread, progress: None };
     chat.memory().later.push((due, handoff.turn_end()));
 }
 

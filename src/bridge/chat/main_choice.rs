@@ -148,18 +148,24 @@ async fn candidates(context: &Context, chat: &Chat, ids: Vec<String>) -> Result<
     };
     let mut candidates = Vec::new();
     for facts in inspect_all(context, free(ids).await?).await? {
-        let mut ancestors = Vec::from_iter(facts.parent.clone());
-        while ancestors.len() < MAX_FORK_DEPTH
-            && let Some(last) = ancestors.last()
-            && let Some(parent) = inspect(context, last).await?.and_then(|facts| facts.parent)
-        {
-            ancestors.push(parent);
-        }
+        let ancestors = ancestors(context, &facts).await?;
         if ancestors.is_empty() || ancestors.len() == free(ancestors).await?.len() {
             candidates.push(facts);
         }
     }
     Ok(candidates)
+}
+
+/// The conversations that one was forked from.
+pub async fn ancestors(context: &Context, facts: &SessionFacts) -> Result<Vec<String>> {
+    let mut ancestors = Vec::from_iter(facts.parent.clone());
+    while ancestors.len() < MAX_FORK_DEPTH
+        && let Some(last) = ancestors.last()
+        && let Some(parent) = inspect(context, last).await?.and_then(|facts| facts.parent)
+    {
+        ancestors.push(parent);
+    }
+    Ok(ancestors)
 }
 
 /// Why the bound conversation can no longer be the room's, if that is so. A failed read proves nothing.

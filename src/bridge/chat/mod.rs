@@ -1,18 +1,23 @@
 //! One chat: its task hands what waits to the conversation, and tells the room what came of it.
 
+pub mod answered;
 pub mod approvals;
+pub mod audience;
 pub mod binding;
 pub mod command;
 pub mod commands;
 pub mod conversation;
+pub mod deleted;
 pub mod delivery;
 pub mod envelope;
 pub mod in_room;
 pub mod later;
 pub mod main_choice;
 pub mod main_hints;
+pub mod missed;
 pub mod open_requests;
 pub mod outcome;
+pub mod permissions;
 pub mod progress;
 pub mod prompt;
 pub mod registry;
@@ -26,4 +31,5 @@ pub mod steering;
 pub mod stopping;
 pub mod task;
 pub mod typing;
+pub mod unverified;
 pub mod waiting;

@@ -50,7 +50,7 @@ impl InRoom {
                 break finished.unwrap_or(false);
             }
             let role = self.room.profile().role;
-            let may_show = self.room.settings().streams() && !(due.private && role.is_shared());
+            let may_show = self.room.settings().streams() && self.may_hear(&due.session_id).await.unwrap_or(false);
             let text = handoff.turn(|turn| describe(turn, role.private)).filter(|text| may_show && *text != shown);
             if let Some(text) = text.filter(|_| client.scheduler.take_spare())
                 && let Some(event_id) = self.show(&text, notice.as_deref(), &due).await

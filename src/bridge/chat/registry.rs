@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use ruma::{OwnedEventId, OwnedRoomId, RoomId};
 use tokio::sync::oneshot;
 
+use super::answered::MAX_ALSO;
+use crate::audience::{Bar, Place};
 use crate::bridge::config::room::RoomSettings;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::fault::Fault;
@@ -43,6 +45,8 @@ pub struct Memory {
     pub listed: Vec<SessionId>,
     /// The messages of the turn that its task is following.
     pub triggers: Vec<OwnedEventId>,
+    /// The answers and commands that have been acted on since the last outcome.
+    pub acted_on: Vec<OwnedEventId>,
     /// Later turns that no task has taken up yet, each with what tells of its end.
     pub later: Vec<(Due, oneshot::Receiver<Turn>)>,
     /// How many of its messages are shown as waiting.
@@ -68,6 +72,21 @@ impl Chat {
 
     pub fn is_asked_by(&self, asker: &Asker) -> bool {
         asker.chat == self.id && self.memory().stored.session_id.as_ref() == Some(&asker.session_id)
+    }
+
+    /// Why its conversation must not be heard in `place`. One that is not on record is the main room's choice.
+    pub fn bar(&self, place: Place) -> Option<Bar> {
+        let StoredChat { session_id, conversation, .. } = &self.memory().stored;
+        match conversation {
+            Some(known) => known.audience.bar(place),
+            None => (session_id.is_some() && !place.main).then_some(Bar::Lent),
+        }
+    }
+
+    pub fn note_acted_on(&self, event_id: OwnedEventId) {
+        let acted_on = &mut self.memory().acted_on;
+        acted_on.insert(0, event_id);
+        acted_on.truncate(MAX_ALSO);
     }
 
     pub fn detail(&self) -> Option<Detail> {
@@ -104,6 +123,7 @@ impl Registry {
                 listed: Vec::new(),
                 told: None,
                 triggers: Vec::new(),
+                acted_on: Vec::new(),
                 later: Vec::new(),
                 shown_waiting: 0,
             };

@@ -6,9 +6,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
+use super::answered::Answered;
 use super::in_room::InRoom;
 use super::outcome::{self, Outcome};
 use super::typing::Typing;
+use crate::backoff::Backoff;
 use crate::bridge::config::room::Reply;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::outbox::queue::Draft;
@@ -28,6 +30,8 @@ const OPENING_BYTES: usize = 3000;
 /// A shutdown looks like a stop on some DSH releases, until it has ended this task too.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 const EXPOSED: &str = "The agent's answer is not posted, because this room is no longer private. It is in DSH.";
+const NOT_MAIN: &str = "The agent's answer is not posted, because this is no longer the main room. It is in DSH.";
+const UPLOAD_ATTEMPTS: usize = 3;
 
 impl InRoom {
     /// `ended` gives the turn if we saw it begin. Otherwise DSH's log does.
@@ -101,22 +105,33 @@ impl InRoom {
         let reply_to =
             Some(&*due.event_id).filter(|_| due.thread.is_some() || (!role.direct && self.room.settings().answers()));
         let relation = reply_to.map(|event_id| compose::reply(event_id, due.thread.as_deref()));
-        let drafts = match outcome {
+        let also = self.chat.memory().acted_on.clone();
+        let answered = Answered { turn: Some(due.message_id.clone()), also, ..Answered::through(&due.event_id) };
+        let mut drafts = match outcome {
             Outcome::Silence => Vec::new(),
             Outcome::Notice(text) => vec![self.notice(text, reply_to, due.thread.as_deref())],
-            Outcome::Answer(_) if due.private && role.is_shared() => {
-                vec![self.notice(EXPOSED, reply_to, due.thread.as_deref())]
+            Outcome::Answer(_) if !self.may_hear(&due.session_id).await? => {
+                let is_lent = self.audience_of(&due.session_id).await?.is_none_or(|audience| audience.lent);
+                vec![self.notice(if is_lent { NOT_MAIN } else { EXPOSED }, reply_to, due.thread.as_deref())]
             }
-            Outcome::Answer(text) => self.answer(text, relation).await?,
+            Outcome::Answer(text) => self.answer_beside(text, relation, &json!(answered)).await?,
         };
+        drafts.first_mut().into_iter().for_each(|first| answered.mark(&mut first.content));
         let (id, message_id) = (self.chat.id, due.message_id.clone());
-        self.commit_and_post(drafts, move |tables| tables.clear_reply(id, &message_id)).await
+        self.commit_and_post(drafts, move |tables| tables.clear_reply(id, &message_id)).await?;
+        self.chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
+        Ok(())
     }
 
     /// Up to three messages, or else the opening and the whole as a file.
     pub async fn answer(&self, text: &str, relation: Option<Value>) -> Result<Vec<Draft>> {
+        self.answer_beside(text, relation, &Value::Null).await
+    }
+
+    /// Each message leaves room for `mark`, which an encrypted event has twice.
+    async fn answer_beside(&self, text: &str, relation: Option<Value>, mark: &Value) -> Result<Vec<Draft>> {
         let (markdown, open) = (self.room.settings().markdown, &self.room.open);
-        let fits_event = |content: &Value| self.room.outbox.check_size(&json!([content, relation])).is_ok();
+        let fits_event = |content: &Value| self.room.outbox.check_size(&json!([content, relation, mark, mark])).is_ok();
         let draft = |part: &String| {
             let mut content = compose::text(part, markdown, fits_event);
             content["m.mentions"] = json!({});
@@ -129,12 +144,18 @@ impl InRoom {
         }
         let opening = split::opening(text, OPENING_BYTES);
         let file = json!({"msgtype": "m.file", "body": "The whole answer", "filename": "answer.md", "m.mentions": {}});
-        let file = match open.client().attach(&open.room, file, "text/markdown", text.as_bytes().to_vec()).await {
-            // A server that takes no file still gets every word.
-            Err(error) if error.is_refusal() => {
-                return Ok(drafts(split::parts(text, usize::MAX, fits).unwrap_or_else(|| split::pieces(text))));
+        let (mut backoff, mut attempts) = (Backoff::up_to(2), 1);
+        let file = loop {
+            match open.client().attach(&open.room, file.clone(), "text/markdown", text.as_bytes().to_vec()).await {
+                Ok(file) => break file,
+                Err(error) if !open.client().link().is_up() => return Err(error.into()),
+                Err(error) if error.is_passing() && attempts < UPLOAD_ATTEMPTS => backoff.pause().await,
+                // A server that takes no file still gets every word.
+                Err(_) => {
+                    return Ok(drafts(split::parts(text, usize::MAX, fits).unwrap_or_else(|| split::pieces(text))));
+                }
             }
-            attached => attached?,
+            attempts += 1;
         };
         Ok(drafts(vec![opening]).into_iter().chain([self.draft(MESSAGE, file, relation.clone())]).collect())
     }

@@ -1,12 +1,17 @@
 //! What `!status` and `!peers` say. Arguments, titles, paths and other rooms' work are only for a private room.
 
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::in_room::InRoom;
 use super::progress::current_step;
+use crate::audience::Place;
 use crate::bridge::rooms::state::Rooms;
 use crate::dsh::handoff::Handoff;
+use crate::dsh::peers::{PeerFacts, Peers};
 use crate::dsh::turn::Turn;
+use crate::ids::SessionId;
 use crate::support::now;
 use crate::text;
 
@@ -59,6 +64,7 @@ impl InRoom {
         lines.extend(listed("Working for it:", workers.collect()));
         if private {
             lines.extend(self.whereabouts().await);
+            let encrypted = self.place().encrypted;
             let others = rooms
                 .context
                 .chats
@@ -68,7 +74,7 @@ impl InRoom {
                 .filter_map(|chat| rooms.in_room(chat));
             lines.extend(listed(
                 "Elsewhere:",
-                others.filter_map(|other| other.summary(waiting.get(&other.chat.id).copied())).collect(),
+                others.filter_map(|other| other.summary(waiting.get(&other.chat.id).copied(), encrypted)).collect(),
             ));
         }
         lines.join("\n")
@@ -92,16 +98,18 @@ impl InRoom {
         lines
     }
 
-    /// One line, if anything runs or waits here.
-    fn summary(&self, waiting: Option<usize>) -> Option<String> {
-        let turn = self
-            .busy_turn()
-            .map(|turn| format!("{}, for {}", current_step(&turn, true), elapsed(&turn).unwrap_or("a while".into())));
+    /// One line, if anything runs or waits here, for a room that is `encrypted` or not.
+    fn summary(&self, waiting: Option<usize>, encrypted: bool) -> Option<String> {
+        let has_details = encrypted || !self.place().encrypted;
+        let step = |turn: &Turn| if has_details { current_step(turn, true) } else { "Working".to_owned() };
+        let turn =
+            self.busy_turn().map(|turn| format!("{}, for {}", step(&turn), elapsed(&turn).unwrap_or("a while".into())));
         let workers = self
             .workers()
             .into_iter()
             .filter(|worker| worker.is_delegate())
-            .map(|worker| format!("{} is working", worker.name));
+            .map(|worker| if has_details { worker.name } else { "a worker".to_owned() })
+            .map(|name| format!("{name} is working"));
         let facts: Vec<String> =
             turn.into_iter().chain(workers).chain(waiting.map(|count| format!("{count} waiting"))).collect();
 
@@ -115,7 +123,22 @@ impl InRoom {
         })
     }
 
-    pub fn list_peers(&self) -> String {
+    /// Whether a peer's title and folder may be shown here. Another machine tells us of its peers in an encrypted room.
+    async fn shows_details(&self) -> impl Fn(&PeerFacts) -> bool {
+        let (Place { private, encrypted, .. }, peers) = (self.place(), self.room.context.conversations.peers());
+        let sessions = self.room.open.journal().read(|tables| tables.encrypted_conversations()).await.ok();
+        let references =
+            |(ids, peers): (Vec<SessionId>, Arc<dyn Peers>)| ids.iter().map(|id| peers.reference_of(id)).collect();
+        let hidden: Option<HashSet<String>> = sessions.zip(peers).map(references);
+        move |peer| {
+            let is_plain =
+                !peer.name.contains('@') && hidden.as_ref().is_some_and(|all| !all.contains(&peer.reference));
+            private && (encrypted || is_plain)
+        }
+    }
+
+    pub async fn list_peers(&self) -> String {
+        let shows_details = self.shows_details().await;
         let (chats, private) = (self.siblings(), self.is_private());
         let (work, workers): (Vec<_>, Vec<_>) =
             (chats.iter().flat_map(InRoom::work).collect(), chats.iter().flat_map(InRoom::workers).collect());
@@ -131,7 +154,7 @@ impl InRoom {
             let title = peer.title.as_ref().map(|title| format!(", “{title}”"));
             let room = peer.room.as_ref().map(|room| format!(", serving {room}"));
             let place = [Some(format!(", in {}", text::line(&peer.cwd, 200))), title, room];
-            let folder: String = place.into_iter().flatten().filter(|_| private).collect();
+            let folder: String = place.into_iter().flatten().filter(|_| shows_details(&peer)).collect();
             let works_here = workers.iter().any(|worker| worker.is_delegate() && worker.name == peer.name);
             let list =
                 if works_here || work.iter().any(|work| work.name == peer.reference) { &mut ours } else { &mut others };

@@ -2,12 +2,15 @@
 //! repeats nor loses one.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::time::Duration;
 
+use super::answered::Answered;
 use super::command::{self, Command, Ordered};
 use super::conversation::Switch;
 use super::in_room::InRoom;
 use super::main_choice;
+use crate::audience::{Oldest, Place};
 use crate::bridge::error::{BridgeError, Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::dsh::control::{Listing, Model, ModelChoice, WorkspaceFacts};
@@ -30,6 +33,8 @@ struct Done {
     switch: Option<Switch>,
     moved: Option<Moved>,
     model: Option<Model>,
+    /// The room's present members may hear the conversation that `switch` leads to.
+    shared: bool,
 }
 
 fn say(text: impl Into<String>) -> Result<Done> {
@@ -45,7 +50,7 @@ impl InRoom {
             Some(Command::Ordered(command)) => self.run_command(command).await,
             _ => say("That is no command."),
         };
-        let Done { text, switch, moved, model } = match done {
+        let Done { text, switch, moved, model, shared } = match done {
             Err(error @ BridgeError::Journal(_)) => return Err(error),
             Err(error) => {
                 tracing::warn!("a command failed in {}: {error:?}", self.room.open.room.id);
@@ -54,10 +59,15 @@ impl InRoom {
             Ok(done) => done,
         };
         let (id, chosen_in) = (self.chat.id, switch.as_ref().map(|switch| switch.workspace_id.clone()));
-        let notice = self.notice(&text, Some(&record.event_id), record.thread.as_deref());
+        let mut notice = self.notice(&text, Some(&record.event_id), record.thread.as_deref());
+        Answered::through(&record.event_id).mark(&mut notice.content);
         self.commit_and_post(vec![notice], move |tables| {
             if let Some(switch) = switch {
                 tables.remove_context(id, position)?;
+                if let Some(session_id) = switch.existing.as_ref().filter(|_| shared) {
+                    let oldest = Some(Oldest { event_id: Some(record.event_id), time: record.time });
+                    tables.change_conversation(session_id, |conversation| conversation.audience.oldest = oldest)?;
+                }
                 switch.apply(tables)?;
             }
             tables.change_chat(id, |state| {
@@ -83,6 +93,7 @@ impl InRoom {
                 Ok(Done { switch: Some(self.fresh(&workspace_id)), ..say("Started a fresh conversation.")? })
             }
             Ordered::Use(name) => self.use_workspace(&name).await,
+            Ordered::Resume(word) if word.eq_ignore_ascii_case("share") => self.share_earlier().await,
             Ordered::Sessions | Ordered::Resume(_) if !self.room.profile().role.private => say(PRIVATE_ONLY),
             Ordered::Sessions => self.list_sessions().await,
             Ordered::Resume(number) => self.resume(&number).await,
@@ -137,11 +148,48 @@ impl InRoom {
         Ok(Done { switch: Some(switch), moved, ..say(format!("Now working in {place}, {how}."))? })
     }
 
+    /// An unencrypted room is not offered what an encrypted one was told, which a fork holds too.
+    async fn resumable(&self, ids: Vec<String>) -> Result<Vec<SessionFacts>> {
+        let all = main_choice::inspect_all(&self.room.context, ids).await?;
+        if self.place().encrypted {
+            return Ok(all);
+        }
+        let encrypted = self.room.open.journal().read(|tables| tables.encrypted_conversations()).await?;
+        let (encrypted, mut kept): (HashSet<String>, _) = (encrypted.into_iter().map(|id| id.0).collect(), Vec::new());
+        for facts in all {
+            let ancestors = main_choice::ancestors(&self.room.context, &facts).await?;
+            if !ancestors.iter().chain([&facts.session_id]).any(|id| encrypted.contains(id)) {
+                kept.push(facts);
+            }
+        }
+        Ok(kept)
+    }
+
+    async fn share_earlier(&self) -> Result<Done> {
+        let (id, workspace_id, current) = (self.chat.id, self.workspace_id()?, self.chat.stored().session_id);
+        let workspace = workspace_id.clone();
+        let all = self.room.open.journal().read(move |tables| tables.conversations_of(id, &workspace)).await?;
+        let Some((earlier, audience)) = all.into_iter().find(|(earlier, _)| Some(earlier) != current.as_ref()) else {
+            return say("There is no earlier conversation here.");
+        };
+        if audience.bar(Place { main: false, ..self.place() }).is_some() {
+            return say("The earlier conversation is a private one, so it cannot be shared here.");
+        }
+        if self.listing(&workspace_id, Some(&earlier)).await? != Listing::Listed {
+            return say("The earlier conversation was archived or deleted.");
+        }
+        Ok(Done {
+            switch: Some(Switch { existing: Some(earlier), ..self.fresh(&workspace_id) }),
+            shared: true,
+            ..say("Back in the earlier conversation. Everyone who is here now can ask about all of it.")?
+        })
+    }
+
     async fn list_sessions(&self) -> Result<Done> {
         let (context, current) = (&self.room.context, self.session_id());
         let mut ids = main_choice::listed(context, &self.workspace_id()?).await?;
         ids.retain(|id| context.chats.of_session(id).is_none_or(|chat| chat.id == self.chat.id));
-        let mut sessions = main_choice::inspect_all(context, ids).await?;
+        let mut sessions = self.resumable(ids).await?;
         sessions.retain(SessionFacts::is_eligible);
         sessions.sort_by_key(|facts| Reverse(facts.last_event_at.unwrap_or_default() as Millis));
         let older = sessions.len().saturating_sub(MAX_LISTED);
@@ -176,8 +224,7 @@ impl InRoom {
         let (context, workspace_id) = (&self.room.context, self.workspace_id()?);
         let taken = context.chats.of_session(chosen.as_str()).is_some_and(|chat| chat.id != self.chat.id);
         let usable = !taken && self.listing(&workspace_id, Some(&chosen)).await? == Listing::Listed;
-        let Some(facts) = main_choice::inspect_all(context, vec![chosen.to_string()]).await?.pop().filter(|_| usable)
-        else {
+        let Some(facts) = self.resumable(vec![chosen.to_string()]).await?.pop().filter(|_| usable) else {
             return say("That conversation can no longer be resumed here. Send !sessions again.");
         };
         Ok(Done {

@@ -1,8 +1,10 @@
 //! `!stop <name>` and `!stop all`, which reach past the chat's own turn.
 
+use super::answered::Answered;
 use super::in_room::InRoom;
 use crate::bridge::error::Result;
 use crate::bridge::host::Jobs;
+use crate::bridge::room::served::MAX_WAITING;
 use crate::bridge::rooms::state::Rooms;
 use crate::dsh::peers::StopRequest;
 use crate::dsh::workers::Worker;
@@ -64,11 +66,11 @@ impl InRoom {
     async fn stop_everything(&self, has_waiting: bool) -> Result<usize> {
         let (context, id) = (&self.room.context, self.chat.id);
         if has_waiting {
-            self.commit_and_post(
-                vec![self.notice(DROPPED, None, None)],
-                move |tables| Ok(tables.drop_waiting(id)? > 0),
-            )
-            .await?;
+            let (key, mut notice) = (self.room.open.key, self.notice(DROPPED, None, None));
+            let waiting =
+                self.room.open.journal().read(move |tables| tables.next_waiting(key, id, MAX_WAITING)).await?;
+            waiting.last().inspect(|last| Answered::through(&last.record.event_id).mark(&mut notice.content));
+            self.commit_and_post(vec![notice], move |tables| Ok(tables.drop_waiting(id)? > 0)).await?;
             self.retract_envelope().await?;
             self.room.count_waiting().await?;
         }

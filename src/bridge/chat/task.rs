@@ -10,6 +10,7 @@ use super::main_choice;
 use crate::backoff::Backoff;
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::status::codes::Detail;
+use crate::dsh::handoff::Handoff;
 use crate::journal::record::Kind;
 use crate::matrix::room::state::Membership;
 use crate::support::{lock, survive};
@@ -74,7 +75,7 @@ impl InRoom {
         let chosen = if self.is_main() { self.keep_main_conversation().await } else { Ok(()) };
         let (key, id) = (self.room.open.key, self.chat.id);
         let journal = self.room.open.journal();
-        let mut command = None;
+        let mut next = None;
         if !trigger_is_next {
             match journal
                 .read(move |tables| Ok((tables.in_flight(id)?, tables.next_waiting(key, id, 1)?.pop())))
@@ -84,14 +85,19 @@ impl InRoom {
                     self.recover(flight).await;
                     return Ok(true);
                 }
-                (None, Some(next)) => command = Some(next).filter(|next| next.kind == Kind::Command),
                 (None, None) => return chosen.map(|()| self.recovered()).map(|()| false),
+                (None, waiting) => next = waiting,
             }
         }
-        // Without the room the agent could read the message and not answer it.
-        self.room.open.until_ready().await;
-        if let Some(command) = command {
-            return self.obey(command).await.map(|()| true);
+        // Without the room the agent could read the message and not answer it. What is read meanwhile may settle it.
+        if !self.room.open.is_ready() {
+            self.room.open.until_ready().await;
+            return Ok(true);
+        }
+        match next {
+            Some(next) if next.record.expired => return self.pass_over_missed().await.map(|()| true),
+            Some(next) if next.kind == Kind::Command => return self.obey(next).await.map(|()| true),
+            _ => {}
         }
         if let Some(handoff) = self.handoff().filter(|handoff| handoff.is_busy() && !was_at_boundary) {
             handoff.free().await;
@@ -99,7 +105,7 @@ impl InRoom {
             return Ok(true);
         }
         let conversation = match chosen {
-            Ok(()) => self.conversation().await,
+            Ok(()) => self.conversation_for_next_turn().await,
             Err(error) => Err(error),
         };
         if let Ok(Some(handoff)) = conversation {
@@ -117,6 +123,12 @@ impl InRoom {
             self.explain_wait(conversation.as_ref().err().map(BridgeError::detail), &next.record);
         }
         conversation.map(|_| false)
+    }
+
+    async fn conversation_for_next_turn(&self) -> Result<Option<Handoff>> {
+        self.leave_if_barred(self.place()).await?;
+        self.admit_guests().await?;
+        self.conversation().await
     }
 
     async fn keep_main_conversation(&self) -> Result<()> {
@@ -142,6 +154,9 @@ impl InRoom {
             }
             Some(Detail::WorkspaceNotFound) => {
                 "This room's workspace no longer exists. Choose another on the Parley card in DSH, or as an owner send !use and its name."
+            }
+            Some(Detail::ConversationNotCreated) if !self.chat.stored().state.new => {
+                "DSH did not apply this room's permissions. Check them in the Parley settings."
             }
             Some(Detail::ConversationNotCreated) => {
                 "DSH did not create a conversation for this room. Check its preset and permissions in the Parley settings."

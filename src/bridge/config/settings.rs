@@ -60,14 +60,6 @@ pub struct Role {
     pub direct: bool,
 }
 
-impl Role {
-    /// A conversation that has served a private room must not be heard here. The main room is exempt, since a person
-    /// has chosen its conversation.
-    pub fn is_shared(self) -> bool {
-        !self.main && !self.private
-    }
-}
-
 impl Settings {
     pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
         let (raw, mut warnings) = warnings::read_unknown_keys(raw, &defaults());

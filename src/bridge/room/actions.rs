@@ -15,7 +15,6 @@ use ruma::OwnedEventId;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-const UNPROVEN: &str = "That does not count: it must come from a session that you have verified, under the identity that the bridge knows.";
 const QUEUED: &str = "That will be done once the agent has finished with the messages before it.";
 
 #[derive(Default)]
@@ -30,6 +29,9 @@ pub struct Actions {
 
 impl Actions {
     pub fn explain_wait(&mut self, gatherer: &Gatherer<'_>, chat: &InRoom, kind: Kind, record: &Record) {
+        if record.expired {
+            return;
+        }
         if kind == Kind::Command && chat.running_turn().is_some() {
             self.jobs.push((chat.clone(), record.clone(), hint(QUEUED)));
         }
@@ -76,6 +78,17 @@ fn act(rooms: Arc<Rooms>, chat: InRoom, record: Record, decision: Decision) {
     {
         return;
     }
+    if let Decision::Unverified { doubt, addressed } = decision {
+        let about = format!("{} {doubt:?}", record.sender);
+        let may_tell =
+            (limits.admit(Limit::Remedy, &about, None) || addressed) && limits.admit(Limit::RemedyAgain, &about, None);
+        if !may_tell {
+            return;
+        }
+    }
+    if matches!(decision, Decision::Answer { .. } | Decision::Immediate(_)) {
+        chat.chat.note_acted_on(record.event_id.clone());
+    }
     room.spawn(async move {
         let (text, instead) = match decision {
             Decision::Immediate(command) => return chat.obey_now(&rooms, command, record).await,
@@ -84,7 +97,11 @@ fn act(rooms: Arc<Rooms>, chat: InRoom, record: Record, decision: Decision) {
             }
             Decision::Hint { text, instead } => (text, instead),
             Decision::Notice(text) => (text.to_owned(), None),
-            _ => (UNPROVEN.to_owned(), None),
+            Decision::Unverified { doubt, .. } => {
+                return chat.give_remedy(doubt, &record.event_id, record.thread.as_deref()).await;
+            }
+            Decision::Confirm(room_id, is_yes) => (rooms.settle_confirmation(room_id, is_yes).await.to_owned(), None),
+            _ => (chat.why_unproven().to_owned(), None),
         };
         chat.tell(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref()).await;
     });

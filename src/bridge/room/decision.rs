@@ -3,8 +3,9 @@
 use super::facts::{Decision, Facts, hint};
 use super::{addressing, answers};
 use crate::bridge::chat::command::{self, Command, Immediate};
-use crate::bridge::config::room::RoomSettings;
+use crate::bridge::config::room::{Guests, RoomSettings};
 use crate::bridge::status::ignored::IgnoredReason;
+use crate::matrix::crypto::status::Doubt;
 use crate::matrix::events::event::{Event, SCRIPT_POST};
 use crate::matrix::events::message::Message;
 
@@ -21,6 +22,13 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
             Decision::Context(format!("A script posted this as you: {}", message.text))
         });
     }
+    // No client encrypts a reaction, and the model is told that it is unverified.
+    if let Some(doubt) = facts.unverified.filter(|_| event.reaction().is_none()) {
+        return without_proof(event, facts, doubt);
+    }
+    if let Some((room_id, is_yes)) = facts.confirms.filter(|_| !facts.spoken) {
+        return Decision::Confirm(room_id.clone(), *is_yes);
+    }
     if (settings.has_approvers() || settings.explains())
         && !facts.spoken
         && let Some(decision) = for_the_bridge(event, facts)
@@ -31,11 +39,18 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
         return Decision::Ignored;
     }
     let answers = facts.target.map(|target| &*target.sender);
+    let is_admitted = settings.allowed_senders.is_empty() || settings.allowed_senders.contains(&event.sender);
+    let is_unheard = facts.unconfirmed && (settings.guests == Guests::None || !is_admitted);
     if let Some(message) = settings.message(event) {
-        let is_trigger =
-            (facts.continues || addressing::is_trigger(&message, answers, facts.me, settings)) && !facts.expired;
+        let is_trigger = facts.continues || addressing::is_trigger(&message, answers, facts.me, settings);
         let text = addressing::without_mention(&message, facts.me);
-        return if is_trigger { Decision::Trigger(text) } else { Decision::Context(text) };
+        return match is_trigger {
+            true if is_unheard => Decision::Unproven,
+            _ if is_unheard => Decision::Hidden,
+            true if facts.expired => Decision::Missed(text),
+            true => Decision::Trigger(text),
+            false => Decision::Context(text),
+        };
     }
     match event.reaction().filter(|_| settings.reactions && answers == Some(facts.me.user_id)) {
         Some((_, key))
@@ -47,6 +62,18 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
         }
         _ => Decision::Ignored,
     }
+}
+
+/// Stopping is safe whoever asks for it.
+fn without_proof(event: &Event, facts: Facts<'_>, doubt: Doubt) -> Decision {
+    let Some(message) = Message::of(event) else { return Decision::Hidden };
+    let command = command::parse(&addressing::after_address(&message, facts.me));
+    if command == Some(Command::Immediate(Immediate::Stop)) && facts.busy && !facts.stale {
+        return Decision::Immediate(Immediate::Stop);
+    }
+    let answers = facts.target.map(|target| &*target.sender);
+    let is_trigger = facts.continues || addressing::is_trigger(&message, answers, facts.me, facts.settings);
+    Decision::Unverified { doubt, addressed: is_trigger || command.is_some() || !facts.open.is_empty() }
 }
 
 /// Why a message that was ignored, or taken as context, is no trigger.
@@ -96,10 +123,9 @@ fn obey(event: &Event, facts: Facts<'_>, command: Command) -> Option<Decision> {
         _ if approver && !facts.proven => Decision::Unproven,
         Command::Ordered(_) if !owners.contains(&event.sender) => hint(OWNERS_ONLY),
         _ if !approver => hint(APPROVERS_ONLY),
-        Command::Ordered(_) if facts.expired => hint(STALE),
         Command::Ordered(command) => Decision::Ordered(command),
         // With no turn to steer, its words open one.
-        Command::Immediate(Immediate::Steer(words)) if facts.expired => Decision::Context(words),
+        Command::Immediate(Immediate::Steer(words)) if facts.expired => Decision::Missed(words),
         Command::Immediate(Immediate::Steer(words)) if facts.stale || !facts.busy => Decision::Trigger(words),
         Command::Immediate(command) if facts.stale && command != Immediate::Help => hint(STALE),
         Command::Immediate(command) => Decision::Immediate(command),

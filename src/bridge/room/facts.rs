@@ -1,6 +1,6 @@
 //! What is known of an event, and what it may turn out to be.
 
-use ruma::OwnedEventId;
+use ruma::{OwnedEventId, OwnedRoomId};
 
 use super::addressing::Identity;
 use super::quotes::Target;
@@ -8,6 +8,7 @@ use crate::bridge::chat::command::{Immediate, Ordered};
 use crate::bridge::chat::open_requests::Open;
 use crate::bridge::chat::request::Reading;
 use crate::bridge::config::room::RoomSettings;
+use crate::matrix::crypto::status::Doubt;
 
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
@@ -16,6 +17,12 @@ pub struct Facts<'a> {
     pub encrypted: bool,
     /// The sender is an approver, and no homeserver could have forged the event.
     pub proven: bool,
+    /// The sender is an owner who has verified, and this event lacks that proof.
+    pub unverified: Option<Doubt>,
+    /// The sender is an owner who is a guest until the room is confirmed.
+    pub unconfirmed: bool,
+    /// The room that it confirms or disowns, if an owner has written it with proof.
+    pub confirms: Option<&'a (OwnedRoomId, bool)>,
     /// It was missed for so long that a command cannot mean the turn that runs now.
     pub stale: bool,
     /// It was missed for longer than `catchUpHours`.
@@ -41,6 +48,8 @@ pub enum Decision {
     Ignored,
     Context(String),
     Trigger(String),
+    /// It would have been a trigger, had it not expired.
+    Missed(String),
     /// The rest is for the bridge, and never reaches the agent, now or in history.
     Immediate(Immediate),
     Ordered(Ordered),
@@ -57,6 +66,12 @@ pub enum Decision {
     Notice(&'static str),
     /// It would have counted with proof of its sender.
     Unproven,
+    /// It may not be its sender's at all. With `addressed`, they wait for an answer.
+    Unverified {
+        doubt: Doubt,
+        addressed: bool,
+    },
+    Confirm(OwnedRoomId, bool),
     Hidden,
 }
 

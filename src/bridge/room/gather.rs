@@ -15,7 +15,9 @@ use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::chat::open_requests::{self, Open};
 use crate::bridge::config::room::RoomSettings;
 use crate::bridge::error::Result;
+use crate::bridge::rooms::state::Rooms;
 use crate::journal::record::{Quote, Record};
+use crate::matrix::crypto::status::Doubt;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, event_id};
 use crate::matrix::events::message::Message;
@@ -33,6 +35,7 @@ pub struct Judged {
 }
 
 pub struct Gatherer<'a> {
+    pub rooms: &'a Rooms,
     pub room: &'a Arc<ServedRoom>,
     pub settings: &'a RoomSettings,
     pub arrived: Arrived,
@@ -63,8 +66,14 @@ impl Gatherer<'_> {
             .filter(|_| settings.thread_conversations);
 
         let needs_proof = settings.is_approver(&event.sender) && event.sender != room.me() && event.state_key.is_none();
-        let doubt = if needs_proof { open.client().doubt(&open.room, event).await? } else { None };
-        let proven = needs_proof && doubt.is_none();
+        let doubt = if needs_proof { self.doubt(event).await? } else { None };
+        let (is_owner, unconfirmed) =
+            (settings.owners.contains(&event.sender), room.is_unconfirmed(event.sender.as_str()));
+        let proven = needs_proof && doubt.is_none() && !unconfirmed;
+        let is_verified_owner = proven && is_owner && event.encryption.is_some() && open.room.is_encrypted();
+        if is_verified_owner {
+            open.note_verified(&event.sender).await?;
+        }
         let in_room = room.existing_chat(chat.as_deref()).map(|chat| InRoom { room: room.clone(), chat });
         let asker =
             in_room.as_ref().and_then(InRoom::running_turn).filter(|asker| asker.user_id == event.sender.as_str());
@@ -74,11 +83,15 @@ impl Gatherer<'_> {
             .as_ref()
             .filter(|_| settings.has_approvers())
             .map(|message| super::addressing::after_address(message, me));
+        let confirms = text.as_deref().filter(|_| is_verified_owner).and_then(|text| self.rooms.confirmation_in(text));
         let facts = Facts {
             settings,
             me,
             encrypted: open.room.is_encrypted(),
             proven,
+            unverified: doubt.filter(|_| is_owner && open.has_verified(&event.sender)),
+            unconfirmed,
+            confirms: confirms.as_ref(),
             stale: self.arrived != Arrived::Live && event.time < (now() - COMMAND_LIFE).max(room.context.started),
             expired: self.is_expired(event),
             busy: in_room.and_then(|chat| chat.handoff()).is_some_and(|handoff| handoff.is_busy()),
@@ -89,20 +102,39 @@ impl Gatherer<'_> {
             open: &self.open_requests(),
             known_codes: &self.known_codes(text.as_deref().unwrap_or_default()).await?,
         };
-        let (decision, rights) = (decision::decide(event, facts), settings.rights_of(&event.sender, proven));
+        let decision = decision::decide(event, facts);
+        let rights = settings.rights_of(if unconfirmed { "" } else { event.sender.as_str() }, proven);
         let is_trigger = matches!(decision, Decision::Trigger(_));
-        if decision == Decision::Unproven || proven || (needs_proof && is_trigger && !rights.is_full()) {
+        let is_refused = matches!(decision, Decision::Unproven | Decision::Unverified { .. });
+        if proven || (doubt.is_some() && (is_refused || (is_trigger && !rights.is_full()))) {
             open.client().note_doubt(&event.sender, doubt);
         }
-        let quoted = target.or(root.filter(|_| is_trigger && chat.is_none()));
+        let quote = match target.or(root.filter(|_| is_trigger && chat.is_none())) {
+            Some(quoted) if room.may_read(event.sender.as_str(), &quoted.event_id, quoted.time).await => {
+                self.quote(quoted)
+            }
+            _ => None,
+        };
         let record = Record {
-            owner: proven && settings.owners.contains(&event.sender),
+            owner: proven && is_owner,
+            expired: self.is_expired(event) && matches!(decision, Decision::Missed(_) | Decision::Ordered(_)),
             rights,
             transcribed: spoken,
-            quote: quoted.and_then(|target| self.quote(target)),
+            quote,
             ..room.record_of(event, message.as_ref())
         };
         Ok(Judged { decision, record, chat })
+    }
+
+    /// A verified owner's message is refused for this, so their devices are first asked for again.
+    async fn doubt(&self, event: &Event) -> Result<Option<Doubt>> {
+        let open = &self.room.open;
+        match open.client().doubt(&open.room, event).await? {
+            Some(Doubt::Unsigned) if event.encryption.is_some() && open.has_verified(&event.sender) => {
+                Ok(open.client().doubt_anew(&open.room, event).await?)
+            }
+            doubt => Ok(doubt),
+        }
     }
 
     async fn find(&self, id: Option<&EventId>) -> std::result::Result<Option<Target>, MatrixError> {
@@ -122,13 +154,15 @@ impl Gatherer<'_> {
     }
 
     /// The message as this edit leaves it, with the edit's proof and time. Only its own sender can edit it.
-    pub async fn edited(&self, edit: &Event) -> Result<Option<Event>> {
-        let Some((id, content)) = edit.edit().filter(|_| self.settings.edits && self.room.wants(&edit.sender)) else {
-            return Ok(None);
+    /// If the server cannot show that message, the new text keeps the edit's own ID.
+    pub async fn edited(&self, edit: &Event) -> Option<Event> {
+        let (id, content) = edit.edit().filter(|_| self.settings.edits && self.room.wants(&edit.sender))?;
+        let Ok(original) = self.find(Some(&id)).await else {
+            let mut edited = Event { content: content.clone(), ..edit.clone() };
+            edited.content["m.relates_to"] = json!(null);
+            return Some(edited);
         };
-        let Some(original) = self.find(Some(&id)).await?.filter(|original| original.sender == edit.sender) else {
-            return Ok(None);
-        };
+        let original = original.filter(|original| original.sender == edit.sender)?;
         let mut content = content.clone();
         content["m.relates_to"] = match (original.thread.as_deref(), original.follows.as_deref()) {
             (thread, Some(target)) if original.is_reply => compose::reply(target, thread),
@@ -139,7 +173,7 @@ impl Gatherer<'_> {
         if let Some(added) = edit.content.get("m.mentions").filter(|_| content["m.mentions"]["user_ids"].is_null()) {
             content["m.mentions"] = added.clone();
         }
-        Ok(Some(Event { id, content, ..edit.clone() }))
+        Some(Event { id, content, ..edit.clone() })
     }
 
     pub fn open_requests(&self) -> Vec<Open> {
@@ -165,9 +199,9 @@ impl Gatherer<'_> {
         Ok(known)
     }
 
-    fn quote(&self, Target { event_id, sender, opening, .. }: Target) -> Option<Quote> {
+    fn quote(&self, Target { event_id, sender, time, opening, .. }: Target) -> Option<Quote> {
         let label = self.room.open.room.state().roster.label(&sender);
         let text = opening.filter(|_| self.room.shows(&sender))?;
-        Some(Quote { event_id: event_id.into(), sender: sender.into(), label, text })
+        Some(Quote { event_id: event_id.into(), sender: sender.into(), label, text, time: Some(time) })
     }
 }

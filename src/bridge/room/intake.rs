@@ -10,26 +10,26 @@ use super::addressing::LoopGuard;
 use super::facts::{Decision, hint};
 use super::gather::{Gatherer, Judged};
 use super::limits::Limit;
-use super::reader::{Batch, Progress, Reader};
-use super::served::{self, ServedRoom};
+use super::reader::{Arrived, Batch, Progress, Reader};
+use super::served::{self, MAX_WAITING, ServedRoom};
 use super::{decision, unreadable, voice};
-use crate::bridge::chat::envelope;
+use crate::audience::Place;
+use crate::bridge::chat::answered::{self, Answered};
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::chat::open_requests::{self, Open};
+use crate::bridge::chat::{deleted, envelope};
 use crate::bridge::config::room::RoomSettings;
 use crate::bridge::error::Result;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
 use crate::journal::database::Flush;
-use crate::journal::inbox::Arrival;
+use crate::journal::inbox::{self, Arrival};
 use crate::journal::record::{Kind, Record};
 use crate::journal::seen;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
-use crate::support::lock;
+use crate::support::{lock, survive};
 
-/// Past this many waiting triggers, newer events stay on the server.
-const MAX_WAITING: usize = 5000;
 const OVER_LIMIT: &str = "The agent has 10,000 chats, which is its limit, so it cannot answer in a new thread. Write in the room or in an older thread.";
 const TOO_MANY_TURNS: &str =
     "A guest can ask 20 times an hour here. Until the hour is over, your messages get no answer.";
@@ -52,7 +52,10 @@ struct Changes {
     triggers: Vec<String>,
     hidden: Vec<String>,
     refused: Vec<Record>,
-    redacted: Vec<OwnedEventId>,
+    /// Each with whether a conversation may have read it.
+    redacted: Vec<(OwnedEventId, bool)>,
+    /// What our own posts say that they have answered.
+    answered: Vec<Answered>,
 }
 
 impl Reader for Intake {
@@ -71,12 +74,16 @@ impl Reader for Intake {
     async fn read(&self, Batch { events, arrived, progress, failures }: Batch) -> Result<()> {
         let settings = self.room.settings();
         self.prepare(&events, &settings).await?;
-        let gatherer = Gatherer { room: &self.room, settings: &settings, arrived };
+        let gatherer = Gatherer { rooms: &self.rooms, room: &self.room, settings: &settings, arrived };
         let (mut changes, mut actions) =
             (Changes { guard: *lock(&self.guard), ..Changes::default() }, Actions::default());
         for event in &events {
-            self.take(&gatherer, event, &mut changes, &mut actions).await?;
+            // Reading the same event again would only repeat a panic.
+            survive(self.take(&gatherer, event, &mut changes, &mut actions)).await.transpose()?;
         }
+        let is_done =
+            |record: &Record| changes.answered.iter().any(|answered| answered.also.contains(&record.event_id));
+        actions.jobs.retain(|(_, record, _)| !is_done(record));
         let own = InRoom::of(self.room.clone());
         actions.jobs.extend(changes.refused.last().map(|record| (own, record.clone(), hint(OVER_LIMIT))));
         // A chat that is free stores an envelope next, and that flush also covers this commit. Jobs act at once, so
@@ -84,7 +91,10 @@ impl Reader for Intake {
         let is_free = |chat: &InRoom| chat.handoff().is_some_and(|handoff| !handoff.is_busy());
         let flush =
             if actions.jobs.is_empty() && actions.woken.values().any(is_free) { Flush::Later } else { Flush::Now };
-        let is_plain = actions.jobs.is_empty() && changes.edits.is_empty() && changes.redacted.is_empty();
+        let is_plain = actions.jobs.is_empty()
+            && changes.edits.is_empty()
+            && changes.redacted.is_empty()
+            && arrived == Arrived::Live;
         let has_trigger = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger);
         let waiting = self.commit(flush, progress, changes).await?;
         actions.trigger_is_next = is_plain && has_trigger && waiting == 1;
@@ -98,15 +108,15 @@ impl Intake {
     async fn prepare(&self, events: &[Event], settings: &RoomSettings) -> Result<()> {
         let room = &self.room;
         // A guest may have come and gone while we were not reading.
-        let is_guest = |member: &String| member != room.me().as_str() && !settings.owners.contains(member);
+        let is_guest = |member: &String| {
+            member != room.me().as_str() && (!settings.owners.contains(member) || room.is_unconfirmed(member))
+        };
         let admits = |event: &&Event| {
             event.kind == "m.room.member" && matches!(event.content["membership"].as_str(), Some("join" | "invite"))
         };
-        if !room.is_main() && events.iter().filter(admits).any(|event| event.state_key.as_ref().is_some_and(is_guest)) {
-            for chat in
-                room.chats().into_iter().filter(|chat| chat.stored().conversation.is_some_and(|known| known.private))
-            {
-                InRoom { room: room.clone(), chat }.leave_private_conversation().await?;
+        if events.iter().filter(admits).any(|event| event.state_key.as_ref().is_some_and(is_guest)) {
+            for chat in room.chats().into_iter().map(|chat| InRoom { room: room.clone(), chat }) {
+                chat.leave_if_barred(Place { private: false, ..chat.place() }).await?;
             }
         }
         if settings.thread_conversations && room.context.chats.is_full() {
@@ -126,7 +136,7 @@ impl Intake {
         actions: &mut Actions,
     ) -> Result<()> {
         let (room, settings) = (&self.room, gatherer.settings);
-        let edited = gatherer.edited(sent).await?;
+        let edited = gatherer.edited(sent).await;
         let voice = Message::of(sent).filter(|message| message.is_voice() && (settings.threads || !message.threaded));
         let is_heard = sent.sender != room.me() && settings.hears(&sent.sender) && !gatherer.is_expired(sent);
         let spoken = match voice.as_ref().zip(settings.transcription.as_ref()).filter(|_| is_heard) {
@@ -137,19 +147,26 @@ impl Intake {
         let event = edited.as_ref().or(transcript).unwrap_or(sent);
         let Judged { mut decision, mut record, chat } = gatherer.judge(event, transcript.is_some()).await?;
 
-        let for_agent = matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_));
+        let for_agent =
+            matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_));
         if for_agent || edited.is_none() {
             room.quotes.remember(event, !for_agent);
-        } else {
+        } else if !matches!(decision, Decision::Unverified { .. } | Decision::Hidden) {
             decision = hint(EDITED_COMMAND);
         }
-        sent.redacts.iter().for_each(|redacted| room.quotes.forget(redacted));
-        changes.redacted.extend(sent.redacts.clone());
+        if let Some(redacted) = &sent.redacts {
+            let may_be_known = sent.sender != room.me() && deleted::may_be_known(room, redacted).await;
+            changes.redacted.push((redacted.clone(), may_be_known));
+            room.quotes.forget(redacted);
+        }
+        changes.answered.extend((sent.sender == room.me()).then(|| Answered::of(sent)).flatten());
         changes.hidden.extend(
             (!for_agent).then(|| sent.id.to_string()).into_iter().chain(self.note_order(gatherer, sent, for_agent)),
         );
         let ignore = |reason| room.context.ignored.note(&room.open.room.id, &event.sender, reason);
-        if matches!(decision, Decision::Ignored | Decision::Context(_)) && event.sender != room.me() {
+        if matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Missed(_))
+            && event.sender != room.me()
+        {
             decision::why_no_turn(event, settings, gatherer.is_expired(event)).into_iter().for_each(ignore);
         }
         if matches!(decision, Decision::Ignored | Decision::Hidden) && spoken.is_none() {
@@ -163,11 +180,15 @@ impl Intake {
         if let Some(Err(error)) = &spoken {
             tell(format!("That voice note was not transcribed: {error}. Please write it."));
         }
+        let is_new = match sent.edit().filter(|_| edited.is_some()) {
+            Some((original, _)) => !self.was_trigger(changes, &original).await?,
+            None => true,
+        };
         let kind = match &decision {
             Decision::Ignored => return Ok(()),
             Decision::Ordered(_) => Kind::Command,
-            Decision::Context(_) | Decision::Trigger(_) => {
-                let is_new = edited.is_none() || !self.was_trigger(changes, &event.id).await?;
+            Decision::Missed(_) if is_new && settings.explains() => Kind::Trigger,
+            Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_) => {
                 let mut trigger = matches!(decision, Decision::Trigger(_)) && is_new && !matches!(spoken, Some(Err(_)));
                 let (limits, id) = (&room.limits, Some(event.id.as_str()));
                 if trigger && !record.rights.is_full() && !limits.admit(Limit::GuestTurn, &record.sender, id) {
@@ -193,18 +214,23 @@ impl Intake {
         };
         actions.explain_wait(gatherer, &chat, kind, &record);
         record.text = match decision {
-            Decision::Trigger(text) | Decision::Context(text) => text,
+            Decision::Trigger(text) | Decision::Context(text) | Decision::Missed(text) => text,
             Decision::Ordered(command) => command.to_string(),
             _ => record.text,
         };
         if let Some(file) = voice.and_then(|message| message.file).filter(|_| settings.attachments) {
             record.attachment = Some(served::attachment(&file));
         }
+        record.expired &= kind != Kind::Context;
         changes.triggers.extend((kind == Kind::Trigger && settings.edits).then(|| event.id.to_string()));
         // Only context is evicted by its length, and a trigger becomes context only if a start finds it stale.
-        let length = if kind == Kind::Context { envelope::length(&record) } else { envelope::least_length(&record) };
+        let length = if kind == Kind::Context || record.expired {
+            envelope::length(&record)
+        } else {
+            envelope::least_length(&record)
+        };
         let arrival = Arrival { chat: chat.chat.id, kind, length, record };
-        match edited {
+        match edited.as_ref().filter(|edited| edited.id != sent.id) {
             Some(_) => changes.edits.push((sent.id.clone(), arrival)),
             None => changes.arrivals.push(arrival),
         }
@@ -236,6 +262,9 @@ impl Intake {
     /// Tells how many triggers and commands then wait in the room.
     async fn commit(&self, flush: Flush, mut progress: Progress, changes: Changes) -> Result<usize> {
         progress.seen.extend(changes.triggers.iter().map(|id| seen::trigger_mark(id)));
+        let in_threads = changes.arrivals.iter().filter(|arrival| arrival.chat != self.room.own_chat.id);
+        progress.seen.extend(in_threads.map(|arrival| inbox::chat_mark(&arrival.record.event_id, arrival.chat)));
+        let own_chat = self.room.own_chat.id;
         let (room, key, guard, guard_before) = (&self.room, self.room.open.key, changes.guard, *lock(&self.guard));
         let commit = room.open.journal().commit(flush, move |tables| {
             progress.commit(tables)?;
@@ -252,12 +281,30 @@ impl Intake {
                 let chat = edited.chat;
                 corrections.extend(tables.edit(key, &id, edited, envelope::MAX_LENGTH)?.map(|record| (chat, record)));
             }
-            for event_id in &changes.redacted {
+            let mut changed = Vec::new();
+            for (event_id, may_be_known) in &changes.redacted {
+                if *may_be_known && !tables.is_held_back(key, event_id)? {
+                    let chat = tables.marked_chat(key, event_id)?.unwrap_or(own_chat);
+                    deleted::note(tables, chat, event_id)?;
+                    changed.push(tables.chat(chat)?);
+                }
                 retracted.extend(tables.redact(key, event_id)?);
             }
-            Ok((corrections, retracted, tables.waiting(key)?))
+            let mut was_behind = false;
+            for answered in &changes.answered {
+                was_behind |= answered.apply(tables, key)?;
+            }
+            Ok((corrections, retracted, changed, was_behind, tables.waiting(key)?))
         });
-        let (corrections, retracted, waiting) = commit.await?;
+        let (corrections, retracted, changed, was_behind, waiting) = commit.await?;
+        changed.into_iter().for_each(|chat| drop(room.context.chats.load(&room.open.room.id, chat)));
+        if was_behind && room.settings().explains() && room.limits.admit(Limit::Remedy, answered::NOTICE, None) {
+            let chat = InRoom::of(room.clone());
+            room.spawn(async move {
+                chat.room.open.until_ready().await;
+                chat.tell(answered::NOTICE, None, None).await
+            });
+        }
         *lock(&self.guard) = guard;
         room.waiting.send_replace(waiting);
         for (chat, id) in retracted {

@@ -18,6 +18,8 @@ pub enum Limit {
     RoomHint,
     /// How to mend something that lasts.
     Remedy,
+    /// The same, in place of the answer that someone waits for.
+    RemedyAgain,
 }
 
 impl Limit {
@@ -25,6 +27,7 @@ impl Limit {
         match self {
             Self::GuestTurn | Self::GuestVoiceNote => (20, HOUR),
             Self::GuestTurnNotice | Self::Remedy => (1, HOUR),
+            Self::RemedyAgain => (1, HOUR / 60),
             Self::Hint => (20, HOUR / 6),
             Self::GuestHint => (3, HOUR / 6),
             Self::RoomHint => (10, HOUR / 6),

@@ -5,6 +5,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use ruma::{EventId, OwnedEventId, OwnedUserId};
+use serde_json::value::RawValue;
+use tokio::time::timeout;
 
 use super::open::OpenRoom;
 use crate::backoff::Backoff;
@@ -12,18 +14,21 @@ use crate::bridge::chat::open_requests::is_request_mark;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, event_id};
 use crate::matrix::events::message::Message;
-use crate::support::lock;
+use crate::support::{Millis, lock};
 use crate::text;
 
 const REMEMBERED: usize = 512;
 const QUOTE_LENGTH: usize = 200;
 const FETCH_ATTEMPTS: usize = 3;
 const MAX_PAUSE: Duration = Duration::from_secs(5);
+/// The room is not read meanwhile.
+const PATIENCE: Duration = Duration::from_secs(12);
 
 #[derive(Clone)]
 pub struct Target {
     pub event_id: OwnedEventId,
     pub sender: OwnedUserId,
+    pub time: Millis,
     pub thread: Option<OwnedEventId>,
     /// The message that it replies to, or that it follows in its thread.
     pub follows: Option<OwnedEventId>,
@@ -52,6 +57,7 @@ impl Quotes {
         let target = Target {
             event_id: event.id.clone(),
             sender: event.sender.clone(),
+            time: event.time,
             thread: event.thread(),
             follows: event_id(&event.content["m.relates_to"]["m.in_reply_to"]),
             is_reply: message.is_some_and(|message| message.reply_to.is_some()),
@@ -68,24 +74,33 @@ impl Quotes {
         lock(&self.0).retain(|target| target.event_id != event_id);
     }
 
+    pub fn remembered(&self, event_id: &EventId) -> Option<Target> {
+        lock(&self.0).iter().find(|target| target.event_id == event_id).cloned()
+    }
+
     /// Fails if the server cannot say now. `None` if it has no such event for us, or we cannot read it.
     pub async fn find(&self, open: &OpenRoom, event_id: &EventId) -> Result<Option<Target>, MatrixError> {
-        let remembered = lock(&self.0).iter().find(|target| target.event_id == event_id).cloned();
-        if remembered.is_some() {
-            return Ok(remembered);
+        if let Some(remembered) = self.remembered(event_id) {
+            return Ok(Some(remembered));
         }
-        let (mut backoff, mut attempts) = (Backoff::up_to(1), 1);
-        let raw = loop {
-            match open.client().api.event(&open.room.id, event_id).await {
-                Err(error) if attempts < FETCH_ATTEMPTS => {
-                    backoff.pause_at_least(error.retry_after().min(MAX_PAUSE)).await
-                }
-                raw => break raw?,
-            }
-            attempts += 1;
-        };
-        let Some(raw) = raw else { return Ok(None) };
+        let Some(raw) = self.fetch(open, event_id).await? else { return Ok(None) };
         let Some(event) = open.client().open(&open.room, &raw).await? else { return Ok(None) };
         Ok(Some(self.remember(&event, open.hides(&event).await)))
+    }
+
+    pub async fn fetch(&self, open: &OpenRoom, event_id: &EventId) -> Result<Option<Box<RawValue>>, MatrixError> {
+        let (mut backoff, mut attempts) = (Backoff::up_to(1), 1);
+        let fetch = async {
+            loop {
+                match open.client().api.event(&open.room.id, event_id).await {
+                    Err(error) if attempts < FETCH_ATTEMPTS => {
+                        backoff.pause_at_least(error.retry_after().min(MAX_PAUSE)).await
+                    }
+                    raw => return raw,
+                }
+                attempts += 1;
+            }
+        };
+        timeout(PATIENCE, fetch).await.unwrap_or(Err(MatrixError::Interrupted))
     }
 }

@@ -24,6 +24,8 @@ use crate::matrix::events::message::{File, Message};
 use crate::matrix::room::state::Membership;
 use crate::support::lock;
 
+/// Past this many waiting triggers, newer events stay on the server.
+pub const MAX_WAITING: usize = 5000;
 /// Notices, answers and commands that are being worked on at one time.
 const MAX_JOBS: usize = 320;
 
@@ -32,6 +34,8 @@ const MAX_JOBS: usize = 320;
 pub struct Profile {
     pub role: Role,
     pub settings: Arc<RoomSettings>,
+    /// The owners among its members who are guests until the room is confirmed.
+    pub unconfirmed: Vec<String>,
     /// What it was worked out from.
     saved: Arc<Settings>,
     version: u64,
@@ -58,6 +62,8 @@ pub struct ServedRoom {
     /// A thread was refused a chat.
     pub over_limit: AtomicBool,
     pub main: AtomicBool,
+    /// The owners who had verified when it was first served, until it is confirmed.
+    unconfirmed: Mutex<Vec<String>>,
     profile: Mutex<Option<Profile>>,
     jobs: Arc<Semaphore>,
 }
@@ -85,6 +91,7 @@ impl ServedRoom {
             changed: Notify::new(),
             over_limit: AtomicBool::new(false),
             main: AtomicBool::new(main),
+            unconfirmed: Mutex::new(stored.facts.unconfirmed.clone().unwrap_or_default().owners),
             profile: Mutex::default(),
             jobs: Arc::new(Semaphore::new(MAX_JOBS)),
         }
@@ -111,18 +118,47 @@ impl ServedRoom {
         let profile = cached.get_or_insert_with(|| {
             let only_owners =
                 state.roster.members(true).all(|member| member == self.me().as_str() || saved.owners.contains(member));
+            let mut unconfirmed = lock(&self.unconfirmed).clone();
+            unconfirmed.retain(|owner| {
+                self.may_be_forged(&saved, state.encryption.is_some(), owner) && state.roster.has(owner)
+            });
             let private = only_owners
+                && unconfirmed.is_empty()
                 && !saved.owners.is_empty()
                 && !state.has_visibility("world_readable")
                 && state.membership != Membership::Unknown;
             let role = Role { main, private, direct: only_owners && state.roster.count() == 2 };
-            Profile { role, settings: Arc::new(saved.for_room(&self.ids, role)), saved, version: state.version }
+            Profile {
+                role,
+                settings: Arc::new(saved.for_room(&self.ids, role)),
+                unconfirmed,
+                saved,
+                version: state.version,
+            }
         });
         profile.clone()
     }
 
     pub fn settings(&self) -> Arc<RoomSettings> {
         self.profile().settings
+    }
+
+    /// It holds for an owner who has left too, since what they wrote before may still be read.
+    pub fn is_unconfirmed(&self, user_id: &str) -> bool {
+        let is_listed = lock(&self.unconfirmed).iter().any(|owner| owner == user_id);
+        is_listed && self.may_be_forged(&self.context.settings(), self.open.room.is_encrypted(), user_id)
+    }
+
+    /// Whether nothing but a password stands behind what this owner writes here.
+    fn may_be_forged(&self, saved: &Settings, encrypted: bool, owner: &str) -> bool {
+        let is_named = self.is_main() || self.ids.iter().any(|id| saved.lists(id));
+        !encrypted && !is_named && saved.owners.contains(owner)
+    }
+
+    pub fn confirm(&self) {
+        lock(&self.unconfirmed).clear();
+        lock(&self.profile).take();
+        self.changed.notify_one();
     }
 
     pub fn chats(&self) -> Vec<Arc<Chat>> {

@@ -16,9 +16,10 @@ use crate::bridge::chat::typing;
 use crate::bridge::config::settings::Role;
 use crate::bridge::error::Result;
 use crate::bridge::rooms::state::Rooms;
+use crate::bridge::rooms::verified;
 use crate::bridge::status::codes::Detail;
 use crate::journal::database::Flush;
-use crate::journal::room::{Start, StoredRoom};
+use crate::journal::room::{Start, StoredRoom, Unconfirmed};
 use crate::journal::tables::Tables;
 use crate::support::{Millis, lock, now, survive, together};
 
@@ -41,8 +42,9 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
         let not_before = (settings.catch_up == 0 && first_time).then_some(started);
         let stored = adopt(tables, &wanted, &user_id, alias.as_deref(), not_before)?;
         if let Some(time) = settings.stale_before(now()).filter(|_| first_time) {
-            tables.demote_before(stored.key, time)?;
+            tables.expire_before(stored.key, time)?;
         }
+        tables.assume_permissions(stored.key, settings.permissions.as_deref().unwrap_or_default())?;
         let (own, key) = (tables.open_chat(stored.key, None)?, stored.key);
         Ok((
             stored,
@@ -125,8 +127,14 @@ fn adopt(
     }
     let named = alias.map_or(Ok(None), |alias| tables.take_choice(alias))?;
     let chosen = [tables.take_choice(wanted.id.as_str())?, named].into_iter().flatten().min().or(wanted.chosen);
+    // Only a room that has never been served has no chat.
+    let owners: Vec<String> = verified::stored(tables)?.into_iter().map(String::from).collect();
+    let is_doubtful = !owners.is_empty() && tables.chats(known.key)?.is_empty();
     tables.change_room(&wanted.id, |facts| {
         facts.remote = false;
+        if is_doubtful && facts.encryption.is_none() {
+            facts.unconfirmed = Some(Unconfirmed { owners, ..Unconfirmed::default() });
+        }
         facts.start = match (facts.start.or(chosen.map(Start::At)), not_before) {
             (_, Some(not_before)) if was_read => Some(Start::At(not_before)),
             _ if was_read => None,
@@ -142,17 +150,18 @@ async fn follow_changes(room: &Arc<ServedRoom>) {
     loop {
         // Until then its members are not known.
         room.open.until_ready().await;
-        let profile = room.profile();
-        let present = Some((profile.role.main, profile.role.private, profile.settings, room.open.room.membership()));
+        let present = Some((InRoom::of(room.clone()).place(), room.settings(), room.open.room.membership()));
         for chat in room.chats().into_iter().filter(|_| applied != present) {
             let chat = InRoom { room: room.clone(), chat };
             if chat.is_main() {
                 chat.wake();
+                chat.follow_permissions();
                 continue;
             }
-            let mut updated = if chat.is_exposed() { chat.leave_private_conversation().await } else { Ok(()) };
+            let mut updated = chat.leave_if_barred(chat.place()).await;
             if updated.is_ok() {
                 updated = chat.update_tools().await;
+                chat.follow_permissions();
             }
             if updated.is_err() || chat.chat.fault.get().is_some() {
                 chat.wake();

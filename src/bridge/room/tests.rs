@@ -9,6 +9,7 @@ use super::facts::{Decision, Facts};
 use super::quotes::Target;
 use crate::bridge::chat::command::{Immediate, Ordered};
 use crate::bridge::config::settings::{Role, Settings};
+use crate::matrix::crypto::status::Doubt;
 use crate::matrix::events::message::tests::event;
 
 const ME: &str = "@wren:hs.test";
@@ -22,6 +23,7 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
     let target = answers.map(|sender| Target {
         event_id: "$t".try_into().unwrap(),
         sender: UserId::parse(sender).unwrap(),
+        time: 0,
         thread: None,
         follows: None,
         is_reply: false,
@@ -34,6 +36,9 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
         me,
         encrypted: false,
         proven: settings.is_approver(&event.sender),
+        unverified: None,
+        unconfirmed: false,
+        confirms: None,
         stale: false,
         expired: false,
         busy: false,
@@ -105,6 +110,27 @@ fn commands() {
         ("spoken", "!new", &owner, |facts| facts.spoken = true, Decision::Context("!new".into())),
         ("the first release ignores what follows", "!stop now", &approver, as_is, Decision::Immediate(Immediate::Stop)),
         ("unproven", "!new", &owner, |facts| facts.proven = false, Decision::Unproven),
+        (
+            "from a verified owner's other session",
+            "!new",
+            &owner,
+            |facts| facts.unverified = Some(Doubt::Unsigned),
+            Decision::Unverified { doubt: Doubt::Unsigned, addressed: true },
+        ),
+        (
+            "which may still stop a turn",
+            "!stop",
+            &owner,
+            |facts| (facts.unverified, facts.busy) = (Some(Doubt::Unsigned), true),
+            Decision::Immediate(Immediate::Stop),
+        ),
+        (
+            "in a room that is not confirmed and hears no guests",
+            "Wren?",
+            &json!({"owners": "@ann:hs.test", "guests": "none"}),
+            |facts| (facts.unconfirmed, facts.proven) = (true, false),
+            Decision::Unproven,
+        ),
         ("missed, but in its place", "!new", &owner, |facts| facts.stale = true, Decision::Ordered(Ordered::New)),
         ("mistyped", "!nwe", &owner, as_is, hint("Did you mean this? !new: start a fresh conversation")),
         ("stop", "!stop", &approver, as_is, Decision::Immediate(Immediate::Stop)),

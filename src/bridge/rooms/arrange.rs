@@ -35,6 +35,7 @@ impl Rooms {
             self.follow_main_hints().boxed(),
             self.retry_failures().boxed(),
             self.greet_owners().boxed(),
+            self.ask_for_confirmations().boxed(),
         ])
         .await;
     }

@@ -58,6 +58,7 @@ impl Rooms {
             let old = tables.change_room(&from, |facts| facts.successor = Some(to.clone()))?;
             let new = tables.change_room(&to, |facts| {
                 (facts.former, facts.owners, facts.start) = (former, old.facts.owners.clone(), Some(Start::Beginning));
+                facts.unconfirmed = old.facts.unconfirmed.clone();
             })?;
             tables.move_chat(old.key, new.key)?;
             task::retire(tables, &old)

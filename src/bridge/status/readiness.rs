@@ -169,6 +169,7 @@ fn describe(room: &ServedRoom, counters: &HashMap<RoomKey, Counters>, reasons: &
         name: facts.name(room.me()),
         main,
         private: profile.role.private,
+        unconfirmed: !profile.unconfirmed.is_empty(),
         encrypted: (facts.membership != Membership::Unknown).then_some(facts.encryption.is_some()),
         member_count: facts.roster.members(false).count() as u32,
         state: detail.and_then(Detail::state).unwrap_or(state),

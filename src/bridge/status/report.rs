@@ -107,6 +107,8 @@ pub struct RoomStatus {
     pub main: bool,
     /// Every other member is an owner.
     pub private: bool,
+    /// It is new and not encrypted, so an owner in it is a guest until it is confirmed.
+    pub unconfirmed: bool,
     pub encrypted: Option<bool>,
     pub member_count: u32,
     /// The labels of a few of the others.

@@ -31,8 +31,12 @@ impl Invocation<'_> {
         let event =
             client.open(room, &self.event(&event_id).await?).await?.filter(|event| self.chat.room.shows(&event.sender));
         let attachment = event.as_ref().and_then(|event| self.chat.room.settings().message(event)?.file);
-        let (event, attachment) =
-            event.zip(attachment).ok_or(refuse("that event has no attachment that you may read"))?;
+        let (event, attachment) = match event.zip(attachment) {
+            Some((event, attachment)) if !self.open().hides(&event).await && self.admit(&event).await => {
+                (event, attachment)
+            }
+            _ => return Err(refuse("that event has no attachment that you may read")),
+        };
         let data = client.download(&event.content, MAX_BYTES).await.map_err(|error| match error {
             MatrixError::TooLarge => refuse("it is larger than 25 MiB"),
             MatrixError::Malformed => refuse("it is damaged, or is not on a homeserver"),

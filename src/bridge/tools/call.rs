@@ -10,6 +10,7 @@ use crate::bridge::room::open::OpenRoom;
 use crate::bridge::status::codes::Detail;
 use crate::ids::SessionId;
 use crate::matrix::error::MatrixError;
+use crate::matrix::events::event::Event;
 
 /// `Display` is what the model reads. It never holds a server's or a provider's text.
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +64,21 @@ impl Invocation<'_> {
             return Err(ToolError::NoRoom);
         }
         self.open().obstacle().map_or(Ok(()), |detail| Err(ToolError::NotReady(detail)))
+    }
+
+    /// The guest whose turn this is. They are given only what they could read themselves.
+    pub fn guest(&self) -> Option<String> {
+        let asker = self.chat.room.context.conversations.worker(self.session_id.as_str())?.asker;
+        let is_unknown_but_free = asker.user_id.is_empty() && asker.rights.is_full();
+        (!is_unknown_but_free && self.chat.room.is_guest(&asker.user_id)).then_some(asker.user_id)
+    }
+
+    /// Tells whether this turn may be given the event, and notes that it is.
+    pub async fn admit(&self, event: &Event) -> bool {
+        match self.guest() {
+            Some(guest) if !self.chat.room.may_read(&guest, &event.id, event.time).await => false,
+            _ => self.chat.note_given(&event.id, event.time).await.is_ok(),
+        }
     }
 
     /// For the steps that put nothing in the room, and so may be dropped at any point.

@@ -12,6 +12,7 @@ use crate::bridge::room::served;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
+use crate::matrix::room::visibility::View;
 use crate::support::{fits_within, rfc3339};
 use crate::text;
 
@@ -55,17 +56,26 @@ impl Invocation<'_> {
     async fn newest(&self, last: usize) -> Result<Vec<Value>, ToolError> {
         let (client, room) = (self.open().client(), &self.open().room);
         let (mut newest_first, mut edits, mut from) = (Vec::new(), Edits::new(), None);
+        let (mut view, mut oldest) = (self.guest().map(|guest| self.chat.room.view(&guest)), None);
         for _ in 0..MAX_PAGES {
             let page = client.api.page(&room.id, Direction::Backward, (from.as_deref(), None), PAGE_SIZE).await?;
             for raw in &page.chunk {
-                if newest_first.len() < last {
-                    newest_first.extend(self.read(raw, &mut edits).await?);
+                if newest_first.len() < last
+                    && view.as_ref().is_none_or(View::shows)
+                    && let Some((event, row)) = self.read(raw, &mut edits).await?
+                {
+                    oldest = Some(event);
+                    newest_first.push(row);
                 }
+                view.iter_mut().for_each(|view| view.step_back(raw));
             }
             if newest_first.len() == last || page.end.is_none() || page.end == from {
                 break;
             }
             from = page.end;
+        }
+        if let Some(Event { id, time, .. }) = oldest {
+            self.chat.note_given(&id, time).await.map_err(|error| ToolError::NotReady(error.detail()))?;
         }
         Ok(newest_first)
     }
@@ -73,12 +83,21 @@ impl Invocation<'_> {
     /// One message from its character `offset` on, and where the next piece starts if there is more.
     async fn one(&self, event_id: &str, offset: usize) -> Result<Value, ToolError> {
         let (raw, mut edits) = (self.event(event_id).await?, Edits::new());
+        let author = Event::read(&raw).map(|event| event.sender);
         if self.chat.room.settings().edits {
             for edit in self.open().client().api.edits(&self.open().room.id, event_id).await?.chunk {
-                self.read(&edit, &mut edits).await?;
+                let Some(outer) = Event::read(&edit).filter(|outer| Some(&outer.sender) == author.as_ref()) else {
+                    continue;
+                };
+                if edits.is_empty() && self.admit(&outer).await {
+                    self.read(&edit, &mut edits).await?;
+                }
             }
         }
-        let mut row = self.read(&raw, &mut edits).await?.ok_or(ToolError::UnknownEvent)?;
+        let mut row = match self.read(&raw, &mut edits).await? {
+            Some((event, row)) if self.admit(&event).await => row,
+            _ => return Err(ToolError::UnknownEvent),
+        };
         let rest: Vec<char> = row["text"].as_str().unwrap_or_default().chars().skip(offset).collect();
         let mut fits = fits_within(MAX_PIECE);
         let piece: String = rest.iter().take_while(|c| fits(text::length(&json!(c).to_string()) - 2)).collect();
@@ -90,7 +109,7 @@ impl Invocation<'_> {
     }
 
     /// Events must come newest first, so that an edit is met before its message.
-    async fn read(&self, raw: &RawValue, edits: &mut Edits) -> Result<Option<Value>, ToolError> {
+    async fn read(&self, raw: &RawValue, edits: &mut Edits) -> Result<Option<(Event, Value)>, ToolError> {
         let Some(mut event) = self.open().client().open(&self.open().room, raw).await? else { return Ok(None) };
         if let Some((target, content)) = event.edit().filter(|_| self.chat.room.settings().edits)
             && !self.open().hides(&event).await
@@ -103,7 +122,7 @@ impl Invocation<'_> {
             event = event.with_content(content);
         }
         let Some(row) = self.row(&event) else { return Ok(None) };
-        Ok((!self.open().hides(&event).await).then_some(row))
+        Ok((!self.open().hides(&event).await).then_some((event, row)))
     }
 
     fn row(&self, event: &Event) -> Option<Value> {

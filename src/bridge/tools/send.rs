@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::call::{Invocation, ToolError};
+use crate::bridge::chat::answered::Answered;
 use crate::bridge::outbox::queue::TOOL_PATIENCE;
 use crate::bridge::outbox::retry::Sent;
 use crate::matrix::address::{self, MAX_ID};
@@ -47,7 +48,11 @@ impl Invocation<'_> {
             Some(true) => self.unless_cancelled(self.voice(body.clone())).await?,
             _ => compose::text(&body, self.chat.room.settings().markdown, |content| {
                 // The mentions and the relation are still to come.
-                self.chat.room.outbox.check_size(&json!([content, before, relation])).is_ok()
+                self.chat
+                    .room
+                    .outbox
+                    .check_size(&json!([content, before, relation, self.answered(), self.answered()]))
+                    .is_ok()
             }),
         };
         // The roster may have changed while we waited for the server.
@@ -69,6 +74,11 @@ impl Invocation<'_> {
         self.unless_cancelled(self.event(&event_id)).await?;
         self.post(REACTION, json!({}), Some(json!({"rel_type": "m.annotation", "event_id": event_id, "key": key})))
             .await
+    }
+
+    /// What a send in the room's own turn answers.
+    fn answered(&self) -> Option<Answered> {
+        self.chat.running_turn().map(|asker| Answered::through(&asker.event_id))
     }
 
     /// An event that the server confirms is in the room.
@@ -93,10 +103,11 @@ impl Invocation<'_> {
     pub(super) async fn post(
         &self,
         kind: &'static str,
-        content: Value,
+        mut content: Value,
         relation: Option<Value>,
     ) -> Result<Value, ToolError> {
         self.check_ready()?;
+        self.answered().inspect(|answered| answered.mark(&mut content));
         let relation = relation.or_else(|| self.chat.turn_relation());
         let sent =
             self.chat.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;

@@ -8,10 +8,12 @@ use ruma::UserId;
 use super::machine::Crypto;
 use super::status::{Doubt, Proof};
 use super::store::failed;
+use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::text;
 
 const MAX_SESSIONS: usize = 10;
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 
 fn has_changed(identity: &matrix_sdk_crypto::OtherUserIdentity) -> bool {
     identity.identity_needs_user_approval() || identity.has_verification_violation()
@@ -44,6 +46,11 @@ impl Crypto {
                 && device.curve25519_key().is_some_and(|key| key.to_base64() == *curve25519_key)
         });
         Ok((!direct || !signed || encryption.forwarder.is_some()).then_some(Doubt::Unsigned))
+    }
+
+    /// If their server does not answer soon, the list that we have must do.
+    pub async fn refresh_devices(&self, api: &Api, user_id: &UserId) {
+        let _ = self.query_now(api, &[user_id.to_owned()], PATIENCE).await;
     }
 
     /// Whether the user has reset their identity, and nobody has accepted the new one.
