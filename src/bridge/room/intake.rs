@@ -71,6 +71,10 @@ impl Reader for Intake {
         self.room.wants(sender)
     }
 
+    fn has_missed_some(&self) {
+        super::holes::report(&self.room);
+    }
+
     async fn read(&self, Batch { events, arrived, progress, failures }: Batch) -> Result<()> {
         let settings = self.room.settings();
         self.prepare(&events, &settings).await?;
