@@ -25,9 +25,18 @@ export function startOAuth(proxy, { strict = false } = {}) {
       return { body: Object.fromEntries(names.map((name) => [`${name}_endpoint`, `${proxy.url}/oauth/${name}`])) }
     },
     '/oauth/registration'(_, body) {
-      const { client_uri, grant_types, token_endpoint_auth_method } = JSON.parse(body)
+      const { client_uri, grant_types, token_endpoint_auth_method, redirect_uris, response_types } = JSON.parse(body)
+      // Tuwunel wants these of every client, also of one that uses only the device grant.
+      const hasCodeGrant =
+        grant_types.includes('authorization_code') &&
+        response_types?.includes('code') &&
+        redirect_uris?.length > 0 &&
+        redirect_uris.every((uri) => new URL(uri).origin === new URL(client_uri).origin)
       const valid =
-        client_uri.startsWith('https://') && grant_types.includes(DEVICE_GRANT) && token_endpoint_auth_method === 'none'
+        client_uri.startsWith('https://') &&
+        [DEVICE_GRANT, 'refresh_token'].every((grant) => grant_types.includes(grant)) &&
+        token_endpoint_auth_method === 'none' &&
+        hasCodeGrant
       return valid ? { status: 201, body: { client_id: 'client' } } : refusal('invalid_client_metadata')
     },
     '/oauth/device_authorization'(form) {

@@ -96,9 +96,11 @@ impl Grant {
         let web = |typed: &str| Url::parse(typed).ok().filter(|url| server.may_refer_to(url));
         let endpoint = |name: &str| metadata[name].as_str().and_then(web).ok_or(GrantError::Unsupported);
         let device_endpoint = DeviceAuthorizationUrl::from_url(endpoint("device_authorization_endpoint")?);
+        // Tuwunel registers no client without the code grant. We never use it, and its address leads nowhere.
         let description = json!({
             "client_name": "dsh-parley", "client_uri": CLIENT_URI, "application_type": "native",
-            "token_endpoint_auth_method": "none", "grant_types": [DEVICE_GRANT, "refresh_token"], "response_types": [],
+            "token_endpoint_auth_method": "none", "grant_types": [DEVICE_GRANT, "refresh_token", "authorization_code"],
+            "response_types": ["code"], "redirect_uris": [CLIENT_URI],
         });
         let registration = Registration {
             token_endpoint: endpoint("token_endpoint")?.into(),
