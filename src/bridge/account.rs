@@ -12,6 +12,8 @@ use super::config::settings::AccountSettings;
 use super::context::Context;
 use super::error::Result;
 use super::recovery_keys::RecoveryKeys;
+use super::sign_in::note_account;
+use crate::journal::database::Flush;
 use crate::journal::error::JournalError;
 use crate::journal::store::Journal;
 use crate::journal::tables::Tables;
@@ -85,6 +87,8 @@ impl Accounts {
             api.session.abandon_device().await?;
             api = Api { session: open().await? };
         }
+        let signed_in = user_id.clone();
+        journal.commit(Flush::Later, move |tables| note_account(tables, &signed_in)).await?;
         let recovery_keys = RecoveryKeys {
             credential_store: context.credential_store.clone(),
             journal: journal.clone(),

@@ -10,6 +10,7 @@ pub mod chat;
 pub mod config;
 pub mod context;
 pub mod credentials;
+pub mod erase;
 pub mod error;
 pub mod host;
 pub mod outbox;

@@ -1,16 +1,21 @@
 //! Applies a save: the settings and credentials come into force, and devices that are no longer used are signed out.
 
+use std::sync::Arc;
+
+use ruma::OwnedUserId;
+use serde_json::Value;
+
 use super::config::settings::Settings;
 use super::credentials::RECOVERY_KEY;
+use super::erase;
 use super::error::Result;
 use super::rooms::server;
-use super::sign_in;
+use super::sign_in::{self, SignOut};
 use super::supervisor::Bridge;
+use crate::journal::store::Journal;
 use crate::matrix::auth::login::{Credentials, Login};
 use crate::support::{lock, now};
 use crate::tasks::Tasks;
-use serde_json::Value;
-use std::sync::Arc;
 
 impl Bridge {
     /// Applies the saved settings together with the credentials. Invalid ones leave the last good ones in force.
@@ -33,10 +38,16 @@ impl Bridge {
         self.apply(settings).await;
     }
 
-    /// For a change to the stored devices, under the settings that are in force.
-    pub async fn apply_credentials(self: &Arc<Self>) {
+    /// Signs the stored device out, and puts `next` in its place if there is one.
+    pub async fn replace_login(self: &Arc<Self>, next: Option<(OwnedUserId, Login)>) -> Result<()> {
         let _configuring = self.configuring.lock().await;
-        self.apply((*self.context.settings()).clone()).await;
+        let (journal, settings) = (self.context.journal().await?, self.context.settings());
+        let leaves_account = next.is_none();
+        let sign_out = journal.read(move |tables| SignOut::of_all(tables, leaves_account)).await?;
+        lock(&self.signing_out).take().inspect(|earlier| earlier.stop());
+        let ended = self.end_sign_in(journal, sign_out, &settings, next).await;
+        self.apply((*settings).clone()).await;
+        ended
     }
 
     pub fn cancel_browser_sign_in(&self) {
@@ -71,37 +82,48 @@ impl Bridge {
 
     /// Without this, a cleared password would leave its device signed in, and any later one would seem to work.
     async fn sign_out_unused(self: &Arc<Self>, settings: &Settings, credentials: Option<&Credentials>) {
-        let Some((journal, credentials)) = sign_in::existing_journal(&self.context).await.zip(credentials.cloned())
-        else {
-            return;
-        };
-        let settings = settings.clone();
-        let retire = journal.write(move |tables| {
-            let is_current = |user_id: &ruma::UserId| {
-                settings
-                    .account
-                    .as_ref()
-                    .is_some_and(|account| account.user_id.as_str().eq_ignore_ascii_case(user_id.as_str()))
-            };
-            // A browser's sign-in for another address must not be taken for the password's.
-            let is_unused = |user_id: &ruma::UserId, login: &Login| match login.oauth {
-                Some(_) => credentials.password.is_some() && is_current(user_id),
-                None => credentials.password.is_none(),
-            };
-            sign_in::retire(tables, &settings, is_unused)
-        });
-        if retire.await.unwrap_or(false) {
-            self.connection.borrow().as_ref().inspect(|connection| connection.tasks.stop());
-            self.accounts.forget().await;
-            self.connection.send_replace(None);
+        let Some(journal) = sign_in::existing_journal(&self.context).await else { return };
+        // It may be erasing, and would then take what is planned below for done.
+        lock(&self.signing_out).take().inspect(|earlier| earlier.stop());
+        if let Some((saved, credentials)) = credentials.map(|credentials| (settings.clone(), credentials.clone()))
+            && let Ok(Some(sign_out)) = journal.read(move |tables| SignOut::implied(tables, &saved, &credentials)).await
+        {
+            // If the journal fails here it fails the start too, and the next save tries again.
+            let _ = self.end_sign_in(journal, sign_out, settings, None).await;
         }
+        // Not left to the task, which may wait long for a server first.
+        let _ = erase::finish(journal, &self.context.directory).await;
         let (context, tasks) = (self.context.clone(), Tasks::here());
-        lock(&self.signing_out).replace(tasks.clone()).inspect(|earlier| earlier.stop());
+        *lock(&self.signing_out) = Some(tasks.clone());
         tasks.spawn(async move {
             if let Some(journal) = context.open_journal() {
-                sign_in::end_devices(journal).await;
+                sign_in::finish(journal, &context.directory).await;
             }
         });
+    }
+
+    /// The connection ends first, so that it stores nothing more.
+    async fn end_sign_in(
+        &self,
+        journal: &Journal,
+        sign_out: SignOut,
+        settings: &Settings,
+        next: Option<(OwnedUserId, Login)>,
+    ) -> Result<()> {
+        lock(&self.saved).credentials = None;
+        self.connection.send_replace(None).inspect(|ended| ended.tasks.stop());
+        self.accounts.forget().await;
+        let (settings, directory) = (settings.clone(), self.context.directory.clone());
+        if sign_out.leaves_account
+            && let Err(error) = erase::scripts(&directory)
+        {
+            tracing::warn!("the command line's files could not be removed: {error}");
+        }
+        let commit = journal.write(move |tables| {
+            sign_out.commit(tables, &settings, &directory)?;
+            next.map_or(Ok(()), |(user_id, login)| tables.set_login(&user_id, Some(login)))
+        });
+        Ok(commit.await?)
     }
 
     /// Waits for a save that is being applied.

@@ -1,4 +1,4 @@
-//! The device of each account that has signed in.
+//! The device of each account that has signed in, and what goes when it signs out.
 
 use ruma::UserId;
 use serde::Serialize;
@@ -28,5 +28,18 @@ impl Tables<'_> {
             None => self.run("DELETE FROM account WHERE user_id = lower(?)", [user_id.as_str()]),
         }
         .map(drop)
+    }
+
+    /// Deletes the text of every message, coming or going, and tells how many requests were waiting.
+    pub fn forget_messages(self) -> Result<usize> {
+        let waiting = self.waiting_by_chat()?.into_values().sum();
+        for room in self.rooms()? {
+            self.abandon_sends(room.key)?;
+            self.abandon_undecrypted(room.key)?;
+        }
+        for table in ["inbox", "in_flight", "set_aside", "outbox"] {
+            self.run(&format!("DELETE FROM {table}"), [])?;
+        }
+        Ok(waiting)
     }
 }

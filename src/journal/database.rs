@@ -77,6 +77,16 @@ impl Database {
         }
         Ok(())
     }
+
+    /// Leaves nothing that was deleted in the file's free space or in the log.
+    pub fn scrub(&mut self) -> Result<()> {
+        self.connection.execute_batch("VACUUM")?;
+        // It says so in its first column if another process still reads the log.
+        match self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            true => Err(JournalError::Locked),
+            false => Ok(()),
+        }
+    }
 }
 
 /// Rolls back what was not committed, on a panic too. rusqlite's own would parse `BEGIN` and `COMMIT` each time.

@@ -85,6 +85,11 @@ impl Journal {
         self.run(Flush::Now, Database::flush).await
     }
 
+    /// Writes the file anew, so that what was deleted cannot be found in it.
+    pub async fn scrub(&self) -> Result<()> {
+        self.run(Flush::Now, Database::scrub).await
+    }
+
     /// Whatever `change` does commits together or not at all.
     pub async fn commit<T: Send + 'static>(
         &self,

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use ruma::UserId;
 use serde_json::Value;
 
 use crate::bridge::config::settings::{AccountSettings, Settings};
 use crate::bridge::error::{BridgeError, Result};
-use crate::bridge::sign_in;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::report::BrowserSignIn;
 use crate::bridge::supervisor::Bridge;
@@ -67,24 +65,12 @@ impl Bridge {
             return Err(error.into());
         }
         let login = tokens.login.lock().await.clone().unwrap_or(login);
-        self.replace_login(&account.user_id, Some(login)).await
+        self.replace_login(Some((account.user_id, login))).await
     }
 
     /// Ends the account's stored device, however it signed in. Clear the password first, or it signs in again.
     pub async fn sign_out(self: &Arc<Self>) -> Result<()> {
         self.cancel_browser_sign_in();
-        let Some(account) = self.context.settings().account.clone() else { return Ok(()) };
-        self.replace_login(&account.user_id, None).await
-    }
-
-    async fn replace_login(self: &Arc<Self>, user_id: &UserId, login: Option<Login>) -> Result<()> {
-        let (user_id, settings) = (user_id.to_owned(), self.context.settings());
-        let replace = self.context.journal().await?.write(move |tables| {
-            sign_in::retire(tables, &settings, |other, _| other.as_str().eq_ignore_ascii_case(user_id.as_str()))?;
-            tables.set_login(&user_id, login)
-        });
-        replace.await?;
-        self.apply_credentials().await;
-        Ok(())
+        if self.context.settings().account.is_some() { self.replace_login(None).await } else { Ok(()) }
     }
 }

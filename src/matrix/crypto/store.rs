@@ -9,6 +9,15 @@ use ruma::{DeviceId, UserId};
 use tokio::runtime::Handle;
 
 use crate::matrix::error::MatrixError;
+use crate::support::digest;
+
+/// The folder of the key stores.
+pub const DEVICES: &str = "devices";
+
+/// Each device has a store of its own.
+pub fn name(user_id: &UserId, device_id: &str) -> String {
+    digest(&format!("{user_id} {device_id}"), 24)
+}
 
 /// The machine's errors can quote key material, so only their kind goes on.
 pub(in crate::matrix) fn failed<E>(_: E) -> MatrixError {
