@@ -83,7 +83,7 @@ test('set-up that is cut off after each of its writes in turn is finished, under
   const bridge = await prepared(t, { encrypted })
   const { proxy, dsh } = bridge
   const isWrite = ({ method, path }) =>
-    method !== 'GET' && /account_data|room_keys\/version|device_signing|signatures/.test(path)
+    method !== 'GET' && /account_data\/m\.|room_keys\/version|device_signing|signatures/.test(path)
   const done = new Set()
   let hanging = false
   proxy.hook = async (exchange) => {

@@ -1,6 +1,7 @@
 //! Where encryption meets the client. A device has no keys and no key store until it needs them. From then on every
 //! sync goes through the machine, or its room keys would be swallowed.
 
+use ruma::RoomId;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -11,7 +12,8 @@ use super::crypto::status::{DeviceStatus, Unreadable};
 use super::error::MatrixError;
 use super::events::event::{ANSWERS, ENCRYPTED, Event, REACTION, SEND_ID};
 use super::events::message::Message;
-use super::room::state::Room;
+use super::room::state::{Membership, Room};
+use crate::support::lock;
 
 impl Client {
     /// `None` until it is needed, and on a device whose keys are another client's.
@@ -48,7 +50,7 @@ impl Client {
     /// Others can encrypt for this device only once its keys are on the server.
     pub async fn publish_keys(&self) -> Result<(), MatrixError> {
         if let Some(crypto) = self.start_crypto().await?.filter(|_| !*self.keys_published.borrow()) {
-            Box::pin(crypto.flush(&self.api)).await?;
+            Box::pin(crypto.upload_keys(&self.api)).await?;
             Box::pin(crypto.republish(&self.api)).await?;
             self.keys_published.send_replace(true);
         }
@@ -62,7 +64,7 @@ impl Client {
         }
         self.publish_keys().await?;
         if let Some(crypto) = self.crypto().filter(|_| std::mem::take(&mut room.state().untracked)) {
-            Box::pin(crypto.track(&self.api, room)).await.inspect_err(|_| room.state().untracked = true)?;
+            crypto.track(room);
         }
         Ok(())
     }
@@ -88,10 +90,16 @@ impl Client {
     pub(super) async fn maintain_keys(&self) {
         let _ = self.keys_published.subscribe().wait_for(|published| *published).await;
         if let Some(crypto) = self.crypto() {
+            let find_room = |id: &RoomId| {
+                crypto.set_signed_only(self.signed_only());
+                let room = lock(&self.rooms).get(id).cloned()?;
+                let is_joined = room.membership() == Membership::Joined;
+                let is_prepared = !room.state().untracked;
+                (is_joined && is_prepared).then_some(room)
+            };
             tokio::join!(
                 Box::pin(crypto.maintain(&self.api, &*self.recovery, &self.new_keys)),
-                Box::pin(crypto.query_slow_users(&self.api, &self.new_keys)),
-                Box::pin(crypto.mend_sessions(&self.api)),
+                Box::pin(crypto.run(&self.api, &self.new_keys, &find_room)),
                 Box::pin(self.follow_verifications(crypto)),
             );
         }
@@ -117,6 +125,14 @@ impl Client {
     ) -> Result<Opened, MatrixError> {
         match (outer.kind.as_str(), self.crypto()) {
             (ENCRYPTED, Some(crypto)) => match Box::pin(crypto.decrypt(&self.api, room, raw, &outer)).await? {
+                // An owner's new session is not judged by an old list of their devices.
+                Opened::Event(Event { encryption: Some(ref encryption), .. })
+                    if crypto.lacks_devices_of(&outer.sender)
+                        && lock(&self.verifiers).contains(&outer.sender)
+                        && Box::pin(crypto.doubt(encryption)).await?.is_some() =>
+                {
+                    Ok(Opened::Undecrypted(Unreadable::NoKey))
+                }
                 opened if outer.sender != self.user_id() || outer.content[ANSWERS].is_null() => Ok(opened),
                 // What a post of ours has answered counts even without its key.
                 opened => Ok(Opened::Event(opened.event().unwrap_or(outer))),

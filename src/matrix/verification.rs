@@ -70,7 +70,7 @@ impl Client {
             return Ok(());
         };
         if asks {
-            Box::pin(crypto.expect_verification(&self.api, vec![event.sender.clone()])).await;
+            Box::pin(crypto.expect_verification(&self.api, event.sender.clone())).await;
         }
         let whole = json!({"type": event.kind, "content": event.content, "event_id": event.id, "sender": event.sender, "room_id": room.id, "origin_server_ts": event.time});
         if let Ok(event) = serde_json::from_str(&whole.to_string()) {
@@ -84,9 +84,8 @@ impl Client {
     pub(super) async fn follow_verifications(&self, crypto: &Crypto) {
         let (mut news, mut finished) = (crypto.verifying.subscribe(), Vec::new());
         loop {
-            if !news.borrow_and_update().is_empty()
-                && let Err(error) = self.advance(crypto, &mut finished).await
-            {
+            news.mark_unchanged();
+            if let Err(error) = self.advance(crypto, &mut finished).await {
                 tracing::warn!("a step of a verification failed: {error}");
             }
             let _ = news.changed().await;
@@ -94,6 +93,10 @@ impl Client {
     }
 
     async fn advance(&self, crypto: &Crypto, finished: &mut Vec<String>) -> Result<(), MatrixError> {
+        crypto.take_verification_steps(&self.api).await?;
+        if crypto.verifying.borrow().is_empty() {
+            return Ok(());
+        }
         // Notes one that has just ended.
         self.verifications();
         for request in requests(crypto) {

@@ -5,33 +5,45 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use matrix_sdk_common::deserialized_responses::ProcessedToDeviceEvent;
+use matrix_sdk_crypto::store::types::RoomKeyInfo;
 use matrix_sdk_crypto::{DecryptionSettings, EncryptionSyncChanges, TrustRequirement};
 use ruma::api::client::sync::sync_events::DeviceLists;
 use ruma::events::AnyToDeviceEvent;
 use ruma::serde::Raw;
-use ruma::{OneTimeKeyAlgorithm, OwnedUserId, UInt};
+use ruma::{OneTimeKeyAlgorithm, OwnedUserId, UInt, UserId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
+use super::devices::Lists;
+use super::owed::{FindRoom, OwedKeys};
+use super::rollback::Rollback;
+use super::sessions::Sessions;
 use super::status::DeviceStatus;
-use super::store::{StoredMachine, failed};
-use super::troubles::{BrokenSessions, SlowUsers};
+use super::store::{self, DEVICES, StoredMachine, failed};
+use super::troubles::BrokenSessions;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::private;
-use crate::support::{digest, lock};
+use crate::support::{lock, together};
 
 /// The machine decrypts whatever it can, and `rooms` judges the sender.
 pub(super) const DECRYPTION: DecryptionSettings =
     DecryptionSettings { sender_device_trust_requirement: TrustRequirement::Untrusted };
 const STORE_FILE: &str = "matrix-sdk-crypto.sqlite3";
+const MAX_STEPS: usize = 50;
 
 pub struct Crypto {
     pub(in crate::matrix) machine: StoredMachine,
-    /// The machine wants one exchange with the server at a time.
-    pub(super) exchange: tokio::sync::Mutex<()>,
+    /// Held while the machine's devices or sessions change, or must not. Never across a request.
+    pub(super) changing: tokio::sync::Mutex<()>,
+    pub(super) uploading: tokio::sync::Mutex<()>,
+    pub(super) flushing: tokio::sync::Mutex<()>,
+    /// The machine may have messages for other devices.
+    pub(super) unflushed: Notify,
     pub(super) status: Mutex<DeviceStatus>,
     /// What the last sync said of our one-time keys.
     pub(super) key_counts: Mutex<Option<KeyCounts>>,
@@ -46,8 +58,13 @@ pub struct Crypto {
     pub(super) shared: super::shared::SharedKeys,
     /// Whose cross-signed sessions alone get room keys.
     pub(super) signed_only: Mutex<Vec<(OwnedUserId, bool)>>,
-    pub(super) slow: SlowUsers,
+    pub(super) lists: Lists,
+    pub(super) sessions: Sessions,
+    pub(super) owed: OwedKeys,
+    pub(super) rollback: Rollback,
     pub(super) broken: BrokenSessions,
+    /// Steps of verifications that the machine has not been given yet.
+    steps: Mutex<Vec<Raw<AnyToDeviceEvent>>>,
     /// Who has asked to verify us lately.
     pub(in crate::matrix) verifying: watch::Sender<Vec<OwnedUserId>>,
 }
@@ -70,9 +87,18 @@ struct ToDevice {
     events: Vec<Raw<AnyToDeviceEvent>>,
 }
 
-/// One store for each device. An old device's store is never touched again.
+/// By the spec, a count that a sync leaves out is zero.
+fn with_zero(mut counts: BTreeMap<OneTimeKeyAlgorithm, UInt>) -> BTreeMap<OneTimeKeyAlgorithm, UInt> {
+    counts.entry(OneTimeKeyAlgorithm::SignedCurve25519).or_default();
+    counts
+}
+
+fn kind(event: &Raw<AnyToDeviceEvent>) -> String {
+    event.get_field("type").ok().flatten().unwrap_or_default()
+}
+
 fn store_directory(directory: &Path, api: &Api) -> PathBuf {
-    directory.join("devices").join(digest(&format!("{} {}", api.session.user_id, api.session.device_id), 24))
+    directory.join(DEVICES).join(store::name(&api.session.user_id, api.session.device_id.as_str()))
 }
 
 /// Whether this device has ever served an encrypted room.
@@ -84,43 +110,84 @@ pub fn has_store(directory: &Path, api: &Api) -> bool {
 pub async fn published_key(api: &Api) -> Result<Option<String>, MatrixError> {
     let (user_id, device_id) = (api.session.user_id.as_str(), api.session.device_id.as_str());
     let answer: Value = api.post(&["keys", "query"], &json!({"device_keys": {user_id: [device_id]}})).json().await?;
-    // An answer that does not speak of us must not be read as "no keys", or we would overwrite them.
-    let devices = answer["device_keys"].as_object().ok_or(MatrixError::Malformed)?;
-    let device = devices.get(user_id).and_then(|devices| devices.get(device_id));
+    // A server may leave out a device that has no keys. A failure must not be read so, or we would overwrite them.
+    if !answer.is_object() || answer["failures"].as_object().is_some_and(|failures| !failures.is_empty()) {
+        return Err(MatrixError::Malformed);
+    }
+    let device = answer["device_keys"][user_id].get(device_id);
     Ok(device.map(|device| device["keys"][format!("ed25519:{device_id}")].as_str().unwrap_or_default().to_owned()))
 }
 
 impl Crypto {
     /// `None` if the device has keys that are not ours. Uploading ours would destroy the other client's.
     pub async fn open(directory: &Path, api: &Api) -> Result<Option<Self>, MatrixError> {
-        let published = published_key(api).await?;
-        if api.session.device_id.as_str().is_empty() || (published.is_some() && !has_store(directory, api)) {
+        let (published, is_new) = (published_key(api).await?, !has_store(directory, api));
+        if api.session.device_id.as_str().is_empty() || (published.is_some() && is_new) {
             return Ok(None);
         }
         let path = store_directory(directory, api);
         private::directory(&path).and_then(|()| private::file(&path.join(STORE_FILE))).map_err(failed)?;
         let machine = StoredMachine::open(&path, &api.session.user_id, &api.session.device_id).await?;
         let fingerprint = machine.identity_keys().ed25519.to_base64();
+        if published.as_ref().is_some_and(|key| *key != fingerprint) {
+            return Ok(None);
+        }
+        let (rollback, rolled_back) = if is_new { Default::default() } else { Rollback::check(&machine, api).await? };
         let crypto = Self {
+            owed: OwedKeys::load(&machine).await?,
             machine,
-            exchange: Default::default(),
+            changing: Default::default(),
+            uploading: Default::default(),
+            flushing: Default::default(),
+            unflushed: Notify::new(),
             status: Mutex::new(DeviceStatus {
                 id: api.session.device_id.to_string(),
-                fingerprint: Some(fingerprint.clone()),
+                fingerprint: Some(fingerprint),
                 ..Default::default()
             }),
             key_counts: Mutex::default(),
             not_in_backup: Mutex::default(),
             shared: Default::default(),
             signed_only: Mutex::default(),
-            slow: SlowUsers::default(),
+            lists: Lists::default(),
+            sessions: Sessions::default(),
+            rollback,
+            steps: Mutex::default(),
             broken: BrokenSessions::default(),
             verifying: watch::Sender::default(),
             chores: Notify::new(),
             new_recovery_key: AtomicBool::new(false),
             published: Mutex::new(published.as_ref().map(|_| api.session.sign_ins())),
         };
-        Ok(published.is_none_or(|key| key == fingerprint).then_some(crypto))
+        crypto.lists.track(std::slice::from_ref(&api.session.user_id));
+        if rolled_back {
+            crypto.give(Vec::new(), &(with_zero(BTreeMap::new()), None)).await?;
+        }
+        Ok(Some(crypto))
+    }
+
+    /// Runs the requests that nothing waits for long. `new_keys` fires when someone's devices have been listed.
+    pub async fn run(&self, api: &Api, new_keys: &watch::Sender<()>, find_room: &FindRoom<'_>) {
+        let home = self.machine.user_id().server_name();
+        let (list, connect) = (|users| self.list(api, users).boxed(), |users| self.connect(api, users).boxed());
+        let connected = || self.owed.news.notify_one();
+        let listed = || {
+            new_keys.send_replace(());
+            connected();
+        };
+        together([
+            self.lists.queue.run(home, &list, &listed).boxed(),
+            self.sessions.queue.run(home, &connect, &connected).boxed(),
+            self.deliver_owed_keys(api, find_room).boxed(),
+            self.rollback.count_uses(&self.machine, api).boxed(),
+            self.keep_flushing(api).boxed(),
+        ])
+        .await;
+    }
+
+    /// Whether we have given up waiting for the user's list of devices.
+    pub fn lacks_devices_of(&self, user_id: &UserId) -> bool {
+        self.lists.queue.is_late(user_id)
     }
 
     pub fn status(&self) -> DeviceStatus {
@@ -130,56 +197,84 @@ impl Crypto {
     /// Takes a sync's changes, and tells whether they brought room keys or news of devices. They are on disk when this returns, so the
     /// next sync may acknowledge them. `first` is for a sync that has no `since`.
     pub async fn receive(&self, api: &Api, changes: Changes, first: bool) -> Result<bool, MatrixError> {
-        let counts = (changes.device_one_time_keys_count, changes.device_unused_fallback_key_types);
+        let counts = (with_zero(changes.device_one_time_keys_count), changes.device_unused_fallback_key_types);
         let signed_in_again = *lock(&self.published) != Some(api.session.sign_ins());
         let quiet = changes.to_device.events.is_empty() && changes.device_lists.is_empty();
         // Most syncs bring nothing for the machine, and telling it so would cost a write to its store.
         if quiet && !first && !signed_in_again && lock(&self.key_counts).as_ref() == Some(&counts) {
             return Ok(false);
         }
-        if first {
-            // We were not told whose devices changed while we were away.
-            self.machine.mark_all_tracked_users_as_dirty().await.map_err(failed)?;
-        }
         let devices_changed = !changes.device_lists.changed.is_empty();
-        self.slow.note_changes((!first).then_some(&changes.device_lists.changed));
+        self.lists.note_changes(&changes.device_lists, first);
+        self.shared.devices_changed();
         // The identity may have been reset, or another session may have signed this device.
         let mut own_changed = changes.device_lists.changed.iter().any(|user_id| user_id == self.machine.user_id())
             || (first && lock(&self.key_counts).is_some());
-        let kind = |raw: &Raw<AnyToDeviceEvent>| raw.get_field::<String>("type").ok().flatten().unwrap_or_default();
-        let asking = changes.to_device.events.iter().filter(|raw| kind(raw) == "m.key.verification.request");
-        let asking: Vec<OwnedUserId> = asking.filter_map(|raw| raw.get_field("sender").ok()?).collect();
-        self.expect_verification(api, asking).await;
-        let changes = EncryptionSyncChanges {
-            to_device_events: changes.to_device.events,
-            changed_devices: &changes.device_lists,
-            one_time_keys_counts: &counts.0,
-            unused_fallback_keys: counts.1.as_deref(),
-            next_batch_token: None,
-        };
-        let received = self.machine.receive_sync_changes(changes, &DECRYPTION).await;
-        self.shared.devices_changed();
-        let (processed, room_keys) = received.map_err(failed)?;
+        let (steps, events): (Vec<_>, Vec<_>) =
+            changes.to_device.events.into_iter().partition(|raw| kind(raw).starts_with("m.key.verification."));
+        let (processed, room_keys) = self.give(events, &counts).await?;
         for event in &processed {
             match event {
-                ProcessedToDeviceEvent::UnableToDecrypt { encrypted_event, .. } => self.broken.note(encrypted_event),
-                ProcessedToDeviceEvent::Decrypted { raw, .. } => own_changed |= kind(raw) == "m.secret.send",
+                ProcessedToDeviceEvent::UnableToDecrypt { encrypted_event, .. } => {
+                    // The device may be one that we do not know yet. Its list's arrival has it mended.
+                    let sender = self.broken.note(encrypted_event);
+                    self.lists.queue.ask(sender.filter(|sender| self.lists.is_tracked(sender)));
+                }
+                ProcessedToDeviceEvent::Decrypted { raw, .. } => {
+                    self.rollback.note_use();
+                    own_changed |= kind(raw) == "m.secret.send";
+                }
                 _ => {}
             }
         }
         if own_changed {
             self.recovery_key_changed();
         }
-        self.verifying.send_if_modified(|users| !users.is_empty());
-        self.flush(api).await?;
+        self.unflushed.notify_one();
+        self.upload_keys(api).await?;
         if signed_in_again {
             self.republish(api).await?;
         }
         *lock(&self.key_counts) = Some(counts);
+        self.verifying.send_if_modified(|users| {
+            let mut waiting = lock(&self.steps);
+            waiting.extend(steps);
+            waiting.truncate(MAX_STEPS);
+            !users.is_empty() || !waiting.is_empty()
+        });
         if signed_in_again || !room_keys.is_empty() {
             self.chores.notify_one();
         }
         Ok(devices_changed || !processed.is_empty())
+    }
+
+    async fn give(
+        &self,
+        to_device_events: Vec<Raw<AnyToDeviceEvent>>,
+        counts: &KeyCounts,
+    ) -> Result<(Vec<ProcessedToDeviceEvent>, Vec<RoomKeyInfo>), MatrixError> {
+        let changes = EncryptionSyncChanges {
+            to_device_events,
+            changed_devices: &DeviceLists::new(),
+            one_time_keys_counts: &counts.0,
+            unused_fallback_keys: counts.1.as_deref(),
+            next_batch_token: None,
+        };
+        let _changing = self.changing.lock().await;
+        let received = self.machine.receive_sync_changes(changes, &DECRYPTION).await;
+        self.shared.devices_changed();
+        received.map_err(failed)
+    }
+
+    /// Gives the machine the steps of verifications that syncs have brought. No sync waits for their senders' devices.
+    pub async fn take_verification_steps(&self, api: &Api) -> Result<(), MatrixError> {
+        let steps = std::mem::take(&mut *lock(&self.steps));
+        let requests = steps.iter().filter(|raw| kind(raw) == "m.key.verification.request");
+        let asking: HashSet<OwnedUserId> = requests.filter_map(|raw| raw.get_field("sender").ok()?).collect();
+        let listings: Vec<_> = asking.into_iter().map(|user_id| self.expect_verification(api, user_id)).collect();
+        join_all(listings).await;
+        // To the machine, a count that is left out has not changed.
+        if steps.is_empty() { Ok(()) } else { self.give(steps, &KeyCounts::default()).await.map(drop) }
     }
 
     /// A device that was signed out loses its keys on the server, and the machine uploads them only once.

@@ -1,5 +1,6 @@
 //! Room events: encrypting ours, and decrypting and judging others'.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use ruma::serde::Raw;
 use ruma::{OwnedUserId, UserId};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use tokio::sync::MutexGuard;
 
 use super::machine::{Crypto, DECRYPTION};
 use super::status::Unreadable;
@@ -22,6 +24,9 @@ use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{self, Event};
 use crate::matrix::room::state::Room;
+
+/// A send waits for lists and then for sessions, and once more for each if devices change meanwhile.
+const MAX_WAITS: usize = 4;
 
 /// What came of reading an event.
 pub enum Opened {
@@ -40,7 +45,7 @@ impl Opened {
     }
 }
 
-fn readers(room: &Room) -> Vec<OwnedUserId> {
+pub(super) fn readers(room: &Room) -> Vec<OwnedUserId> {
     let state = room.state();
     state.roster.members(!state.has_visibility("joined")).filter_map(address::strict_user_id).collect()
 }
@@ -67,29 +72,25 @@ fn settings(room: &Room) -> EncryptionSettings {
 }
 
 impl Crypto {
-    /// Learns the devices of the room's members, which is what lets the machine tell whose a room key is.
-    pub async fn track(&self, api: &Api, room: &Room) -> Result<Vec<OwnedUserId>, MatrixError> {
-        let readers = readers(room);
-        self.machine.update_tracked_users(borrowed(&readers)).await.map_err(failed)?;
-        self.flush(api).await.map(|()| readers)
+    /// Has the devices of the room's members listed, which is what lets the machine tell whose a room key is.
+    pub fn track(&self, room: &Room) {
+        self.lists.track(&readers(room));
+        self.owed.news.notify_one();
     }
 
-    /// The content of the `m.room.encrypted` event for this one, once every reader's device has been sent the key.
+    /// The content of the `m.room.encrypted` event for this one, once each reader has been sent the key or is owed it.
     pub async fn encrypt(&self, api: &Api, room: &Room, kind: &str, content: &Value) -> Result<Value, MatrixError> {
         let content = Raw::new(content).map_err(failed)?.cast_unchecked();
         let encrypt = || async {
             Ok(json!(self.machine.encrypt_room_event_raw(&room.id, kind, &content).await.map_err(failed)?.content))
         };
-        let exchange = self.exchange.lock().await;
+        let _in_use = self.shared.lock(room).await;
         if self.shared.take_send(room) {
             return encrypt().await;
         }
-        drop(exchange);
         let before = self.shared.circumstances(room);
-        let tracked = self.track(api, room).await?;
-        let _exchange = self.exchange.lock().await;
         self.shared.forget(room);
-        self.share_key(api, room, &tracked).await?;
+        self.share_key(api, room).await?;
         let encrypted = encrypt().await;
         if encrypted.is_ok()
             && let Ok(Some(key)) = self.machine.store().get_outbound_group_session(&room.id).await
@@ -99,15 +100,34 @@ impl Crypto {
         encrypted
     }
 
+    /// The room's readers who can be sent a key, after a wait for the others. It holds for as long as the guard does.
+    async fn await_readers(&self, room: &Room) -> Result<(HashSet<OwnedUserId>, MutexGuard<'_, ()>), MatrixError> {
+        let (lists, sessions, mut waits) = (&self.lists.queue, &self.sessions.queue, 0);
+        loop {
+            let (changing, mut readers) = (self.changing.lock().await, readers(room));
+            let reachable: HashSet<_> = self.reachable(&readers).await?.into_iter().collect();
+            readers.retain(|id| !reachable.contains(id) && !lists.is_late(id) && !sessions.is_late(id));
+            if readers.is_empty() || waits == MAX_WAITS {
+                return Ok((reachable, changing));
+            }
+            drop(changing);
+            tokio::join!(lists.wait(&readers), sessions.wait(&readers));
+            waits += 1;
+        }
+    }
+
     /// Makes a new key if the last may no longer be used, and sends it to each reader's device that lacks it.
-    async fn share_key(&self, api: &Api, room: &Room, tracked: &[OwnedUserId]) -> Result<(), MatrixError> {
-        let reachable: Vec<_> = tracked.iter().filter(|user_id| !self.slow.is_pending(user_id)).cloned().collect();
-        // Nobody could read it yet.
-        if reachable.len() < tracked.len() && reachable.iter().all(|user_id| user_id == self.machine.user_id()) {
+    async fn share_key(&self, api: &Api, room: &Room) -> Result<(), MatrixError> {
+        let (reachable, changing) = self.await_readers(room).await?;
+        // Someone may have come or left meanwhile. Whoever we lack a current list for is left out, since one of the
+        // devices that we know may have been removed.
+        let (readers, missed): (Vec<_>, Vec<_>) = readers(room).into_iter().partition(|id| reachable.contains(id));
+        let me = self.machine.user_id();
+        // It is our own server that fails, and nobody could read the message yet.
+        if readers.iter().all(|id| id == me) && missed.iter().any(|id| id.server_name() == me.server_name()) {
             return Err(MatrixError::Unreachable);
         }
-        // Someone may have left while we asked for keys.
-        let (readers, outdated) = (readers(room), std::mem::take(&mut room.state().key_is_outdated));
+        let outdated = std::mem::take(&mut room.state().key_is_outdated);
         if outdated {
             self.machine
                 .discard_room_key(&room.id)
@@ -115,19 +135,26 @@ impl Crypto {
                 .inspect_err(|_| room.state().key_is_outdated = true)
                 .map_err(failed)?;
         }
-        if let Some((id, claim)) = self.machine.get_missing_sessions(borrowed(&reachable)).await.map_err(failed)? {
-            self.claim(api, &id, &claim).await?;
-        }
         self.withhold_keys(&readers).await?;
         let shares = self.machine.share_room_key(&room.id, borrowed(&readers), settings(room)).await.map_err(failed)?;
+        if !missed.is_empty() {
+            self.owe_key(&room.id, BTreeSet::from_iter(missed)).await?;
+        }
+        drop(changing);
+        self.chores.notify_one();
         for share in &shares {
             self.to_device(api, share).await?;
-            self.chores.notify_one();
         }
         Ok(())
     }
 
     pub async fn decrypt(&self, api: &Api, room: &Room, raw: &RawValue, outer: &Event) -> Result<Opened, MatrixError> {
+        // The sender's device may be new. Only this room waits, and only for its sender.
+        let sender = std::slice::from_ref(&outer.sender);
+        if room.state().roster.has(outer.sender.as_str()) && address::strict_user_id(outer.sender.as_str()).is_some() {
+            self.lists.track(sender);
+        }
+        self.lists.queue.wait(sender).await;
         let raw = Raw::from_json(raw.to_owned());
         let attempt = || self.machine.try_decrypt_room_event(&raw, &room.id, &DECRYPTION);
         let mut result = attempt().await.map_err(failed)?;
@@ -173,6 +200,7 @@ impl Crypto {
 
     /// A bridge encrypts for all its ghosts with its own session. `doubt` never takes such an event as proven.
     async fn is_from_bridge(&self, room: &Room, outer: &Event) -> bool {
+        self.lists.queue.wait(&readers(room)).await;
         let signed = async {
             let session = self
                 .machine

@@ -1,17 +1,16 @@
 //! Which rooms' keys are known to have reached every reader. Asking the machine costs a read of every device.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use matrix_sdk_crypto::olm::PickledOutboundGroupSession;
 use ruma::OwnedRoomId;
 
+use super::sessions::RECHECK;
 use crate::matrix::room::state::Room;
 use crate::support::{Millis, lock, now};
 
-/// A device that had no one-time key is tried again after this.
-const RECHECK: Millis = 5 * 60_000;
 /// The machine panics on a key that has expired, and counts its age in seconds.
 const MARGIN: Millis = 60_000;
 
@@ -29,9 +28,16 @@ struct Shared {
 pub struct SharedKeys {
     device_changes: AtomicU64,
     rooms: Mutex<HashMap<OwnedRoomId, Shared>>,
+    in_use: Mutex<HashMap<OwnedRoomId, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 impl SharedKeys {
+    /// One send at a time shares and uses a room's key.
+    pub async fn lock(&self, room: &Room) -> tokio::sync::OwnedMutexGuard<()> {
+        let in_use = lock(&self.in_use).entry(room.id.clone()).or_default().clone();
+        in_use.lock_owned().await
+    }
+
     pub fn devices_changed(&self) {
         self.device_changes.fetch_add(1, Ordering::Relaxed);
     }

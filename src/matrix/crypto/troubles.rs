@@ -1,4 +1,4 @@
-//! The users and devices with whom keys are not exchanged as they should be.
+//! The devices whose Olm messages we cannot read.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -7,69 +7,46 @@ use ruma::events::AnyToDeviceEvent;
 use ruma::serde::Raw;
 use ruma::{OwnedUserId, UserId};
 use serde_json::Value;
-use tokio::sync::{Notify, watch};
 
-use crate::support::{HOUR, Millis, lock, now};
+use crate::support::{HOUR, Millis, is_older_than, lock, now};
 
 const MAX_BROKEN: usize = 1000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Query {
-    Due,
-    Running,
-    Done,
+struct Broken {
+    since: Millis,
+    mended: bool,
 }
 
-/// Users whose devices the server was slow to list. They are asked for in the background, so that only they wait.
+/// By user and key. Each is mended at most once an hour, as the spec says.
 #[derive(Default)]
-pub struct SlowUsers(pub watch::Sender<HashMap<OwnedUserId, Query>>);
-
-impl SlowUsers {
-    pub fn contains(&self, user_id: &UserId) -> bool {
-        self.0.borrow().contains_key(user_id)
-    }
-
-    pub fn is_pending(&self, user_id: &UserId) -> bool {
-        self.0.borrow().get(user_id).is_some_and(|query| *query != Query::Done)
-    }
-
-    /// With `None`, anyone's devices may have changed.
-    pub fn note_changes(&self, changed: Option<&Vec<OwnedUserId>>) {
-        self.0.send_if_modified(|users| {
-            let affected =
-                users.iter_mut().filter(|(user_id, _)| changed.is_none_or(|changed| changed.contains(user_id)));
-            affected.map(|(_, query)| *query = Query::Due).count() > 0
-        });
-    }
-}
-
-/// Devices whose Olm messages we cannot read, by user and key. Each is mended at most once an hour, as the spec says.
-#[derive(Default)]
-pub struct BrokenSessions {
-    devices: Mutex<HashMap<(OwnedUserId, String), Option<Millis>>>,
-    pub found: Notify,
-}
+pub struct BrokenSessions(Mutex<HashMap<(OwnedUserId, String), Broken>>);
 
 impl BrokenSessions {
-    pub fn note(&self, event: &Raw<AnyToDeviceEvent>) {
-        let key = event
-            .get_field::<Value>("content")
-            .ok()
-            .flatten()
-            .and_then(|content| content["sender_key"].as_str().map(str::to_owned));
-        let mut devices = lock(&self.devices);
-        devices.retain(|_, mended| mended.is_none_or(|mended| now() - mended < HOUR));
-        if let Some(device) = event.get_field("sender").ok().flatten().zip(key).filter(|_| devices.len() < MAX_BROKEN) {
-            devices.entry(device).or_default();
-            self.found.notify_one();
+    /// Gives the event's sender, if their device is to be mended.
+    pub fn note(&self, event: &Raw<AnyToDeviceEvent>) -> Option<OwnedUserId> {
+        let key = event.get_field::<Value>("content").ok()??["sender_key"].as_str()?.to_owned();
+        let sender: OwnedUserId = event.get_field("sender").ok()??;
+        self.add(sender.clone(), key.clone());
+        self.has(&sender, &key).then_some(sender)
+    }
+
+    pub fn add(&self, user_id: OwnedUserId, key: String) {
+        let mut devices = lock(&self.0);
+        devices.retain(|_, broken| !is_older_than(broken.since, HOUR));
+        if devices.len() < MAX_BROKEN {
+            devices.entry((user_id, key)).or_insert(Broken { since: now(), mended: false });
         }
     }
 
-    pub fn next(&self) -> Option<(OwnedUserId, String)> {
-        lock(&self.devices).iter().find(|(_, mended)| mended.is_none()).map(|(device, _)| device.clone())
+    pub fn has(&self, user_id: &UserId, key: &str) -> bool {
+        lock(&self.0).get(&(user_id.to_owned(), key.to_owned())).is_some_and(|broken| !broken.mended)
     }
 
-    pub fn mark_mended(&self, device: (OwnedUserId, String)) {
-        lock(&self.devices).insert(device, Some(now()));
+    pub fn has_any(&self, user_id: &UserId) -> bool {
+        lock(&self.0).iter().any(|((owner, _), broken)| owner == user_id && !broken.mended)
+    }
+
+    pub fn mark_mended(&self, user_id: OwnedUserId, key: String) {
+        lock(&self.0).insert((user_id, key), Broken { since: now(), mended: true });
     }
 }
