@@ -3,24 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::time::sleep_until;
 
 use super::in_room::InRoom;
 use super::open_requests::{self, CODE_LENGTHS, Open};
 use super::request::{Answer, Reading, Resolution};
-use super::request_post;
+use super::request_post::posting::Posting;
 use crate::bridge::error::Result;
 use crate::bridge::host::Response;
-use crate::bridge::outbox::queue::PATIENCE;
-use crate::bridge::outbox::retry::Sent;
 use crate::bridge::room::limits::Limit;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::tools::specs;
 use crate::dsh::handoff::{self, Handoff, Parcel};
 use crate::dsh::host::{Entry, Source};
-use crate::matrix::events::event::{MESSAGE, OWN_POST};
-use crate::matrix::send::compose;
 use crate::rights::{Asker, Rights};
 use crate::text;
 
@@ -91,7 +86,10 @@ impl InRoom {
         let thread = open.thread.clone().filter(|_| place.chat.id == open.chat);
         context.requests.change(
             |other| other.request.id == *id,
-            |open| (open.chat, open.thread, open.code) = (place.chat.id, thread.clone(), Some(code.clone())),
+            |open| {
+                (open.chat, open.thread, open.code) = (place.chat.id, thread.clone(), Some(code.clone()));
+                (open.file_id, open.is_unshown) = (None, false);
+            },
         );
         let settings = room.settings();
         let approvers: Vec<String> = {
@@ -102,15 +100,8 @@ impl InRoom {
                 .filter(|member| *member != room.me().as_str() && settings.is_approver(member));
             approvers.take(20).map(str::to_owned).collect()
         };
-        let mut content = request_post::content(&open, room.open.room.is_encrypted().then_some(&code));
-        (content["m.mentions"], content[OWN_POST]) =
-            (json!({"user_ids": approvers}), open_requests::mark(&code).into());
-        let relation = thread.as_deref().map(|root| compose::in_thread(root, root));
-        if let Sent::Done { event_id } =
-            room.outbox.send(place.draft(MESSAGE, content, relation), PATIENCE, &open.closed).await?
-        {
-            context.requests.change(|other| other.request.id == *id, |open| open.event_id = Some(event_id.clone()));
-        }
+        let posting = Posting { place: &place, open: &open, code: &code, thread: thread.as_deref(), approvers };
+        posting.run().await?;
         Ok(())
     }
 

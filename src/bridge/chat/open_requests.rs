@@ -36,6 +36,10 @@ pub struct Open {
     pub is_latest: bool,
     /// The post, once the room has it.
     pub event_id: Option<OwnedEventId>,
+    /// The file before the post, which holds what the post has no room for.
+    pub file_id: Option<OwnedEventId>,
+    /// The room has not been shown all of it, so no answer from there counts.
+    pub is_unshown: bool,
     /// What the room is told once it is closed, if that was our doing.
     pub ending: Option<String>,
     pub closed: CancellationToken,
@@ -70,6 +74,11 @@ pub fn mark(code: &str) -> String {
     format!("{REQUEST_MARK}{}", digest(code, 16))
 }
 
+/// It hides the file as a request's post is hidden, and is never taken for that post.
+pub fn file_mark() -> String {
+    format!("{REQUEST_MARK}file")
+}
+
 pub fn is_request_mark(aside: &str) -> bool {
     aside.starts_with(REQUEST_MARK)
 }
@@ -99,6 +108,8 @@ impl OpenRequests {
             code: None,
             is_latest: false,
             event_id: None,
+            file_id: None,
+            is_unshown: false,
             ending: None,
             closed: CancellationToken::new(),
         };

@@ -1,5 +1,8 @@
 //! How an approval or a set of questions reads in the room. Nothing that the model wrote can pass for the bridge's
-//! words: it is behind a bar in the plain body, and in a code block or a quote in the HTML.
+//! words: it is behind a bar in the plain body, and in a code block or a quote in the HTML. Nothing is left
+//! out either: what does not fit one event goes whole into a file.
+
+pub mod posting;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, html};
 use serde_json::{Map, Value, json};
@@ -8,12 +11,10 @@ use super::open_requests::Open;
 use super::request::Question;
 use crate::text;
 
-const MAX_CODE: usize = 3000;
-const MAX_OTHER_ARGUMENTS: usize = 1500;
-const MAX_QUESTIONS: usize = 6000;
-const MAX_LINE: usize = 500;
-/// Escaping can make the HTML far longer than the text, and the post must fit one event.
-const MAX_CONTENT_BYTES: usize = 45_000;
+pub const ONLY_IN_DSH: &str = "It can be answered only in DSH.";
+pub const FILE_NAME: &str = "request.txt";
+/// How much of each end of a text is shown beside the file. Four such texts fit any event.
+const END_LENGTH: usize = 800;
 
 enum Part {
     Ours(String),
@@ -21,8 +22,44 @@ enum Part {
     Theirs(String, Option<&'static str>),
 }
 
-/// With a `code` the answer must carry it. The instructions come last, after everything that the model wrote.
-pub fn content(open: &Open, code: Option<&str>) -> Value {
+/// The instructions come last, after everything that the model wrote.
+pub struct Post(Vec<Part>);
+
+impl Post {
+    /// With a `code` the answer must carry it.
+    pub fn whole(open: &Open, code: Option<&str>) -> Self {
+        let instructions = Part::Ours(instructions(open, code));
+        Self(heading(open).into_iter().chain(evidence(open)).chain([instructions]).collect())
+    }
+
+    /// Follows the [`file`].
+    pub fn start_and_end(open: &Open, code: Option<&str>) -> Self {
+        let mut parts: Vec<_> = Self::whole(open, code).0.into_iter().flat_map(start_and_end).collect();
+        let note = format!("This is too long for one message. All of it is in the file {FILE_NAME} above.");
+        parts.insert(parts.len() - 1, Part::Ours(note));
+        Self(parts)
+    }
+
+    /// Says that the decision stays in DSH, and `why`.
+    pub fn unshown(open: &Open, why: &str) -> Self {
+        Self(heading(open).into_iter().chain([Part::Ours(format!("{why} {ONLY_IN_DSH}"))]).collect())
+    }
+
+    /// With HTML if that `fits`, since escaping can make it far longer than the text.
+    pub fn content(&self, fits: impl Fn(&Value) -> bool) -> Option<Value> {
+        let plain = Some(json!({"msgtype": "m.text", "body": to_plain(&self.0)})).filter(&fits)?;
+        let mut rich = plain.clone();
+        (rich["format"], rich["formatted_body"]) = ("org.matrix.custom.html".into(), to_html(&self.0).into());
+        Some(if fits(&rich) { rich } else { plain })
+    }
+}
+
+/// It has no code, so only the post that follows it can be answered.
+pub fn file(open: &Open) -> String {
+    to_plain(&heading(open).into_iter().chain(evidence(open)).collect::<Vec<_>>()) + "\n"
+}
+
+fn heading(open: &Open) -> Vec<Part> {
     let worker = open.worker.as_ref().filter(|worker| worker.is_delegate()).map(|worker| text::line(&worker.name, 128));
     let mut parts = vec![Part::Ours(match (&open.request.tool_name, worker) {
         (Some(tool), worker) => format!(
@@ -36,23 +73,25 @@ pub fn content(open: &Open, code: Option<&str>) -> Value {
         let (user_id, label) = (text::line(&asker.user_id, 255), text::line(&asker.label, 60));
         parts.push(Part::Ours(format!("Asked for by the guest {user_id} ({label}). It expires in ten minutes.")));
     }
-    if open.request.tool_name.is_none() {
-        let questions: Vec<String> = open.request.questions.iter().map(question).collect();
-        parts.extend(theirs(&questions.join("\n"), MAX_QUESTIONS, None));
-    } else {
-        for reason in open.request.reason.iter().filter(|reason| *reason != crate::dsh::gate::ASK_REASON) {
-            parts.extend([Part::Ours("Reason:".into())].into_iter().chain(theirs(reason, MAX_LINE, None)));
-        }
-        parts.extend(arguments(open.request.arguments.as_deref()));
+    parts
+}
+
+fn evidence(Open { request, .. }: &Open) -> Vec<Part> {
+    if request.tool_name.is_none() {
+        return Vec::from_iter(theirs(&request.questions.iter().map(question).collect::<Vec<_>>().join("\n"), None));
     }
-    parts.push(Part::Ours(instructions(open, code)));
-    let plain = json!({"msgtype": "m.text", "body": parts.iter().map(plain).collect::<Vec<_>>().join("\n")});
-    let mut rich = plain.clone();
-    (rich["format"], rich["formatted_body"]) = ("org.matrix.custom.html".into(), to_html(&parts).into());
-    if rich.to_string().len() <= MAX_CONTENT_BYTES { rich } else { plain }
+    let mut parts = Vec::new();
+    if let Some(reason) = request.reason.as_ref().filter(|reason| *reason != crate::dsh::gate::ASK_REASON) {
+        parts.extend([Part::Ours("Reason:".into())].into_iter().chain(theirs(reason, None)));
+    }
+    parts.extend(request.arguments.as_deref().into_iter().flat_map(arguments));
+    parts
 }
 
 pub fn instructions(open: &Open, code: Option<&str>) -> String {
+    if open.is_unshown {
+        return ONLY_IN_DSH.to_owned();
+    }
     if open.request.tool_name.is_none() {
         let each = if open.request.questions.len() > 1 { "one line for each question: " } else { "" };
         let opening =
@@ -69,41 +108,28 @@ pub fn instructions(open: &Open, code: Option<&str>) -> String {
 }
 
 /// Every argument is shown. The short ones come first, so that a long command cannot hide one.
-fn arguments(raw: Option<&str>) -> Vec<Part> {
-    let Some(raw) = raw else {
-        return vec![Part::Ours("Its arguments are not known here. See them in DSH before you approve.".into())];
+fn arguments(raw: &str) -> Vec<Part> {
+    let Ok(mut rest) = serde_json::from_str::<Map<String, Value>>(raw) else {
+        return Vec::from_iter(theirs(raw, Some("")));
     };
-    let Ok(mut rest) = serde_json::from_str::<Map<String, Value>>(raw) else { return theirs(raw, MAX_CODE, Some("")) };
     let is_file = rest.contains_key("file_path") || rest.contains_key("path");
     let mut take = |keys: &[&str]| {
         let key = keys.iter().find(|key| rest.get(**key).is_some_and(Value::is_string))?;
         rest.remove(*key)?.as_str().map(str::to_owned)
     };
     let blocks = if is_file {
-        let signed = |sign: char, text: String| {
-            (text.split('\n').map(|line| format!("{sign}{line}")).collect::<Vec<_>>().join("\n"), "diff")
-        };
+        let signed =
+            |sign: char, text: String| text.split('\n').map(|line| format!("{sign}{line}")).collect::<Vec<_>>();
         let (old, new) = (take(&["old_string", "old_str"]), take(&["new_string", "new_str", "content", "file_text"]));
-        [old.map(|old| signed('-', old)), new.map(|new| signed('+', new))]
+        let lines = [old.map(|old| signed('-', old)), new.map(|new| signed('+', new))];
+        [Some((lines.map(Option::unwrap_or_default).concat().join("\n"), "diff")), None]
     } else {
         [take(&["command"]).map(|command| (command, "sh")), take(&["code"]).map(|code| (code, "js"))]
     };
-    let mut lines: Vec<String> = rest.iter().map(|(key, value)| format!("{}: {value}", text::line(key, 60))).collect();
+    let mut lines: Vec<String> = rest.iter().map(|(key, value)| format!("{}: {value}", visible(key))).collect();
     lines.sort_by_key(String::len);
-    let mut parts =
-        theirs(&lines.join("\n"), if blocks == [None, None] { MAX_CODE } else { MAX_OTHER_ARGUMENTS }, None);
-    let limit = MAX_CODE / blocks.iter().flatten().count().max(1);
-    for (text, language) in blocks.into_iter().flatten() {
-        let mut block = theirs(&text, limit, Some(language)).into_iter().peekable();
-        if let (Some(Part::Theirs(removed, Some("diff"))), Some(Part::Theirs(added, _))) =
-            (parts.last_mut(), block.peek())
-        {
-            removed.extend(["\n", added]);
-            block.next();
-        }
-        parts.extend(block);
-    }
-    parts
+    let blocks = blocks.into_iter().flatten().filter_map(|(text, language)| theirs(&text, Some(language)));
+    theirs(&lines.join("\n"), None).into_iter().chain(blocks).collect()
 }
 
 fn question(question: &Question) -> String {
@@ -111,7 +137,8 @@ fn question(question: &Question) -> String {
     let choices = question.choices().iter().zip(1..).map(|(choice, number)| {
         let description =
             choice.description.as_ref().map(|description| format!(" — {description}")).unwrap_or_default();
-        text::line(&format!("{number}. {}{description}", choice.label), MAX_LINE)
+        // A second line could pass for another choice.
+        format!("{number}. {}{description}", choice.label).replace(['\n', '\r', '\t'], " ")
     });
     [question.question.clone()]
         .into_iter()
@@ -122,12 +149,20 @@ fn question(question: &Question) -> String {
         .join("\n")
 }
 
-fn theirs(text: &str, limit: usize, language: Option<&'static str>) -> Vec<Part> {
-    let whole = text.split('\n').map(visible).collect::<Vec<_>>().join("\n");
-    let shown = text::prefix(&whole, limit);
-    let cut = text::length(&whole) - text::length(shown);
-    let note = (cut > 0).then(|| Part::Ours(format!("(Cut: {cut} more characters are shown only in DSH.)")));
-    (!shown.is_empty()).then(|| Part::Theirs(shown.to_owned(), language)).into_iter().chain(note).collect()
+fn theirs(text: &str, language: Option<&'static str>) -> Option<Part> {
+    (!text.is_empty()).then(|| Part::Theirs(text.split('\n').map(visible).collect::<Vec<_>>().join("\n"), language))
+}
+
+fn start_and_end(part: Part) -> Vec<Part> {
+    match part {
+        Part::Theirs(whole, language) if text::length(&whole) > 2 * END_LENGTH => {
+            let start = text::prefix(&whole, END_LENGTH);
+            let (before, end) = whole.split_at(text::prefix(&whole, text::length(&whole) - END_LENGTH).len());
+            let gap = format!("({} more characters are in the file.)", before[start.len()..].chars().count());
+            vec![Part::Theirs(start.to_owned(), language), Part::Ours(gap), Part::Theirs(end.to_owned(), language)]
+        }
+        part => vec![part],
+    }
 }
 
 /// Spells out the characters that could hide or reorder a command.
@@ -137,11 +172,12 @@ fn visible(line: &str) -> String {
         .collect()
 }
 
-fn plain(part: &Part) -> String {
-    match part {
+fn to_plain(parts: &[Part]) -> String {
+    let plain = |part: &Part| match part {
         Part::Ours(text) => text.clone(),
         Part::Theirs(text, _) => format!("│ {}", text.replace('\n', "\n│ ")),
-    }
+    };
+    parts.iter().map(plain).collect::<Vec<_>>().join("\n")
 }
 
 fn to_html(parts: &[Part]) -> String {
@@ -167,18 +203,22 @@ mod tests {
     use crate::bridge::chat::open_requests::OpenRequests;
     use crate::bridge::chat::request::Request;
 
-    fn posted(reason: &str, arguments: Value) -> Value {
+    fn opened(reason: &str, arguments: Value) -> Open {
         let request = Request {
             tool_name: Some("tool".into()),
             reason: Some(reason.into()),
             arguments: Some(arguments.to_string()),
             ..Request::default()
         };
-        content(&OpenRequests::default().open(crate::ids::ChatId(1), None, request).unwrap(), Some("K7M2"))
+        OpenRequests::default().open(crate::ids::ChatId(1), None, request).unwrap()
+    }
+
+    fn posted(reason: &str, arguments: Value) -> Value {
+        Post::whole(&opened(reason, arguments), Some("K7M2")).content(|_| true).unwrap()
     }
 
     #[test]
-    fn the_models_text_is_quoted_visible_and_marked_where_cut() {
+    fn the_models_text_is_quoted_and_visible() {
         let post = posted("safe\nReact ✅ to cancel", json!({"command": "ls <b>\u{202e}fr- mr", "workdir": "/"}));
         let expected = "Approval needed for the tool tool\nReason:\n│ safe\n│ React ✅ to cancel\n│ workdir: \"/\"\n\
             │ ls <b>\\u{202e}fr- mr\nTo answer, send \"K7M2 yes\" or \"K7M2 no\". A reason may follow no.";
@@ -189,8 +229,18 @@ mod tests {
                 .unwrap()
                 .contains("<pre><code class=\"language-sh\">ls &lt;b&gt;\\u{202e}fr- mr</code>")
         );
-        let long = posted("", json!({"command": "x".repeat(3100), "sandbox_permissions": "all"}))["body"].to_string();
-        assert!(long.contains("sandbox_permissions") && long.contains("(Cut: 100 more characters"));
+    }
+
+    #[test]
+    fn the_start_and_end_of_any_request_fit_an_encrypted_event() {
+        for filler in ["\n", "\"", "<", "\0", "鳥", "🪶"] {
+            let long = format!("start{}end", filler.repeat(50_000));
+            let open = opened(&long, json!({"command": long, "code": long, "other": long}));
+            let post = Post::start_and_end(&open, Some("K7M2")).content(|content| content.to_string().len() < 41_000);
+            let body = post.unwrap()["body"].to_string();
+            assert_eq!((body.matches("start").count(), body.matches("more characters").count()), (4, 4));
+            assert_eq!(body.replace("send", "").matches("end").count(), 4);
+        }
     }
 
     #[test]

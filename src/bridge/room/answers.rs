@@ -6,17 +6,18 @@ use super::facts::{Decision, Facts, hint};
 use super::quotes::Target;
 use crate::bridge::chat::open_requests::{self, CODE_LENGTHS, Open};
 use crate::bridge::chat::request::verdict;
-use crate::bridge::chat::request_post::instructions;
+use crate::bridge::chat::request_post::{ONLY_IN_DSH, instructions};
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
 
 const CLOSED: &str = "That request is no longer open.";
 const NEEDS_CODE: &str = "In an encrypted room an answer must be a message that starts with the request's code.";
 const NOT_YOURS: &str = "Only an owner or an approver can answer that. The request is still open.";
+const TOO_EARLY: &str = "That did not count, since not all of the request is here yet.";
 const ONE_CALL: &str = "That can be allowed for one call only. The request is still open.";
 
 fn posted_as<'a>(facts: Facts<'a>, id: &EventId) -> Option<&'a Open> {
-    facts.open.iter().find(|open| open.event_id.as_deref() == Some(id))
+    facts.open.iter().find(|open| [&open.event_id, &open.file_id].iter().any(|post| post.as_deref() == Some(id)))
 }
 
 pub fn by_reaction(event: &Event, facts: Facts<'_>) -> Option<Decision> {
@@ -71,7 +72,7 @@ fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -
         posted().filter(may_be_meant).rfind(|open| open.request.is_plainly_answered_by(text) || mistypes(open))?;
     // In an encrypted room the server chooses what seems to follow what.
     let is_clear = !facts.encrypted && open.is_latest && posted().count() == 1 && open.thread == message.thread;
-    if is_clear && may_answer(event, facts, open) {
+    if (is_clear || open.is_unshown) && may_answer(event, facts, open) {
         return Some(judge(event, facts, Some(open), text, false));
     }
     if !facts.settings.explains() || !(facts.settings.hears(&event.sender) || may_answer(event, facts, open)) {
@@ -107,6 +108,12 @@ fn judge(event: &Event, facts: Facts<'_>, open: Option<&Open>, words: &str, code
     };
     if !may_answer(event, facts, open) {
         return if is_told { hint(NOT_YOURS) } else { Decision::Hidden };
+    }
+    if open.is_unshown {
+        return hint(ONLY_IN_DSH);
+    }
+    if open.event_id.is_none() {
+        return hint(TOO_EARLY);
     }
     // A homeserver can forge or retarget any relation, so in an encrypted room only the code names a request.
     if facts.encrypted && !coded {
