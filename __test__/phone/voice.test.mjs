@@ -10,14 +10,16 @@ import { team } from '../../harness/team.mjs'
 import { until } from '../../harness/until.mjs'
 
 async function startService(t) {
-  const service = { requests: [] }
+  const service = { requests: [], path: '/v1/audio/transcriptions' }
   const { port, close } = await listen(
     createServer(async (request, response) => {
       const form = await new Response(await buffer(request), { headers: request.headers }).formData()
       const text = await form.get('file').text()
       service.requests.push([request.url, request.headers.authorization, form.get('model'), form.get('file').name])
       await service.gate
-      response.writeHead(text === 'fail' ? 500 : 200).end(JSON.stringify({ text, error: 'the provider’s own words' }))
+      const asked = Number(text.match(/^status (\d+)/)?.[1] ?? 200)
+      const status = request.url === service.path ? asked : 404
+      response.writeHead(status).end(JSON.stringify({ text, error: 'the provider’s own words' }))
     }),
   )
   t.after(close)
@@ -64,7 +66,7 @@ for (const [kind, encrypted] of ROOMS) {
     })
 
     await t.test('a failure tells the room, and the audio of someone who is not heard goes nowhere', async () => {
-      await speak('fail')
+      await speak('status 500')
       assert.doesNotMatch(
         (await direct.next(/not transcribed: the transcription service failed/)).content.body,
         /provider/,
@@ -75,6 +77,37 @@ for (const [kind, encrypted] of ROOMS) {
       await speak('unheard', { by: guest, to: room })
       await room.ask()
       assert.deepEqual(service.requests, [])
+    })
+
+    if (encrypted) return
+
+    await t.test('the service’s status is named as the cause', async () => {
+      for (const [status, cause] of [
+        [401, 'rejected its key'],
+        [413, 'takes no note of that size'],
+        [404, 'has no such address or model'],
+        [422, 'refused the request'],
+      ]) {
+        await speak(`status ${status}`)
+        assert.equal(
+          (await direct.next(/not transcribed/)).content.body,
+          `That voice note was not transcribed: the transcription service ${cause} (HTTP ${status}). Please write it.`,
+        )
+      }
+    })
+
+    await t.test('the address is whole, or the base of an API', async () => {
+      for (const [index, [given, path]] of [
+        ['/inference', '/inference'],
+        ['/own/path?language=en', '/own/path?language=en'],
+        ['/inference', '/inference/audio/transcriptions'],
+        ['/v1/audio/transcriptions', '/v1/audio/transcriptions'],
+      ].entries()) {
+        service.path = path
+        await bridge.change({ transcription: { url: new URL(given, service.url).href, model: 'whisper' } })
+        await speak(`ask-spoken${index}`)
+        assert.equal((await direct.next(/^re ask-spoken|not transcribed/)).content.body, `re ask-spoken${index}`)
+      }
     })
   })
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::limits::Limit;
 use super::served::ServedRoom;
@@ -27,12 +28,43 @@ pub enum VoiceError {
     TooMany,
     #[error("it could not be downloaded")]
     Download,
-    #[error("the transcription service failed or rejected its key")]
-    Service,
+    #[error("DSH could not read the transcription service's key")]
+    Key,
+    #[error("the transcription service could not be reached")]
+    Unreachable,
+    #[error("the transcription service's TLS certificate is not trusted")]
+    Certificate,
+    #[error("the transcription service {} (HTTP {})", meaning(*.0), .0)]
+    Status(u16),
+    #[error("the transcription service answered with no transcript")]
+    NoTranscript,
     #[error("that took more than a minute")]
     Timeout,
     #[error("no words were heard in it")]
     Silent,
+}
+
+fn meaning(status: u16) -> &'static str {
+    match status {
+        401 | 403 => "rejected its key",
+        402 => "asks for payment",
+        404 | 405 => "has no such address or model",
+        413 => "takes no note of that size",
+        415 => "does not take that audio format",
+        429 => "is limiting requests",
+        400..500 => "refused the request",
+        _ => "failed",
+    }
+}
+
+impl From<MatrixError> for VoiceError {
+    fn from(error: MatrixError) -> Self {
+        match error {
+            MatrixError::Certificate => Self::Certificate,
+            MatrixError::TooLarge => Self::NoTranscript,
+            _ => Self::Unreachable,
+        }
+    }
 }
 
 /// The voice note as a text message in its place.
@@ -55,8 +87,9 @@ pub async fn transcribe(
         let audio = audio.map_err(|error| {
             if matches!(error, MatrixError::TooLarge) { VoiceError::TooLong } else { VoiceError::Download }
         })?;
-        let key = room.context.credential_store.transcription_key().await.or(Err(VoiceError::Service))?;
-        request(service, key, audio, info["mimetype"].as_str().unwrap_or_default()).await.ok_or(VoiceError::Service)
+        let key = room.context.credential_store.transcription_key().await.or(Err(VoiceError::Key))?;
+        let media_type = info["mimetype"].as_str().unwrap_or_default();
+        at_either_address(&service.url, |url| request(url, &service.model, key.as_deref(), &audio, media_type)).await
     };
     let words = tokio::time::timeout(TIMEOUT, fetch).await.or(Err(VoiceError::Timeout))??;
     if words.trim().is_empty() {
@@ -66,13 +99,37 @@ pub async fn transcribe(
     Ok(event.with_content(json!({"msgtype": "m.text", "body": body.trim(), "m.mentions": event.content["m.mentions"]})))
 }
 
-async fn request(service: &Transcription, key: Option<String>, audio: Vec<u8>, media_type: &str) -> Option<String> {
-    let mut url = service.url.clone();
-    if !url.path().trim_end_matches('/').ends_with("/audio/transcriptions") {
-        url.path_segments_mut().ok()?.pop_if_empty().extend(["audio", "transcriptions"]);
+/// The setting is the base of an OpenAI-style API, or else the whole address. Only the service can say which.
+async fn at_either_address<Asked: Future<Output = Result<String, VoiceError>>>(
+    given: &Url,
+    ask: impl Fn(Url) -> Asked,
+) -> Result<String, VoiceError> {
+    let (path, mut extended) = (given.path().trim_end_matches('/'), given.clone());
+    if path.ends_with("/audio/transcriptions") {
+        return ask(extended).await;
     }
+    if let Ok(mut segments) = extended.path_segments_mut() {
+        segments.pop_if_empty().extend(["audio", "transcriptions"]);
+    }
+    // The path of whisper.cpp's server.
+    let is_likely_whole = path.ends_with("/inference");
+    let (first, second) = if is_likely_whole { (given.clone(), extended) } else { (extended, given.clone()) };
+    match ask(first).await {
+        Err(VoiceError::Status(404 | 405)) => ask(second).await,
+        Err(error) if is_likely_whole => ask(second).await.or(Err(error)),
+        answer => answer,
+    }
+}
+
+async fn request(
+    url: Url,
+    model: &str,
+    key: Option<&str>,
+    audio: &[u8],
+    media_type: &str,
+) -> Result<String, VoiceError> {
     // Services go by the file's name, and the sender's is not passed on.
-    let extension = match media_type.split(';').next()?.trim() {
+    let extension = match media_type.split(';').next().unwrap_or_default().trim() {
         "audio/mpeg" => "mp3",
         "audio/mp4" | "audio/aac" | "audio/x-m4a" => "m4a",
         "audio/webm" => "webm",
@@ -80,12 +137,17 @@ async fn request(service: &Transcription, key: Option<String>, audio: Vec<u8>, m
         _ => "ogg",
     };
     let form = Form::new()
-        .text("model", service.model.clone())
-        .part("file", Part::bytes(audio).file_name(format!("voice.{extension}")));
-    let mut request = client::client().ok()?.post(url).multipart(form);
+        .text("model", model.to_owned())
+        .part("file", Part::bytes(audio.to_vec()).file_name(format!("voice.{extension}")));
+    let mut request = client::client()?.post(url).multipart(form);
     if let Some(key) = key {
         request = request.bearer_auth(key);
     }
-    let answer: Value = serde_json::from_slice(&client::fetch(request, MAX_ANSWER_BYTES).await.ok()?).ok()?;
-    answer["text"].as_str().map(str::to_owned)
+    let mut response = request.send().await.map_err(MatrixError::from)?;
+    if !response.status().is_success() {
+        return Err(VoiceError::Status(response.status().as_u16()));
+    }
+    let answer: Value =
+        serde_json::from_slice(&client::body(&mut response, MAX_ANSWER_BYTES).await?).unwrap_or_default();
+    answer["text"].as_str().map(str::to_owned).ok_or(VoiceError::NoTranscript)
 }
