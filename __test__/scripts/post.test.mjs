@@ -1,6 +1,6 @@
 // `dsh-parley post`.
 import assert from 'node:assert/strict'
-import { copyFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { cli } from '../../harness/cli.mjs'
@@ -8,7 +8,7 @@ import { bound } from '../../harness/fixture.mjs'
 import { inJournal } from '../../harness/journal.mjs'
 import { unique } from '../../harness/matrix.mjs'
 import { namesIn } from '../../harness/peers.mjs'
-import { isSend } from '../../harness/proxy.mjs'
+import { isSend, isUpload } from '../../harness/proxy.mjs'
 import { owned, Room } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
@@ -74,6 +74,44 @@ test('posting to an owner’s encrypted rooms', async (t) => {
       (await team.rest()).filter((body) => !body.startsWith('re ')),
       ['one', 'two'],
     )
+  })
+
+  await t.test('the text arrives whatever becomes of the file, and the cause is named', async () => {
+    const tooLarge = { status: 413, body: { errcode: 'M_TOO_LARGE', error: 'the server’s own words' } }
+    for (const [refusal, cause] of [
+      [tooLarge, 'it is larger than the homeserver allows'],
+      [{ status: 403, body: { errcode: 'M_FORBIDDEN' } }, 'the homeserver refused the upload (HTTP 403)'],
+    ]) {
+      proxy.hook = (exchange) => isUpload(exchange) && exchange.respond(refusal)
+      const { code, stderr } = await post(['--room', team.id, 'BUILD FAILED', '--file', 'build.log'])
+      assert.deepEqual([code, stderr.includes(`${cause}. The text is in the room`)], [4, true], stderr)
+      await team.next(/^BUILD FAILED$/)
+      assert.equal((await team.next(/^The file/)).content.body, `The file build.log was not posted: ${cause}.`)
+    }
+    assert.deepEqual(readdirSync(requests), [])
+  })
+
+  await t.test('while uploads fail, its text and later posts arrive, and then its file, each once', async () => {
+    await dsh.stop()
+    proxy.hook = (exchange) => isUpload(exchange) && exchange.respond({ status: 500 })
+    await post(['--room', team.id, 'first', '--file', 'build.log'])
+    await post(['--room', team.id, 'second'])
+    await dsh.start()
+    await team.next(/^first$/)
+    await team.next(/^second$/)
+    await dsh.stop('SIGKILL')
+    proxy.hook = undefined
+    await dsh.start()
+    await team.next(/^build\.log$/)
+    assert.ok(!(await team.rest()).some((body) => /^(first|second|build\.log)$/.test(body)))
+  })
+
+  await t.test('an empty file is posted with its text', async () => {
+    proxy.hook = undefined
+    writeFileSync(join(dsh.home, 'empty.log'), '')
+    assert.partialDeepStrictEqual(await post(['--room', team.id, 'NO OUTPUT', '--file', 'empty.log']), { code: 0 })
+    await team.next(/^NO OUTPUT$/)
+    assert.equal((await person.attachment((await team.next(/^empty\.log$/)).content)).length, 0)
   })
 
   await t.test('a room that will not take it is an error', async () => {

@@ -31,7 +31,8 @@ pub struct Posting {
 
 pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<Output, Output> {
     let text = if text.is_none() && file.is_some() { String::new() } else { input::text(text)? };
-    if text.trim().is_empty() && file.is_none() {
+    let has_text = !text.trim().is_empty();
+    if !has_text && file.is_none() {
         return Err(Output::error(Exit::Usage, "The message is empty."));
     }
     let (folder, data) = (Folder::within(state), file.as_deref().map(read_file).transpose()?);
@@ -73,8 +74,12 @@ pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<
         Some(Posted::Sent) => Ok(said("delivered", "the room has it.".into())),
         None => Ok(said(
             "queued",
-            "the homeserver has not confirmed it yet, and it is retried. Do not post it again.".into(),
+            "the homeserver has not confirmed all of it yet, and it is retried. Do not post it again.".into(),
         )),
+        Some(Posted::WithoutFile(why)) => {
+            let rest = if has_text { " The text is in the room, so do not post it again." } else { "" };
+            Err(Output::error(Exit::Refused, format!("The file was not posted: {why}.{rest}")))
+        }
         Some(Posted::NeedsApproval) => Err(Output::error(Exit::Refused, NEEDS_APPROVAL)),
         Some(Posted::NoSuchRoom) => Err(Output::error(Exit::NoSuchPeer, "The agent no longer serves that room.")),
         Some(Posted::Failed) => Err(Output::error(

@@ -38,6 +38,22 @@ pub enum Posted {
     Failed,
     NeedsApproval,
     NoSuchRoom,
+    /// The room has its text, and a line about the file.
+    WithoutFile(NoFile),
+}
+
+/// `Display` is what the room and the script are told.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum NoFile {
+    #[error("it is larger than the homeserver allows")]
+    TooLarge,
+    #[error("the homeserver refused the upload (HTTP {0})")]
+    Refused(u16),
+    #[error("its upload kept failing")]
+    Failing,
+    #[error("the copy that was kept of it cannot be read")]
+    Unreadable,
 }
 
 /// `rooms.json`: the rooms as they were last served, so that a post can be addressed while DSH is down.
@@ -108,12 +124,15 @@ impl Folder {
     /// Stores a request so that it survives a power cut, and gives its ID.
     pub async fn ask(&self, post: Option<Post>, data: Option<&[u8]>) -> io::Result<String> {
         let id = format!("{}-{}", now(), random_hex(8));
-        if let Some(data) = data {
-            let mut file = private::file(&self.request(&id, "data"))?;
-            io::Write::write_all(&mut file, data)?;
-            file.sync_data()?;
-        }
-        files::store(&self.request(&id, "json"), &Request { parley: FORMAT, post })?;
+        let store = || {
+            if let Some(data) = data {
+                let mut file = private::file(&self.request(&id, "data"))?;
+                io::Write::write_all(&mut file, data)?;
+                file.sync_data()?;
+            }
+            files::store(&self.request(&id, "json"), &Request { parley: FORMAT, post })
+        };
+        store().inspect_err(|_| drop(std::fs::remove_file(self.request(&id, "data"))))?;
         private::flush_directory(&self.requests()).await;
         Ok(id)
     }

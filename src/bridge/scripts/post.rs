@@ -1,81 +1,150 @@
-//! Moves a script's post from its file into a room's outbox, exactly once.
+//! Moves a script's post from its file into a room's outbox, exactly once. Its text arrives whatever becomes of its
+//! file.
 
 use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::json;
+use tokio::task::JoinHandle;
+use tokio::time::Instant;
 
-use super::folder::{Folder, Post, Posted, SET_ASIDE};
+use super::folder::{Folder, NoFile, Post, Posted, SET_ASIDE};
 use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::outbox::queue::Draft;
 use crate::bridge::rooms::state::Rooms;
 use crate::bridge::status::codes::Detail;
+use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{MESSAGE, SCRIPT_POST};
 use crate::matrix::files::kind_of;
-use crate::private;
 use crate::support::off_thread;
+use crate::{private, text};
+
+/// With pauses that double up to the longest, these take about an hour.
+const MAX_UPLOADS: u32 = 20;
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+
+pub enum Taken {
+    Whole,
+    /// Later posts to its room wait behind it.
+    Nothing,
+    /// The upload of its file is tried again.
+    Text,
+}
+
+/// The failed uploads of one post's file.
+#[derive(Default)]
+pub struct Uploads {
+    failures: u32,
+    next: Option<Instant>,
+}
 
 fn unreadable(error: std::io::Error) -> BridgeError {
     BridgeError::Files(Detail::JournalUnavailable, error)
 }
 
-/// Tells whether it is dealt with. If not, its room is not ready, and the file stays.
-pub async fn take(rooms: &Rooms, id: &str, post: Post) -> Result<bool> {
+/// Its request stays until it is taken whole.
+pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) -> Result<Taken> {
+    if uploads.next.is_some_and(|next| next > Instant::now()) {
+        return Ok(Taken::Text);
+    }
     let folder = Folder::within(&rooms.context.directory);
     let refuse = |why: Posted| {
         tracing::warn!("a script's post to {} was not sent: {}", post.room_id, json!(why));
         fs::rename(folder.request(id, "json"), folder.request(id, SET_ASIDE)).map_err(unreadable)?;
         folder.reply(id, &why);
-        Ok(true)
+        Ok(Taken::Whole)
     };
     let room_id = rooms.table().latest(post.room_id.clone()).unwrap_or_else(|| post.room_id.clone());
     let Some(room) = rooms.served(&room_id) else {
         let is_retired = rooms.table().stored.get(&room_id).is_none_or(|stored| stored.user_id.is_none());
-        return if is_retired { refuse(Posted::NoSuchRoom) } else { Ok(false) };
+        return if is_retired { refuse(Posted::NoSuchRoom) } else { Ok(Taken::Nothing) };
     };
     if !room.open.is_ready() || room.open.obstacle().is_some() {
-        return Ok(false);
+        return Ok(Taken::Nothing);
     }
     if room.settings().approve_sends {
         return refuse(Posted::NeedsApproval);
     }
     let chat = InRoom::of(room);
-    let drafts = match drafts(&chat, &post, folder.request(id, "data")).await {
-        Err(BridgeError::Matrix(error)) if error.is_refusal() => return refuse(Posted::Failed),
-        Err(BridgeError::Files(..)) => return refuse(Posted::Failed),
-        drafts => drafts?,
-    };
-    let (open, outbox, mark) = (&chat.room.open, &chat.room.outbox, format!("posted:{id}"));
-    let (key, stored, sends) =
-        (open.key, mark.clone(), drafts.into_iter().map(|draft| outbox.owe(draft)).collect::<Vec<_>>());
-    // The mark is what a start finds if a crash comes before the file is gone.
-    let store = open.journal().write(move |tables| {
-        let sends = if tables.get::<bool>(&stored)?.is_some() { Vec::new() } else { sends };
-        sends.iter().try_for_each(|send| tables.store_send(key, send))?;
-        tables.set(&stored, &true).map(|()| sends)
-    });
-    let sending = outbox.settle_later(store.await?, false).pop();
-    fs::remove_file(folder.request(id, "json")).map_err(unreadable)?;
-    let _ = fs::remove_file(folder.request(id, "data"));
+    // The marks are what a start finds if a crash comes before the request is gone.
+    let (whole_mark, text_mark) = (format!("posted:{id}"), format!("posted-text:{id}"));
+    let text = if post.text.trim().is_empty() { Vec::new() } else { chat.answer(&post.text, None).await? };
+    let sending_text = store(&chat, text, [text_mark.clone(), whole_mark.clone()]).await?;
+    let (mut file, mut missing) = (Vec::new(), None);
+    if let Some(name) = &post.file_name {
+        let Some(attached) = attach(&chat, name, folder.request(id, "data"), uploads).await else {
+            return Ok(Taken::Text);
+        };
+        missing = attached.as_ref().err().copied();
+        file.push(attached.unwrap_or_else(|why| {
+            let body = format!("The file {} was not posted: {why}.", text::line(name, 255));
+            chat.draft(MESSAGE, json!({"msgtype": "m.text", "body": body, "m.mentions": {}}), None)
+        }));
+    }
+    let sending_file = if file.is_empty() { None } else { store(&chat, file, [whole_mark.clone()]).await? };
+    if missing.is_some() {
+        fs::rename(folder.request(id, "json"), folder.request(id, SET_ASIDE)).map_err(unreadable)?;
+    } else {
+        fs::remove_file(folder.request(id, "json")).map_err(unreadable)?;
+        let _ = fs::remove_file(folder.request(id, "data"));
+    }
     private::flush_directory(&folder.requests()).await;
-    open.journal().write(move |tables| tables.take::<bool>(&mark)).await?;
-    let id = id.to_owned();
+    let (open, id) = (&chat.room.open, id.to_owned());
+    open.journal().write(move |tables| tables.take::<bool>(&text_mark).and(tables.take::<bool>(&whole_mark))).await?;
     open.tasks.spawn(async move {
-        let sent = sending?.await.ok()??;
-        folder.reply(&id, &if sent { Posted::Sent } else { Posted::Failed });
+        let outcomes = [async { sending_text?.await.ok()? }.await, async { sending_file?.await.ok()? }.await];
+        let sent = outcomes.into_iter().flatten().reduce(|text, file| text && file)?;
+        folder.reply(&id, &if sent { missing.map_or(Posted::Sent, Posted::WithoutFile) } else { Posted::Failed });
         Some(())
     });
-    Ok(true)
+    Ok(Taken::Whole)
 }
 
-async fn drafts(chat: &InRoom, post: &Post, data: std::path::PathBuf) -> Result<Vec<Draft>> {
-    let mut drafts = if post.text.trim().is_empty() { Vec::new() } else { chat.answer(&post.text, None).await? };
-    if let Some(name) = &post.file_name {
-        let ((msgtype, media_type), open) = (kind_of(name), &chat.room.open);
-        let content = json!({"msgtype": msgtype, "body": name, "filename": name, "m.mentions": {}});
-        let data = off_thread(move || fs::read(data)).await.map_err(unreadable)?;
-        drafts.push(chat.draft(MESSAGE, open.client().attach(&open.room, content, media_type, data).await?, None));
+/// Sends the drafts and sets the first of the `marks`, unless one of those is set.
+async fn store<const N: usize>(
+    chat: &InRoom,
+    drafts: Vec<Draft>,
+    marks: [String; N],
+) -> Result<Option<JoinHandle<Option<bool>>>> {
+    let (outbox, key) = (&chat.room.outbox, chat.room.open.key);
+    let owe = |mut draft: Draft| {
+        draft.content[SCRIPT_POST] = true.into();
+        outbox.owe(draft)
+    };
+    let sends: Vec<_> = drafts.into_iter().map(owe).collect();
+    let store = chat.room.open.journal().write(move |tables| {
+        for mark in &marks {
+            if tables.get::<bool>(mark)?.is_some() {
+                return Ok(Vec::new());
+            }
+        }
+        sends.iter().try_for_each(|send| tables.store_send(key, send))?;
+        tables.set(&marks[0], &true).map(|()| sends)
+    });
+    Ok(outbox.settle_later(store.await?, false).pop())
+}
+
+/// `None` if it is to be tried again.
+async fn attach(
+    chat: &InRoom,
+    name: &str,
+    data: PathBuf,
+    uploads: &mut Uploads,
+) -> Option<std::result::Result<Draft, NoFile>> {
+    let ((msgtype, media_type), open) = (kind_of(name), &chat.room.open);
+    let content = json!({"msgtype": msgtype, "body": name, "filename": name, "m.mentions": {}});
+    let Ok(data) = off_thread(move || fs::read(data)).await else { return Some(Err(NoFile::Unreadable)) };
+    match open.client().attach(&open.room, content, media_type, data).await {
+        Ok(content) => Some(Ok(chat.draft(MESSAGE, content, None))),
+        Err(MatrixError::Refused { status: 413, .. }) => Some(Err(NoFile::TooLarge)),
+        Err(MatrixError::Refused { status, .. }) => Some(Err(NoFile::Refused(status))),
+        Err(error) => {
+            let pause = Duration::from_secs(2u64.saturating_pow(uploads.failures)).min(LONGEST_PAUSE);
+            uploads.next = Some(Instant::now() + pause.max(error.retry_after()));
+            uploads.failures += 1;
+            (uploads.failures >= MAX_UPLOADS).then_some(Err(NoFile::Failing))
+        }
     }
-    drafts.iter_mut().for_each(|draft| draft.content[SCRIPT_POST] = true.into());
-    Ok(drafts)
 }

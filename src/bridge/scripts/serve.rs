@@ -1,6 +1,6 @@
 //! Answers the command line for as long as the row runs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,8 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::folder::{Folder, Request, SET_ASIDE};
-use super::{post, rooms};
+use super::post::{self, Taken, Uploads};
+use super::rooms;
 use crate::backoff::Backoff;
 use crate::bridge::config::settings::Settings;
 use crate::bridge::supervisor::Bridge;
@@ -84,18 +85,20 @@ impl Bridge {
 
     /// In order within each room. A room that is not ready holds up no other.
     async fn take_posts(&self, folder: &Folder, posts: &Notify) {
+        let mut unfinished = HashMap::<String, Uploads>::new();
         loop {
-            let mut held_up = HashSet::new();
+            let (mut held_up, mut before) = (HashSet::new(), std::mem::take(&mut unfinished));
             for id in folder.waiting() {
                 let Ok(Request { post: Some(post), .. }) = files::read(&folder.request(&id, "json")) else { continue };
-                let room_id = post.room_id.clone();
+                let (room_id, mut uploads) = (post.room_id.clone(), before.remove(&id).unwrap_or_default());
                 let taken = match self.rooms().filter(|_| !held_up.contains(&room_id)) {
-                    Some(rooms) => post::take(&rooms, &id, post).await.unwrap_or(false),
-                    None => false,
+                    Some(rooms) => post::take(&rooms, &id, post, &mut uploads).await.unwrap_or(Taken::Nothing),
+                    None => Taken::Nothing,
                 };
-                held_up.extend((!taken).then_some(room_id));
+                held_up.extend(matches!(taken, Taken::Nothing).then_some(room_id));
+                unfinished.extend((!matches!(taken, Taken::Whole)).then_some((id, uploads)));
             }
-            if held_up.is_empty() { posts.notified().await } else { drop(timeout(POLL, posts.notified()).await) }
+            if unfinished.is_empty() { posts.notified().await } else { drop(timeout(POLL, posts.notified()).await) }
         }
     }
 

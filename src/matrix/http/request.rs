@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use reqwest::header::CONTENT_TYPE;
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use reqwest::{Client, Method, RequestBuilder};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -118,7 +118,10 @@ impl<'a> Request<'a> {
             request = request.bearer_auth(token);
         }
         match &self.body {
-            Some((media_type, body)) => request.header(CONTENT_TYPE, media_type).body(body.clone()),
+            // An empty body gets no length by itself, and Synapse takes no upload without one.
+            Some((media_type, body)) => {
+                request.header(CONTENT_TYPE, media_type).header(CONTENT_LENGTH, body.len()).body(body.clone())
+            }
             None => request,
         }
     }
