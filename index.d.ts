@@ -740,7 +740,7 @@ export interface Verification {
 
 export type VerificationStage = 'waiting' | 'compare' | 'done' | 'cancelled'
 
-export type WarningKind = 'unused' | 'unknown' | 'misspelt' | 'doubtful-id' | 'allowlist-off'
+export type WarningKind = 'unused' | 'unknown' | 'misspelt' | 'doubtful-id' | 'allowlist-off' | 'unparsable'
 
 export interface Whereabouts {
   place: Place

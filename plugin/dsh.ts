@@ -224,6 +224,9 @@ export interface Services {
   sessionQuery: { observeSession?(id: string, options: object): Promise<StoredLog & Disposable> }
   sessions: { flush(session: Session): Promise<unknown> }
   settings: {
+    documentPath?: string
+    /** Up to 0.1.5. It throws for a text that DSH would not load. */
+    parse?(text: string): Record<string, unknown>
     register?(namespace: string, schema: unknown, options: object): { get(): unknown }
     mutate(namespace: string, changes: { op: 'set'; path: string[]; value: unknown }[]): Promise<unknown>
   }

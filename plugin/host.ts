@@ -1,7 +1,7 @@
 // Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
 
 import { randomUUID } from 'node:crypto'
-import { realpathSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -111,6 +111,31 @@ export function registerSettings(
 export function watchSaves(ctx: Context, changed: () => void): void {
   for (const event of ['settings/document-updated', 'credentials/updated', 'credentials/reference-updated'] as const) {
     ctx.on(event, () => changed())
+  }
+}
+
+/**
+ * The files that people edit by hand, each with a check by DSH's own parser, which throws. When an edit breaks one,
+ * DSH keeps what it last read and tells no plugin.
+ */
+export function settingsFiles(ctx: Context, namespace: string): Map<string, () => void> {
+  const settings = service(ctx, 'settings')
+  const path = settings.documentPath
+  if (!path) return new Map()
+  if (settings.parse) {
+    const check = (): void => {
+      const section = existsSync(path) ? settings.parse?.(readFileSync(path, 'utf8'))[namespace] : undefined
+      if (section !== undefined && section?.constructor !== Object) throw new Error('the section has no keys')
+    }
+    return new Map([[path, check]])
+  }
+  try {
+    const boot = hostPackage<{ loadOptionalPatches?(program: string, path: string): void }>(ctx, 'dsh-app-boot')
+    const patches = [path, join(dshHome(), 'cordis.patch.yml')]
+    return new Map(patches.map((path) => [path, () => boot.loadOptionalPatches?.('dsh', path)]))
+  } catch {
+    // A release without that package can do without the check.
+    return new Map()
   }
 }
 

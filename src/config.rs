@@ -52,6 +52,8 @@ pub enum WarningKind {
     DoubtfulId,
     /// Crosstalk's `allowlist` is set and its `mode` is not.
     AllowlistOff,
+    /// DSH cannot parse the file that the key names, and keeps what it last read there.
+    Unparsable,
 }
 
 impl Warning {

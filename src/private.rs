@@ -70,6 +70,20 @@ pub fn is_writable(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| !metadata.permissions().readonly())
 }
 
+/// Whether the disk of `path` has no room, or no inode, left for this user. Always false on Windows.
+pub fn is_disk_full(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let Ok(disk) = rustix::fs::statvfs(path) {
+        // Root may use the reserve. A file system that gives no total has no such limit.
+        let (blocks, inodes) =
+            if uid() == Some(0) { (disk.f_bfree, disk.f_ffree) } else { (disk.f_bavail, disk.f_favail) };
+        return (disk.f_blocks > 0 && blocks == 0) || (disk.f_files > 0 && inodes == 0);
+    }
+    #[cfg(not(unix))]
+    let _ = path;
+    false
+}
+
 pub fn is_private(metadata: &Metadata) -> bool {
     #[cfg(unix)]
     return is_ours(metadata) && std::os::unix::fs::MetadataExt::mode(metadata) & 0o077 == 0;

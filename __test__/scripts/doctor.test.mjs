@@ -1,6 +1,7 @@
 // `dsh-parley status` and `doctor` beside a bridge with one fault after another.
 import assert from 'node:assert/strict'
-import { chmodSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { cli } from '../../harness/cli.mjs'
@@ -82,4 +83,24 @@ test('each fault is named, in the words of the card', async (t) => {
     chmodSync(join(dsh.home, 'crosstalk/inbox'), 0o500)
     await finds(1, 'crosstalk/inbox cannot be written. Make it writable')
   })
+})
+
+test('a full disk is named, whether DSH runs or not', async (t) => {
+  const bridge = await prepared(t, { dsh: {} })
+  const { dsh } = bridge
+  const directory = join(dsh.home, 'dsh-matrix')
+  mkdirSync(directory)
+  if (spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=2m,mode=700', 'tmpfs', directory]).status !== 0) {
+    return t.skip('mounting a small file system needs root on Linux')
+  }
+  t.after(() => spawnSync('umount', ['--lazy', directory]))
+  await bridge.connect()
+  for (const name of ['running', 'stopped']) {
+    if (name === 'stopped') await dsh.stop()
+    const fill = () => writeFileSync(join(directory, name), Buffer.alloc(4 << 20), { mode: 0o600 })
+    assert.throws(fill, { code: 'ENOSPC' })
+    const { code, stdout } = await cli(dsh, ['doctor'])
+    assert.deepEqual([code, stdout.includes(words.details['disk-full'])], [1, true], stdout)
+    assert.doesNotMatch(stdout, /writable|Check the permissions/)
+  }
 })

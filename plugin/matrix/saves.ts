@@ -4,6 +4,7 @@ import type { MatrixBridge } from '../../index.js'
 import type { Context } from '../dsh.js'
 import { service, watchSaves } from '../host.js'
 import { logError } from '../log.js'
+import { watchUnparsable } from './unparsable.js'
 
 export interface Changes {
   settings?: Record<string, unknown>
@@ -16,6 +17,7 @@ export class Saves {
   readonly #namespace: string
   readonly #bridge: MatrixBridge
   readonly #saved: () => unknown
+  readonly #unparsable: () => string[]
   /** Steps run one after another, so that the addon never reads between a save's writes. */
   #last: Promise<unknown> = Promise.resolve()
   #unloaded = false
@@ -28,9 +30,13 @@ export class Saves {
     ctx.effect(() => () => (this.#unloaded = true))
     // The addon reads the credentials as it starts, and the first save waits for that.
     this.#queue(() => bridge.readiness()).catch(() => {})
-    watchSaves(ctx, () => {
-      this.#queue(() => bridge.configure(saved())).catch((error: unknown) => this.#unloaded || logError(error))
-    })
+    const changed = (): void => {
+      this.#queue(() => this.#configure()).catch((error: unknown) => this.#unloaded || logError(error))
+    }
+    watchSaves(ctx, changed)
+    this.#unparsable = watchUnparsable(ctx, namespace, changed)
+    // The row can be loaded while a file is broken.
+    if (this.#unparsable().length) changed()
   }
 
   /** The settings, once every save so far has been applied. */
@@ -45,12 +51,22 @@ export class Saves {
       const changes = Object.entries(settings).map(([key, value]) => ({ op: 'set' as const, path: [key], value }))
       const replaced = Object.entries(credentials).filter(([, value]) => value === null || value.trim())
       const moves = 'homeserverUrl' in settings || 'userId' in settings
+      // DSH would refuse the settings only after the credentials have gone.
+      const [broken] = changes.length ? this.#unparsable() : []
+      if (broken) {
+        await this.#configure()
+        throw new Error(`DSH cannot parse ${broken}`)
+      }
       // A crash in between then leaves no credential, rather than one beside the wrong homeserver.
       for (const [name, value] of replaced) if (value === null || moves) await store.unset(name)
       if (changes.length) await service(this.#ctx, 'settings').mutate(this.#namespace, changes)
       for (const [name, value] of replaced) if (value !== null) await store.set(name, value)
-      await this.#bridge.configure(this.#saved())
+      await this.#configure()
     })
+  }
+
+  #configure(): Promise<void> {
+    return this.#bridge.configure({ ...(this.#saved() as object), $unparsableFiles: this.#unparsable() })
   }
 
   #queue<Result>(step: () => Promise<Result>): Promise<Result> {

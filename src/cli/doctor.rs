@@ -27,6 +27,10 @@ pub async fn run(config: &Config, state: &Path) -> Output {
     let version = format!("{} for {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
     let mut findings = vec![Finding::new("binary", Level::Ok, version)];
     findings.extend(files_and_mail(config, state).into_iter().chain([journal(state)]).chain(bridge));
+    let is_named = findings.iter().any(|finding| finding.code.as_deref() == Some("disk-full"));
+    if !is_named && state.ancestors().find(|path| path.exists()).is_some_and(private::is_disk_full) {
+        findings.push(status::disk_full("disk"));
+    }
     report(&findings, status)
 }
 
@@ -107,6 +111,10 @@ fn journal(state: &Path) -> Finding {
                  {sends_pending} sends pending, {sends_unknown} unknown; version {version}"
             );
             finding("journal", set_aside + undecryptable + sends_unknown > 0, Level::Warning, text)
+        }
+        // SQLite needs room even to read, and does not always say so.
+        Err(error) if Detail::from(&error) == Detail::JournalUnavailable && private::is_disk_full(state) => {
+            status::disk_full("journal")
         }
         Err(error) => {
             Finding::coded("journal", Level::Problem, "", ("details", &json!(Detail::from(&error))), &Value::Null)

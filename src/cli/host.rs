@@ -1,13 +1,15 @@
 //! Asks the running bridge, through its folder.
 
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
+use super::findings::words;
 use crate::bridge::scripts::folder::Folder;
-use crate::files;
+use crate::{files, private};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(20);
@@ -22,7 +24,18 @@ pub enum NoStatus {
     #[error("DSH is running and does not answer. See its terminal output, and restart it.")]
     Silent,
     #[error("The bridge cannot be asked: {0}. Make the DSH home writable for this user.")]
-    Files(#[from] std::io::Error),
+    Files(std::io::Error),
+    #[error("{}", words("/details/disk-full", &Value::Null))]
+    DiskFull,
+}
+
+impl From<std::io::Error> for NoStatus {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::Files(error),
+        }
+    }
 }
 
 /// The bridge's `readiness`.
@@ -32,8 +45,10 @@ pub async fn status(folder: &Folder) -> Result<Value, NoStatus> {
     }
     let id = folder.ask(None, None).await?;
     let status = answer(folder, &id).await;
+    // The request may have taken the last room, which the answer needed.
+    let silence = if private::is_disk_full(&folder.answers()) { NoStatus::DiskFull } else { NoStatus::Silent };
     let _ = std::fs::remove_file(folder.request(&id, "json"));
-    status.ok_or(NoStatus::Silent)
+    status.ok_or(silence)
 }
 
 pub async fn answer<T: DeserializeOwned>(folder: &Folder, id: &str) -> Option<T> {

@@ -8,6 +8,7 @@ use super::findings::{Finding, Level, plain, report, words};
 use super::host::{self, NoStatus};
 use super::output::Output;
 use crate::bridge::scripts::folder::{Folder, SET_ASIDE};
+use crate::bridge::status::codes::Detail;
 use crate::files;
 use crate::support::rfc3339;
 
@@ -32,6 +33,7 @@ pub async fn examine(state: &Path) -> (Vec<Finding>, Option<Value>) {
         Err(NoStatus::Stopped) if !state.exists() => {
             (vec![Finding::new("bridge", Level::Ok, "Matrix is not set up. The Parley card in DSH does that.")], None)
         }
+        Err(NoStatus::DiskFull) => (vec![disk_full("bridge")], None),
         Err(error) => (vec![Finding::new("bridge", Level::Problem, error.to_string())], None),
     };
     let (waiting, refused) =
@@ -44,6 +46,10 @@ pub async fn examine(state: &Path) -> (Vec<Finding>, Option<Value>) {
         findings.push(Finding::new("posts", Level::Warning, text));
     }
     (findings, status)
+}
+
+pub fn disk_full(check: &'static str) -> Finding {
+    Finding::coded(check, Level::Problem, "", ("details", &json!(Detail::DiskFull)), &Value::Null)
 }
 
 fn each(list: &Value) -> impl Iterator<Item = &Value> {
@@ -83,7 +89,8 @@ fn describe(status: &Value) -> Vec<Finding> {
     }
     for warning in each(&status["warnings"]) {
         let suggests = warning["suggestion"].is_string() && warning["kind"] != "misspelt";
-        findings.push(Finding::coded("settings", Level::Warning, "", ("warnings", &warning["kind"]), warning).and(
+        let level = if warning["kind"] == "unparsable" { Level::Problem } else { Level::Warning };
+        findings.push(Finding::coded("settings", level, "", ("warnings", &warning["kind"]), warning).and(
             "/suggestion",
             warning,
             suggests,

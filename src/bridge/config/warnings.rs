@@ -11,11 +11,17 @@ const RESTRICTING: [&str; 8] =
     ["allowedSenders", "approveSends", "guests", "permissions", "preset", "agentSenders", "maxAgentTurns", "owners"];
 const USER_LISTS: [&str; 4] = ["owners", "allowedSenders", "approvers", "agentSenders"];
 const MAX_UNKNOWN: usize = 100;
+/// No setting: under this key the adapter lists the files that DSH can no longer parse.
+const UNPARSABLE_FILES: &str = "$unparsableFiles";
 
 /// Gives the settings with each near miss of a key that restricts read as that key, unless that is set too.
 pub fn read_unknown_keys(raw: &Value, defaults: &Value) -> (Value, Vec<Warning>) {
-    let (mut read, mut warnings) = (raw.clone(), Vec::new());
-    for (typed, value) in raw.as_object().into_iter().flatten().filter(|(key, _)| defaults.get(key).is_none()) {
+    let mut read = raw.clone();
+    let files = read.as_object_mut().and_then(|read| read.remove(UNPARSABLE_FILES)).unwrap_or_default();
+    let files = files.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut warnings: Vec<_> = files.map(|file| Warning::new(file, WarningKind::Unparsable)).collect();
+    let is_unknown = |key: &str| defaults.get(key).is_none() && key != UNPARSABLE_FILES;
+    for (typed, value) in raw.as_object().into_iter().flatten().filter(|(key, _)| is_unknown(key)) {
         let likely = config::nearest(typed, defaults.as_object().into_iter().flat_map(Map::keys).map(String::as_str));
         let is_unset = |key: &str| Fields(raw).get(key).is_none_or(|value| *value == defaults[key]);
         let taken = likely.filter(|key| RESTRICTING.contains(key) && is_unset(key));
