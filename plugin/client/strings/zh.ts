@@ -126,6 +126,7 @@ export const zh: Strings = {
     misspelt: '设置中的“{key}”已按“{suggestion}”处理，请更正拼写。',
     'doubtful-id': '“{key}”中的 {value} 不太可能是真实的账号，也不会匹配其他人。',
     'allowlist-off': '会话互通设置了允许列表，但仍接受所有人的消息。请改为“仅限允许列表”。',
+    unparsable: 'DSH 无法解析 {key}，仍在使用上次从中读到的内容。请先更正该文件，再重启 DSH 或在卡片上保存。',
   },
   unreadable: {
     'no-key': '缺少密钥的消息：{count}。发送者可以重发。',
