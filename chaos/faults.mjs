@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { isSend, isSync } from '../harness/proxy.mjs'
 import { until } from '../harness/until.mjs'
 import { PATIENCE_MS } from './agent.mjs'
+import { FEDERATION_FAULTS } from './federation.mjs'
 
 /** Longer than a tool waits for a send's outcome. */
 const STALL_MS = 22_000
@@ -108,6 +109,7 @@ async function restore({ world: { synapse, proxy, rooms }, traffic }) {
 
 /** `weight` is how often it is drawn. A `slow` one is left out of a short run. */
 const FAULTS = [
+  ...FEDERATION_FAULTS,
   { name: 'SIGKILL', weight: 5, strike: atMoment(({ world }) => world.dsh.restart('SIGKILL')) },
   { name: 'SIGTERM', weight: 3, strike: atMoment(({ world }) => world.dsh.restart('SIGTERM')) },
   {
@@ -137,7 +139,7 @@ const FAULTS = [
     weight: 6,
     strike: onRequest(async (exchange) => exchange.respond(await forward(exchange), { cut: true })),
   },
-  { name: 'Synapse restored', weight: 0, applies: (world) => world.team, strike: restore },
+  { name: 'Synapse restored', weight: 0, applies: (world) => world.team && !world.federation, strike: restore },
   { name: 'stall sends', weight: 0, slow: true, strike: stallSends },
 ]
 

@@ -4,13 +4,14 @@ import { EXIT, report } from './report.mjs'
 import { runRoom } from './run.mjs'
 
 const USAGE =
-  'usage: scripts/chaos [--seed N] [--messages N] [--faults N] [--room plain|encrypted|both|team|all] [--stock]'
+  'usage: scripts/chaos [--seed N] [--messages N] [--faults N] [--room plain|encrypted|both|team|federated|all] [--stock]'
 const DEFAULTS = { seed: '1', messages: '5200', faults: '200', room: 'all' }
 const ROOMS = new Map([
   ['plain', ['plain']],
   ['encrypted', ['encrypted']],
   ['both', ['plain', 'encrypted']],
   ['team', ['team']],
+  ['federated', ['federated']],
   ['all', ['plain', 'encrypted', 'team']],
 ])
 
@@ -20,6 +21,7 @@ function readOptions() {
     options: { ...Object.fromEntries(options), stock: { type: 'boolean' } },
   }).values
   if (!ROOMS.has(room)) throw new Error(`there is no room "${room}"`)
+  if (stock && room === 'federated') throw new Error('--stock needs a room on one server')
   for (const [name, value] of Object.entries(numbers)) {
     if (!/^[1-9]\d{0,8}$/.test(value)) throw new Error(`--${name} must be a positive whole number`)
     numbers[name] = Number(value)

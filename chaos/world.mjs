@@ -9,6 +9,7 @@ import { startProxy } from '../harness/proxy.mjs'
 import { startStockSynapse, startSynapse } from '../harness/synapse.mjs'
 import { until } from '../harness/until.mjs'
 import { PATIENCE_MS } from './agent.mjs'
+import { Federation } from './federation.mjs'
 import { seeded } from './random.mjs'
 
 const MAX_THINKING_MS = 60
@@ -20,23 +21,32 @@ export class World {
   #crosstalk = { homeDir: scratch('crosstalk'), maxAgentTurns: 1_000_000 }
   #history
 
-  /** A `team` has an owner and no main room. With `stock`, the agent has Synapse's own rate limits. */
+  /** A `team` has an owner and no main room, and so has `federated`. With `stock`, the agent has Synapse's own rate limits. */
   constructor({ seed, room, stock }) {
-    Object.assign(this, { team: room === 'team', encrypted: room !== 'plain', stock })
+    Object.assign(this, { room, team: ['team', 'federated'].includes(room), encrypted: room !== 'plain', stock })
     this.random = (purpose) => seeded(seed, `${room} ${purpose}`)
   }
 
   async start() {
     const { encrypted, team } = this
-    const [synapse, dsh] = await Promise.all([this.stock ? startStockSynapse() : startSynapse(), this.addHost()])
+    const [synapse, dsh] = await Promise.all([this.#startServers(), this.addHost()])
     synapse.exempt('ada', 'bo')
     const proxy = await startProxy(synapse.url)
     this.#cleanups.push(synapse.stop, proxy.close)
     if (encrypted) this.#cleanups.push((await import('../harness/element.mjs')).Element.stopAll)
-    const bridge = await Bridge.prepare({ dsh, synapse, proxy, encrypted, usernames: { person: 'ada' } })
+    const person = this.federation ? {} : { encrypted, usernames: { person: 'ada' } }
+    const bridge = await Bridge.prepare({ dsh, synapse, proxy, ...person })
+    await this.federation?.admitOwner(bridge)
     if (team) await bridge.person.crossSign()
     await bridge.connect(team ? { roomId: '', owners: [bridge.person.userId] } : {})
     Object.assign(this, { synapse, dsh, proxy, bridge })
+  }
+
+  async #startServers() {
+    if (this.room !== 'federated') return this.stock ? startStockSynapse() : startSynapse()
+    this.federation = await Federation.start()
+    this.#cleanups.push(() => this.federation.stop())
+    return this.federation.home
   }
 
   /** A host with a home of its own. It shares the crosstalk directory unless `crosstalk` says otherwise. */
@@ -75,7 +85,8 @@ export class World {
   async historyOf(roomId) {
     const { person } = this.bridge
     const open = (event) => person.decrypt?.(event).catch(() => event) ?? event
-    return Promise.all((await User.prototype.timeline.call(person, roomId)).map(open))
+    const events = await (this.federation?.timeline(roomId) ?? User.prototype.timeline.call(person, roomId))
+    return Promise.all(events.map(open))
   }
 
   async stop() {

@@ -11,4 +11,9 @@ import { agentSends } from './sends.mjs'
 import { teamRequests } from './team/traffic.mjs'
 
 const plain = [roomMessages, agentSends, mailWithinHost, mailBetweenHosts]
-export const TRAFFIC = { plain, encrypted: [...plain, mailBetweenMachines], team: [teamRequests] }
+export const TRAFFIC = {
+  plain,
+  encrypted: [...plain, mailBetweenMachines],
+  team: [teamRequests],
+  federated: [teamRequests],
+}

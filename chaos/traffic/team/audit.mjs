@@ -87,8 +87,10 @@ function misplacedRecords(events, envelopes) {
 export async function audit(world, { calls, approved }) {
   const { bot } = world.bridge
   const [events, envelopes] = [await readRooms(world), await readLogs(world)]
+  // Between people on two servers there is no one order.
+  const line = ({ chat, sender } = {}) => (world.federation ? `${chat} ${sender}` : chat)
   const byChat = (list) =>
-    Object.entries(Object.groupBy(list, ({ id }) => events.get(id)?.chat))
+    Object.entries(Object.groupBy(list, ({ id }) => line(events.get(id))))
       .sort(([a], [b]) => a.localeCompare(b))
       .flatMap(([, part]) => part)
 

@@ -46,6 +46,7 @@ export class Rooms {
     for (const encrypted of [false, true])
       for (const kind of KINDS) rooms.current.push(await rooms.#invite({ ...kind, encrypted }))
     await rooms.settle()
+    await world.federation?.loseMember(rooms)
     return rooms
   }
 
