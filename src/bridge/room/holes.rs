@@ -23,7 +23,7 @@ const MAX_HOLES: usize = 16;
 const LIFE: Millis = 7 * 24 * HOUR;
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(900);
-const NOTICE: &str = "The homeserver did not give the agent some earlier messages of this room. The agent keeps asking for them. If one of yours gets no answer, send it again.";
+const NOTICE: &str = "The agent could not fetch some earlier messages of this room from the homeserver. If one of yours gets no answer, send it again.";
 
 pub fn report(room: &Arc<ServedRoom>) {
     if room.settings().explains() && room.limits.admit(Limit::RoomHint, "", None) {

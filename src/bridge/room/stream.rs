@@ -302,13 +302,11 @@ impl<R: Reader> Stream<'_, R> {
         let look_back = |start| open.client().api.first_cursor(&open.room.id, start, until, newest);
         let first = match open.journal().read(move |tables| tables.room(&id)).await?.facts.start {
             None => FirstCursor::after(until, newest, open.client().user_id()),
-            Some(Start::Beginning) => {
-                FirstCursor { cursor: BEGINNING.into(), history: Vec::new(), floor: 0, failure: None }
-            }
+            Some(Start::Beginning) => FirstCursor { cursor: BEGINNING.into(), ..FirstCursor::default() },
             Some(Start::Invitation) => look_back(first_cursor::Start::Invitation).await,
             Some(Start::At(time)) => look_back(first_cursor::Start::At(time)).await,
         };
-        let is_whole = self.patience.bear(first.failure.map_or(Ok(()), Err))?.is_some();
+        self.patience.bear(first.failure.map_or(Ok(()), Err))?;
         let (cursor, reading) =
             (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes: Vec::new() });
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
@@ -321,7 +319,7 @@ impl<R: Reader> Stream<'_, R> {
         place.await?;
         (self.cursor, self.reading, self.encrypted_at_cursor) = (Some(cursor), Some(reading), encrypted);
         self.recent.clear();
-        if !is_whole {
+        if first.is_cut_short {
             self.report_missed();
         }
         Ok(())

@@ -13,7 +13,7 @@ use crate::support::{Millis, now};
 /// The cursor before a room's first event.
 pub const BEGINNING: &str = "";
 const PAGE_SIZE: usize = 100;
-const MAX_PAGES: usize = 100;
+const MAX_PAGES: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Start {
@@ -22,6 +22,7 @@ pub enum Start {
     Invitation,
 }
 
+#[derive(Default)]
 pub struct FirstCursor {
     /// Before all that was sent since the start.
     pub cursor: String,
@@ -29,7 +30,8 @@ pub struct FirstCursor {
     pub history: Vec<String>,
     /// What was written before this is history.
     pub floor: Millis,
-    /// Why the search has ended before it reached the start.
+    /// The search has ended before it reached the start, and why, unless that was too far back.
+    pub is_cut_short: bool,
     pub failure: Option<MatrixError>,
 }
 
@@ -46,7 +48,7 @@ impl FirstCursor {
     fn behind(cursor: &str, history: &[Value], me: &UserId) -> Self {
         let ids = history.iter().filter_map(|event| Some(event["event_id"].as_str()?.to_owned())).collect();
         let floor = history.iter().map(|event| stamp(event, me).saturating_add(1)).max().unwrap_or_else(now);
-        Self { cursor: cursor.to_owned(), history: ids, floor, failure: None }
+        Self { cursor: cursor.to_owned(), history: ids, floor, ..Self::default() }
     }
 }
 
@@ -87,7 +89,7 @@ impl Api {
                 break;
             }
         }
-        found
+        FirstCursor { is_cut_short: !pages.ended, ..found }
     }
 }
 
