@@ -35,10 +35,12 @@ test('an event for which every page fails holds up no other, and is heard once t
 
 test('a gap that the server refuses is named in the room, and asked for again after a restart', async (t) => {
   const bridge = await bound(t)
+  await bridge.change({ owners: [bridge.person.userId] })
   bridge.proxy.hook = (exchange) =>
     isPage(exchange) && exchange.respond({ status: 403, body: { errcode: 'M_FORBIDDEN' } })
   await miss(bridge, ['one', 'two', 'newest'])
   await untilHeard(bridge, 'newest')
+  await until(async () => (await bridge.sent()).some(({ content }) => /could not fetch some/.test(content.body)))
   await whileDown(bridge.dsh, () => (bridge.proxy.hook = undefined))
   await untilHeard(bridge, 'two')
   assert.deepEqual(await heard(bridge), ['newest', 'one', 'two'])
