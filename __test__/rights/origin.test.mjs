@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { since } from '../../harness/hosts.mjs'
 import { unique } from '../../harness/matrix.mjs'
 import { calling } from '../../harness/rooms.mjs'
@@ -46,12 +45,11 @@ test('a guest’s reminder that falls due while DSH is stopped has a guest’s r
   }
 
   await t.test('with a slow homeserver it waits for an approval, which the owner can give', async () => {
-    const { file, conversation } = await startWithReminder(() => (proxy.hook = () => sleep(300)))
-    proxy.hook = undefined
-    // It is the room's own turn only if the room was served before the turn began.
-    const isPosted = async (place) => (await place.bodies()).some((body) => /for the tool write/.test(body)) && place
-    const place = await until(async () => (await isPosted(room)) || isPosted(direct))
-    await (await place.prompt(/^Approval needed for the tool write.*the guest/s)).answer('yes')
+    const slow = Promise.withResolvers()
+    const { file, conversation } = await startWithReminder(() => (proxy.hook = () => slow.promise)).finally(
+      slow.resolve,
+    )
+    await (await direct.prompt(/^Approval needed for the tool write.*the guest/s)).answer('yes')
     await until(() => existsSync(file))
     await conversation.idle()
   })
