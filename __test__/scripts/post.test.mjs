@@ -4,7 +4,7 @@ import { copyFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { cli } from '../../harness/cli.mjs'
-import { bound } from '../../harness/fixture.mjs'
+import { bound, homeserver } from '../../harness/fixture.mjs'
 import { inJournal } from '../../harness/journal.mjs'
 import { unique } from '../../harness/matrix.mjs'
 import { namesIn } from '../../harness/peers.mjs'
@@ -106,19 +106,23 @@ test('posting to an owner’s encrypted rooms', async (t) => {
     assert.ok(!(await team.rest()).some((body) => /^(first|second|build\.log)$/.test(body)))
   })
 
-  await t.test('an empty file is posted with its text', async () => {
-    proxy.hook = undefined
-    writeFileSync(join(dsh.home, 'empty.log'), '')
-    assert.partialDeepStrictEqual(await post(['--room', team.id, 'NO OUTPUT', '--file', 'empty.log']), { code: 0 })
-    await team.next(/^NO OUTPUT$/)
-    assert.equal((await person.attachment((await team.next(/^empty\.log$/)).content)).length, 0)
-  })
-
   await t.test('a room that will not take it is an error', async () => {
     const levels = await person.inRoom('GET', team.id, '/state/m.room.power_levels/')
     await person.setState(team.id, 'm.room.power_levels', { ...levels, events_default: 50 })
     assert.partialDeepStrictEqual(await post(['--room', team.id, 'muted']), { code: 4 })
   })
+})
+
+test('an empty file is posted with its text', async (t) => {
+  // Past the proxy, which would add the length that Synapse asks for.
+  const bridge = await bound(t, { settings: { homeserverUrl: (await homeserver()).url } })
+  writeFileSync(join(bridge.dsh.home, 'empty.log'), '')
+  assert.partialDeepStrictEqual(await cli(bridge.dsh, ['post', 'BUILD FAILED', '--file', 'empty.log']), { code: 0 })
+  const [text, file] = (await bridge.sent()).map(({ content }) => content)
+  assert.deepEqual(
+    [text.body, file.body, (await bridge.person.attachment(file)).length],
+    ['BUILD FAILED', 'empty.log', 0],
+  )
 })
 
 test('the main room is the default, has its alias, and takes no post that needs an approval', async (t) => {
