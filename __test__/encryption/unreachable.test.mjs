@@ -83,3 +83,28 @@ test('a query of devices that gives only failures', async (t) => {
   const sent = proxy.requests.filter(({ path }) => path.includes('/sendToDevice/'))
   assert.ok(!sent.some(({ body }) => body.includes(leaves.userId)))
 })
+
+test('while an owner’s devices cannot be listed, a new session waits, and an unsigned one is owed nothing', async (t) => {
+  const bridge = await owned(t, { encrypted: true })
+  const { person, proxy, bot } = bridge
+  const room = await Room.served(bridge, { name: 'Team' })
+  const guest = await room.admit('Bo')
+  await room.ask()
+  const failures = { [person.userId.replace(/^.*?:/, '')]: {} }
+  proxy.hook = (exchange) => isAbout(exchange, person) && exchange.respond({ body: { failures } })
+  const [signed, unsigned] = [await Element.signIn(person), await Element.signIn(person)]
+  await person.learnDevice(person.userId, signed.deviceId)
+  await person.crypto.crossSignDevice(signed.deviceId)
+  await signed.learnDevice(bot.userId, bridge.deviceId)
+  await guest.learnDevice(person.userId, signed.deviceId)
+
+  const word = await room.pose({}, signed)
+  await room.status({ undecrypted: 1 })
+  const { eventId } = await (await room.conversation()).value('matrix_send_message', { body: 'meanwhile' })
+  const missed = await guest.event(room.id, eventId)
+  proxy.hook = undefined
+  for (const session of [person, signed]) await reads(session, missed)
+  await room.next(new RegExp(`^re ${word}$`))
+  const keys = proxy.requests.filter(({ path }) => path.includes('/sendToDevice/m.room.encrypted'))
+  assert.ok(!keys.some(({ body }) => body.includes(unsigned.deviceId)))
+})
