@@ -1,56 +1,22 @@
-//! Which devices other people have. We keep track ourselves, since the machine asks about all servers in one request.
+//! Asks which devices other people have.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Mutex;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use ruma::api::IncomingResponse;
 use ruma::api::client::keys::get_keys;
-use ruma::api::client::sync::sync_events::DeviceLists;
 use ruma::{OwnedUserId, TransactionId, UserId};
 use serde_json::{Map, Value, json};
 
 use super::machine::Crypto;
-use super::queue::Queue;
 use super::store::failed;
 use crate::matrix::api::Api;
 use crate::matrix::error::MatrixError;
-use crate::support::lock;
 
 /// For a request that our homeserver passes on to another.
 pub(super) const REMOTE_TIMEOUT: Duration = Duration::from_secs(60);
 const VERIFIER_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_VERIFYING: usize = 20;
-
-/// A user's list of devices is current if they are tracked and not in the queue. At a start nobody's is.
-#[derive(Default)]
-pub struct Lists {
-    tracked: Mutex<HashSet<OwnedUserId>>,
-    pub queue: Queue,
-}
-
-impl Lists {
-    pub fn track(&self, users: &[OwnedUserId]) {
-        let mut tracked = lock(&self.tracked);
-        self.queue.ask(users.iter().filter(|user_id| tracked.insert((*user_id).clone())).cloned());
-    }
-
-    pub fn is_tracked(&self, user_id: &UserId) -> bool {
-        lock(&self.tracked).contains(user_id)
-    }
-
-    /// A `first` sync does not say whose devices changed while we were away.
-    pub fn note_changes(&self, changes: &DeviceLists, first: bool) {
-        let mut tracked = lock(&self.tracked);
-        for user_id in &changes.left {
-            tracked.remove(user_id);
-        }
-        match first {
-            true => self.queue.ask(tracked.iter().cloned()),
-            false => self.queue.ask(changes.changed.iter().filter(|user_id| tracked.contains(*user_id)).cloned()),
-        }
-    }
-}
 
 /// The answer to a query or claim, and the users whose server it did not reach. Any section may be missing or null,
 /// and one bad entry must not hide everyone else's.

@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
-use super::devices::Lists;
+use super::lists::Lists;
 use super::owed::{FindRoom, OwedKeys};
 use super::rollback::Rollback;
 use super::sessions::Sessions;

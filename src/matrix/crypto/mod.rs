@@ -3,8 +3,11 @@
 
 pub mod attachment;
 pub mod backup;
+pub mod claims;
 pub mod devices;
 pub mod identity;
+pub mod late_keys;
+pub mod lists;
 pub mod machine;
 pub mod owed;
 pub mod proof;

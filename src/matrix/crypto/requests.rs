@@ -51,7 +51,7 @@ impl Crypto {
                 AnyOutgoingRequest::SignatureUpload(upload) => {
                     self.upload_signatures(api, outgoing.request_id(), upload).await
                 }
-                // See `upload_keys`, `devices`, `sessions` and `room_messages`.
+                // See `upload_keys`, `devices`, `claims` and `room_messages`.
                 _ => Ok(()),
             };
             match sent {
