@@ -99,7 +99,7 @@ test('while an owner’s devices cannot be listed, a new session waits, and an u
   await guest.learnDevice(person.userId, signed.deviceId)
 
   const word = await room.pose({}, signed)
-  await room.status({ undecrypted: 1 })
+  await until(async () => (await room.status()).unreadable.length)
   const { eventId } = await (await room.conversation()).value('matrix_send_message', { body: 'meanwhile' })
   const missed = await guest.event(room.id, eventId)
   proxy.hook = undefined
