@@ -9,7 +9,8 @@ export declare class Cancellation {
 
 /** Give one to both rows, and tell it DSH's events instead of them. */
 export declare class Conversations {
-  constructor(dshHome: string)
+  /** `run` tells this process of DSH from every other. */
+  constructor(dshHome: string, run: string)
   observe(event: SessionEvent): void
   /** Null if the call may run as DSH sees fit. */
   restriction(call: GatedCall): Restriction | null
@@ -22,8 +23,7 @@ export declare class Conversations {
 
 /** A running crosstalk row. It starts when it is made, and throws on bad config, naming the key. */
 export declare class CrosstalkNode {
-  constructor(options: CrosstalkOptions, conversations?: Conversations | undefined | null)
-  observe(event: SessionEvent): void
+  constructor(options: CrosstalkOptions, conversations: Conversations)
   peers(): Promise<Peer[]>
   /** The refs of the conversations that this node serves, and so can rename. */
   ownRefs(): Array<string>
@@ -35,8 +35,7 @@ export declare class CrosstalkNode {
 
 /** A running bridge. It starts when it is made. */
 export declare class MatrixBridge {
-  constructor(options: BridgeOptions, conversations?: Conversations | undefined | null)
-  observe(event: SessionEvent): void
+  constructor(options: BridgeOptions, conversations: Conversations)
   /** Applies the saved settings, and reads the credentials again. */
   configure(saved: unknown): Promise<void>
   /** What a conversation is to be given as it comes to life, if it has a room. */
@@ -48,7 +47,6 @@ export declare class MatrixBridge {
   /** A conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void
-  recommend(saved: unknown): Promise<Record<string, unknown>>
   acceptIdentity(userId: string): Promise<void>
   /** Gives the owners their rights in a new, unencrypted room. */
   confirmRoom(roomId: string): Promise<void>
@@ -59,10 +57,8 @@ export declare class MatrixBridge {
   /** Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing. */
   carry(node: CrosstalkNode, cancellation: Cancellation): Promise<void>
   readiness(): Promise<Readiness>
-  overview(saved: unknown): Promise<Overview>
+  overview(): Promise<Overview>
   check(saved: unknown): Promise<Check>
-  /** Resolves to the cause if it fails. */
-  join(saved: unknown, roomId: string): Promise<Detail | null>
   /** Joins a room by its ID, alias or link. */
   enter(saved: unknown, address: string): Promise<CardResult>
   /** Leaves a room, or declines an invitation. */
@@ -98,10 +94,8 @@ export interface Binding {
   sessionId: string
   tools: Array<ToolSpec>
   section: PromptSection
-  /** Whether the bridge wants to hear of its approvals and questions. */
-  requests: boolean
   /** Whether it wants the assistant's text as it comes. */
-  streams?: boolean
+  streams: boolean
 }
 
 export interface BridgeHost {
@@ -122,11 +116,8 @@ export interface BridgeHost {
   /** Null if no speech service is mounted. */
   speak: (request: SpeechRequest) => Promise<Speech | null>
   /** Takes the tools and the prompt section from a conversation that no longer has a room. */
-  unbind?: (sessionId: string) => Promise<void>
-  /** Ends those of a conversation's background jobs that have one of these names. */
-  killJobs?: (jobs: Jobs) => Promise<void>
-  /** Without it, only the main room can have a conversation. */
-  control?: ConversationControl
+  unbind: (sessionId: string) => Promise<void>
+  control: ConversationControl
 }
 
 export interface BridgeOptions {
@@ -147,6 +138,8 @@ export interface BrowserSignIn {
 /** The settings that are now to be saved, or else why it failed. */
 export interface CardResult {
   settings?: Record<string, unknown>
+  /** For a served room's settings, the layer that each comes from. */
+  sources?: Record<string, 'default' | 'top-level' | 'every-other' | 'own'>
   /** The key of a value that is not valid, and what was probably meant. */
   invalid?: string
   suggestion?: string
@@ -188,6 +181,10 @@ export interface ConversationControl {
   setPermissions: (permissions: Permissions) => Promise<void>
   /** What the log holds from a message to the end of its turn; nothing if it lacks the message. */
   replay: (message: MessageRef) => Promise<SessionEvent[]>
+  laterTurns: (turns: TurnsSince) => Promise<LaterTurn[]>
+  /** A conversation's jobs, subagents, goal and schedules. It wakes nothing. */
+  runningWork: (sessionId: string) => Promise<Running[]>
+  stopWork: (piece: Piece) => Promise<void>
   /** Gives what DSH says of it, and throws if DSH refuses. */
   compact: (sessionId: string) => Promise<string>
   models: (sessionId: string) => Promise<Models>
@@ -225,9 +222,9 @@ export interface CrosstalkHost {
   listSessions: () => Promise<string[]>
   /** Gives the conversation a live Agent, with its own preset and model. */
   wake: (sessionId: string) => Promise<void>
-  stopTurn?: (sessionId: string) => Promise<void>
+  stopTurn: (sessionId: string) => Promise<void>
   /** False in a profile whose conversations end with the process, such as `headless`. */
-  hasWorkspaces?: () => Promise<boolean>
+  hasWorkspaces: () => Promise<boolean>
 }
 
 export interface CrosstalkOptions {
@@ -287,7 +284,7 @@ export type Entry = 'followup' | 'steer' | 'inject'
 export type FileFault = 'no-service' | 'outside' | 'missing' | 'not-a-file' | 'too-large' | 'unreadable'
 
 export interface FileRequest {
-  sessionId?: string
+  sessionId: string
   callId: string
   path: string
   maxBytes: number
@@ -300,12 +297,12 @@ export interface GatedCall {
   to?: string
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
 
 export interface HostRequest {
   id: string
-  /** The conversation that waits. Absent, it is the main room's. */
-  sessionId?: string
+  /** The conversation that waits. */
+  sessionId: string
   /** Set for an approval. */
   toolName?: string
   /** The call's arguments as the model wrote them, if DSH still has them. */
@@ -330,18 +327,10 @@ export interface Image {
   name: string
 }
 
-/** The first key that is unknown or not valid. */
-export declare function invalidMatrixSetting(settings: unknown): string | null
-
 export interface Invitation {
   roomId: string
   name?: string
   inviter?: string
-}
-
-export interface Jobs {
-  sessionId: string
-  names: Array<string>
 }
 
 export interface JoinedRoom {
@@ -349,6 +338,12 @@ export interface JoinedRoom {
   name?: string
   encrypted: boolean
   memberCount: number
+}
+
+export interface LaterTurn {
+  /** When it began. */
+  time: number
+  openers: Array<Opener>
 }
 
 export interface ListedConversation {
@@ -363,7 +358,7 @@ export declare function matrixCredentials(): Array<string>
 /** Every `dsh-matrix` setting with its default. */
 export declare function matrixDefaults(): Record<string, unknown>
 
-/** The same, with what was probably meant. */
+/** The first key that is unknown or not valid, and what was probably meant. */
 export declare function matrixRefusal(settings: unknown): Refusal | null
 
 export declare function mergeListings(stock: unknown, peers: unknown): unknown
@@ -408,11 +403,18 @@ export interface Offer {
   entry: Entry
 }
 
+/** A message in a turn, as far as it tells where the turn comes from. */
+export interface Opener {
+  id: string
+  /** DSH's kind of source. A job's report is `job`, on every release. */
+  source: string
+  /** The subagent or goal that it comes from. */
+  name?: string
+}
+
 export interface Overview {
   readiness: Readiness
   rooms?: Array<RoomStatus>
-  /** Always false, since a save applies at once. */
-  restartPending: boolean
   conversation?: ConversationView
   /** What `keepConversation` would bind at the next start. */
   kept?: ConversationView
@@ -451,6 +453,12 @@ export interface Permissions {
   sessionId: string
   /** Absent for DSH's default. */
   preset?: string
+}
+
+export interface Piece {
+  sessionId: string
+  kind: string
+  id: string
 }
 
 export type Place = 'logged' | 'queued' | 'entering' | 'blocked' | 'absent' | 'gone'
@@ -613,6 +621,11 @@ export interface RoomStatus {
 /** Runs one command. It reads standard input itself, and leaves printing to the caller. */
 export declare function runCli(args: string[], dshHome: string, log: (line: string) => void): Promise<CliResult>
 
+export interface Running {
+  id: string
+  label?: string
+}
+
 /** Stores the card's changes, unless they are not valid. It throws if the file cannot be written. */
 export declare function saveCrosstalkSettings(dshHome: string, config: unknown, changes: unknown): Refusal | null
 
@@ -656,7 +669,7 @@ export interface SessionHost {
    * The same from DSH's own list, which spares reading a long log. Unless the conversation is awake it has no
    * `preset` and no `approvalPolicy`, and after a crash it may lack the last turn.
    */
-  summarize?: (sessionId: string) => Promise<SessionFacts | null>
+  summarize: (sessionId: string) => Promise<SessionFacts | null>
 }
 
 /** A saved setting that is valid, and probably does not do what was meant. */
@@ -689,7 +702,7 @@ export interface Speech {
 }
 
 export interface SpeechRequest {
-  sessionId?: string
+  sessionId: string
   callId: string
   text: string
 }
@@ -708,8 +721,8 @@ export interface ToolCall {
   arguments?: unknown
   callId: string
   cwd?: string
-  /** The calling conversation. Absent, it is the main room's. */
-  sessionId?: string
+  /** The calling conversation. */
+  sessionId: string
 }
 
 export interface ToolSpec {
@@ -719,6 +732,11 @@ export interface ToolSpec {
   output: Record<string, unknown>
   /** When set, DSH must get a person's approval for each call, and shows this reason. */
   ask?: string
+}
+
+export interface TurnsSince {
+  sessionId: string
+  since: number
 }
 
 /** Why a message could not be read. Its name is a stored format. `Display` is the remedy, for its sender. */

@@ -3,6 +3,16 @@
 const log = (line) => console.error(line)
 const nothing = async () => null
 
+const inspect = async (sessionId) => ({
+  sessionId,
+  cwd: `/projects/${sessionId}`,
+  archived: false,
+  subagent: false,
+  started: true,
+  lastPromptAt: Date.now(),
+  lastEventAt: Date.now(),
+})
+
 /** Conversations that take a message as an idle DSH does: claimed at once, then logged in a turn with no work to do. */
 function conversations(observe, onOffer) {
   const turns = new Map()
@@ -34,15 +44,8 @@ function conversations(observe, onOffer) {
     },
     locate,
     withdraw: locate,
-    inspect: async (sessionId) => ({
-      sessionId,
-      cwd: `/projects/${sessionId}`,
-      archived: false,
-      subagent: false,
-      started: true,
-      lastPromptAt: Date.now(),
-      lastEventAt: Date.now(),
-    }),
+    inspect,
+    summarize: inspect,
   }
 }
 
@@ -60,6 +63,7 @@ export function startBridge(addon, { home, url, userId, roomId, roomIds, token, 
     writeCredential: async ({ name, value }) => void (credentials[name] = value),
     listSessions: async () => ['session'],
     bind: async () => {},
+    unbind: async () => {},
     respond: nothing,
     stopTurn: nothing,
     takesImages: async () => false,
@@ -69,24 +73,34 @@ export function startBridge(addon, { home, url, userId, roomId, roomIds, token, 
     control: {
       listing: async () => 'listed',
       create: async () => {},
+      laterTurns: async () => [],
+      runningWork: async () => [],
       ...Object.fromEntries(
-        ['workspaces', 'replay', 'compact', 'models', 'selectModel', 'setPermissions'].map((name) => [name, nothing]),
+        ['workspaces', 'replay', 'compact', 'models', 'selectModel', 'setPermissions', 'stopWork'].map((name) => [
+          name,
+          nothing,
+        ]),
       ),
     },
   }
   const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace', rooms: roomIds && listing(roomIds) }
-  const sessions = conversations((event) => bridge.observe(event), onOffer)
-  const bridge = new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log })
-  return bridge
+  const dsh = new addon.Conversations(home, String(performance.timeOrigin))
+  const sessions = conversations((event) => dsh.observe(event), onOffer)
+  return new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log }, dsh)
 }
 
 /** Serves the conversations `session-0` and up. `onOffer` gets the text of each message. */
 export function startCrosstalk(addon, { home, peers }, onOffer = nothing) {
   const ids = Array.from({ length: peers }, (_, index) => `session-${index}`)
-  const host = { listSessions: async () => ids, wake: async (sessionId) => node.observe({ sessionId, kind: 'idle' }) }
-  const sessions = conversations((event) => node.observe(event), onOffer)
-  const node = new addon.CrosstalkNode({ dshHome: home, config: { maxAgentTurns: 1_000_000 }, host, sessions, log })
-  return node
+  const dsh = new addon.Conversations(home, String(performance.timeOrigin))
+  const host = {
+    listSessions: async () => ids,
+    wake: async (sessionId) => dsh.observe({ sessionId, kind: 'idle' }),
+    hasWorkspaces: async () => true,
+    stopTurn: nothing,
+  }
+  const sessions = conversations((event) => dsh.observe(event), onOffer)
+  return new addon.CrosstalkNode({ dshHome: home, config: { maxAgentTurns: 1_000_000 }, host, sessions, log }, dsh)
 }
 
 /** Calls `send_message` as `session-0`, and gives the status that it reports. */

@@ -6,6 +6,7 @@ import type { Agent, Context } from './dsh.js'
 import { gateCalls } from './gate.js'
 import { dshHome, service, stopTurn } from './host.js'
 import type { Sessions } from './sessions.js'
+import { watchWork } from './work.js'
 
 export const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
 
@@ -13,7 +14,10 @@ let shared: { conversations: Conversations; rows: Sessions[] } | undefined
 
 export function shareConversations(ctx: Context, addon: Addon, sessions: Sessions): Conversations {
   const agents = service(ctx, 'agents')
-  const { conversations, rows } = (shared ??= { conversations: new addon.Conversations(dshHome()), rows: [] })
+  const { conversations, rows } = (shared ??= {
+    conversations: new addon.Conversations(dshHome(), String(performance.timeOrigin)),
+    rows: [],
+  })
   // Each row listens, since either may be unloaded first, and the oldest reports.
   sessions.watch(
     (id) => isRoot(agents.get(id)),
@@ -30,6 +34,7 @@ export function shareConversations(ctx: Context, addon: Addon, sessions: Session
     }
   })
   gateCalls(ctx, conversations)
+  watchWork(ctx, conversations, () => rows[0] === sessions)
   const report = (agent: Agent): void => {
     if (isRoot(agent)) conversations.observe({ sessionId: agent.id, kind: agent.status })
   }

@@ -59,9 +59,10 @@ function start(ctx: Context, addon: Addon): void {
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
     wake: async (sessionId) => void (await resolveAgent(ctx, sessionId)),
   }
+  const conversations = shareConversations(ctx, addon, sessions)
   const node = new addon.CrosstalkNode(
     { dshHome: dshHome(), config, host, sessions: sessions.host, log },
-    shareConversations(ctx, addon, sessions),
+    conversations,
   )
   ctx.effect(() => () => node.stop())
   ctx.provide('crosstalk', {
@@ -82,7 +83,7 @@ function start(ctx: Context, addon: Addon): void {
   )
 
   const equip = equipAgents(ctx, isRoot, function* (agent) {
-    node.observe({ sessionId: agent.id, kind: agent.status })
+    conversations.observe({ sessionId: agent.id, kind: agent.status })
     for (const tool of addon.shadowedTools()) yield agent.ctx.tools.register(shadow(ctx, addon, node, agent, tool))
     yield agent.ctx.systemPrompt.section(addon.crosstalkSection())
   })

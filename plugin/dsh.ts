@@ -103,6 +103,27 @@ export interface FileService {
   readBytes(target: object, signal: AbortSignal | undefined, maxBytes: number): Promise<Uint8Array>
 }
 
+export interface Job {
+  id: string
+  label?: string
+  finishedAt?: number
+}
+
+export interface Goal {
+  id: string
+  revision: number
+  objective: string
+  phase: string
+  activation: string
+}
+
+export interface Schedule {
+  id: string
+  title?: string
+  sessionId?: string
+  lastDelivery?: { messageId: string }
+}
+
 export interface Workspace {
   id: string
   title: string
@@ -210,8 +231,14 @@ export interface Services {
     ): Promise<{ mediaType?: unknown; data?: unknown } | undefined>
   }
   fs: FileService
+  goals: { get(agent: Agent): Goal | undefined; pause(agent: Agent, goal: Pick<Goal, 'id' | 'revision'>): unknown }
+  schedule: {
+    catalog?(): Promise<Schedule[]>
+    list(request: { sessionId: string }): Promise<Schedule[]>
+    delete(request: { sessionId: string; id: string }): Promise<unknown>
+  }
   jobs: {
-    list(caller: Agent | string): { id: string }[]
+    list(caller: Agent | string): Job[]
     kill(id: string, caller: Agent | string): unknown
     remove?: unknown
   }
@@ -249,6 +276,8 @@ export interface Events {
   'approval/request': (request: Asking, next: () => Promise<unknown>) => Promise<unknown>
   'user-questions/request': Events['approval/request']
   'domain/changed': (change: { domain: string }) => void
+  'schedule/changed': () => void
+  'tools/result': (execution: Execution, result: { value?: unknown }) => void
   'session/event': (session: Session, event: LogEvent) => void
   'credentials/updated': (name: string) => void
   'credentials/reference-updated': (name: string) => void

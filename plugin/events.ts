@@ -1,7 +1,7 @@
 // Reads the events of DSH's logs into the addon's terms.
 
-import type { SessionEvent } from '../index.js'
-import type { Block, LogEvent } from './dsh.js'
+import type { Opener, SessionEvent } from '../index.js'
+import type { Block, LogEvent, Message } from './dsh.js'
 import { isFailedResult, resultBlocks } from './host.js'
 
 export type Report = Omit<SessionEvent, 'sessionId'>
@@ -20,13 +20,19 @@ function textOf(blocks: Block[] = []): string {
   return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
 }
 
-/** Enough of a long text to find a name at either end. */
-const ends = (text: string): string => (text.length > 1000 ? `${text.slice(0, 500)}\n${text.slice(-500)}` : text)
+/** Enough of a result to find a refusal of ours in it. */
+const end = (text: string): string => text.slice(-500)
 
-function subjectOf({ source, content }: LogEvent['data']): string | undefined {
-  if (!source || source.kind === 'user') return undefined
-  const named = source.senderSessionId ?? source.goalId ?? (source.form === 'relay' && source.plugin)
-  return typeof named === 'string' ? named : ends(textOf(content))
+/** The kind of a message's source. Releases differ in how they mark a job's and a schedule's. */
+export function sourceOf({ source }: Partial<Message>): string {
+  const plugin = source?.kind === 'plugin' && source.form !== 'relay' ? source.plugin : source?.kind
+  return plugin === 'tool-jobs' ? 'job' : plugin === 'schedule' ? plugin : (source?.kind ?? '')
+}
+
+export function openerOf(message: Partial<Message>): Opener {
+  const { senderSessionId, goalId, form, plugin } = message.source ?? { kind: '' }
+  const name = senderSessionId ?? goalId ?? (form === 'relay' && plugin)
+  return { id: message.id ?? '', source: sourceOf(message), name: typeof name === 'string' ? name : undefined }
 }
 
 export function happening(event: LogEvent): Report | undefined {
@@ -34,12 +40,15 @@ export function happening(event: LogEvent): Report | undefined {
   if (type === 'turn/start') return { kind: 'turn-start' }
   if (type === 'turn/end')
     return { kind: 'turn-end', text: data.reason?.kind, detail: data.reason?.error?.code ?? data.reason?.reason?.kind }
-  if (type === 'user/message') return { kind: 'message', id: data.id, text: data.source?.kind, detail: subjectOf(data) }
+  if (type === 'user/message') {
+    const { id, source, name } = openerOf(data)
+    return { kind: 'message', id, text: source, detail: name }
+  }
   if (type === 'assistant/message') return { kind: 'assistant', text: textOf(data.message?.content) }
   if (type === 'tool/call') return { kind: 'tool-call', id: data.callId, text: data.name, detail: data.arguments }
   if (type === 'tool/result') {
     const text = isFailedResult(event) ? 'error' : undefined
-    return { kind: 'tool-result', id: data.message?.source.callId, text, detail: ends(textOf(resultBlocks(event))) }
+    return { kind: 'tool-result', id: data.message?.source.callId, text, detail: end(textOf(resultBlocks(event))) }
   }
   if (type === 'session/title') return { kind: 'titled', text: data.title }
   if (type === 'approval/asked') return { kind: 'approval-asked' }

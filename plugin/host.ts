@@ -13,6 +13,7 @@ import type {
   Chunk,
   Context,
   Dispose,
+  Job,
   LogEvent,
   Message,
   RpcResult,
@@ -194,11 +195,11 @@ export function approvalPolicy(ctx: Context, agent: Agent): string {
   return ctx.get('approval')?.effectivePolicy(agent.session) ?? 'never'
 }
 
-/** A name that is no running job's is skipped. From 0.2.1 the caller is named by its ID. */
-export function killJobs(ctx: Context, agent: Agent, names: string[]): void {
+/** From 0.2.1 the caller is named by its ID. */
+export function jobsOf(ctx: Context, agent: Agent): { list(): Job[]; kill(id: string): unknown } {
   const jobs = ctx.get('agentPresets')?.serviceFor(agent, 'jobs') ?? ctx.get('jobs')
   const caller = jobs?.remove ? agent.id : agent
-  for (const { id } of jobs?.list(caller) ?? []) if (names.includes(id)) jobs?.kill(id, caller)
+  return { list: () => jobs?.list(caller) ?? [], kill: (id) => jobs?.kill(id, caller) }
 }
 
 /** Reads a log without waking its conversation; undefined if there is no such conversation. */

@@ -31,8 +31,8 @@ pub struct Oldest {
 /// Where words would be shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Place {
-    /// The main room's own chat, whose conversation a person has chosen for it.
-    pub main: bool,
+    /// Its conversation is one that a person has chosen for it, whoever is there.
+    pub takes_conversation: bool,
     pub private: bool,
     pub encrypted: bool,
 }
@@ -49,8 +49,8 @@ impl Audience {
     pub fn bar(&self, place: Place) -> Option<Bar> {
         match place {
             Place { encrypted: false, .. } if self.encrypted => Some(Bar::Encrypted),
-            Place { main: false, .. } if self.lent => Some(Bar::Lent),
-            Place { main: false, private: false, .. } if self.private => Some(Bar::Private),
+            Place { takes_conversation: false, .. } if self.lent => Some(Bar::Lent),
+            Place { takes_conversation: false, private: false, .. } if self.private => Some(Bar::Private),
             _ => None,
         }
     }
@@ -74,7 +74,7 @@ impl Audience {
 #[cfg(test)]
 #[test]
 fn a_conversation_is_heard_only_where_all_could_have_read_it() {
-    let place = |main, private, encrypted| Place { main, private, encrypted };
+    let place = |takes_conversation, private, encrypted| Place { takes_conversation, private, encrypted };
     let lent = Audience { lent: true, ..Audience::default() };
     for (served, asked, expected) in [
         (place(false, false, false), place(false, true, true), None),

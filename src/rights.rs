@@ -77,8 +77,56 @@ impl Asker {
 /// Something that a turn has started, and that may open a later turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Work {
-    /// Empty for whatever a turn's tools may have started without saying so.
+    /// DSH's ID for it. Empty for whatever a turn's tools may have started without saying so.
     pub name: String,
     /// Absent if no room asked for it.
     pub asker: Option<Asker>,
+    #[serde(default)]
+    pub kind: Kind,
+    /// While it is not known to be over: the run of DSH in which it began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+}
+
+impl Work {
+    pub fn over(kind: Kind, name: &str, asker: Option<Asker>) -> Self {
+        Self { name: name.to_owned(), asker, kind, run: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Job,
+    Subagent,
+    Goal,
+    Schedule,
+    /// A turn of another conversation in this DSH, by that conversation's ID.
+    Worker,
+    /// Mail that was sent, by its ID or its peer's ref.
+    Mail,
+    /// A message that reports on other work, by its ID, or a job that has reported.
+    Report,
+    /// Journal version 2 noted no kind.
+    #[default]
+    Other,
+}
+
+impl Kind {
+    /// The kinds that DSH can list and stop.
+    const RUNNING: [(Self, &str); 4] =
+        [(Self::Job, "job"), (Self::Subagent, "subagent"), (Self::Goal, "goal"), (Self::Schedule, "schedule")];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::RUNNING.into_iter().find(|(_, own)| *own == name).map(|(kind, _)| kind)
+    }
+
+    /// Empty for a kind that DSH does not run.
+    pub fn name(self) -> &'static str {
+        Self::RUNNING.into_iter().find(|(kind, _)| *kind == self).map_or("", |(_, name)| name)
+    }
+
+    pub fn runs(self) -> bool {
+        !self.name().is_empty()
+    }
 }

@@ -129,7 +129,7 @@ test('editing a bound bridge', async (t) => {
     await tab.shows('Set')
     assert.equal(await tab.field('Access token').inputValue(), '')
     const seen = [await tab.page.content(), ...(await Promise.all(tab.answers))]
-    assert.ok(seen.some((text) => text.includes('restartPending')))
+    assert.ok(seen.some((text) => text.includes('"credentials"')))
     assert.ok(!seen.some((text) => text.includes(bot.token)))
     assert.ok(!proxy.requests.some(isSend))
   })
@@ -227,7 +227,6 @@ test('Recommended shows what it will change, and saves that alone', async (t) =>
   await tab.shows(/model does not take images/)
 
   await bridge.addMember('Bo')
-  assert.equal((await dsh.rpc('recommend', {}, '/dsh-matrix')).respondToAll, undefined)
   assert.deepEqual(await apply('Respond to every message: Off'), {
     ...direct,
     respondToAll: false,

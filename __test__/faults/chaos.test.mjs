@@ -48,7 +48,7 @@ test('in eight rooms each request has one outcome, in its own place, and no gues
 
 test('each deliberate break still applies to the code', async () => {
   const root = join(import.meta.dirname, '../..')
-  for (const name of ['journal', 'handoff', 'outcome', 'place', 'rights']) {
+  for (const name of ['journal', 'handoff', 'outcome', 'place', 'rights', 'flush']) {
     await execute('git', ['apply', '--check', '--unidiff-zero', `chaos/breaks/${name}.patch`], { cwd: root })
   }
 })

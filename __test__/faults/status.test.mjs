@@ -37,7 +37,7 @@ test('a newer or damaged journal is named and left as it is', async (t) => {
   const damage = () => writeFileSync(path, readFileSync(path).fill(0xff, 4096))
   const sound = await whileDown(dsh, () => readFileSync(path))
   for (const [detail, spoil] of [
-    ['journal-too-new', () => inJournal(dsh, 'PRAGMA user_version = 3')],
+    ['journal-too-new', () => inJournal(dsh, 'PRAGMA user_version = 1000')],
     ['journal-damaged', damage],
   ]) {
     const spoilt = await whileDown(dsh, () => (spoil(), readFileSync(path)))

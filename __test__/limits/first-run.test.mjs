@@ -31,7 +31,9 @@ test('check, join, recommend, check and a restart take one sign-in, and the firs
 
   await card('save', { settings: { roomId } })
   // With a workspace the mention goes in at once, so it must come with the settings that have answers posted.
-  await card('save', { settings: { ...(await card('recommend')), workspaceId: bridge.workspace.workspaceId } })
+  await card('save', {
+    settings: { ...(await card('recommendation')).changes, workspaceId: bridge.workspace.workspaceId },
+  })
   assert.partialDeepStrictEqual(await card('check'), { account: 'ok', membership: 'ok', encrypted: true })
   assert.equal((await answer('Here I am.')).wire.type, 'm.room.encrypted')
 

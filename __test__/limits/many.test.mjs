@@ -64,32 +64,49 @@ test('past 1,000 rooms or 10,000 chats the next is refused by name, and an idle 
   const refuse = (name) => async () => assert.fail(String(asked.push(name)))
   const calls = (...names) => Object.fromEntries(names.map((name) => [name, refuse(name)]))
   const start = () =>
-    new addon.MatrixBridge({
-      dshHome: home,
-      settings: {
-        homeserverUrl: `http://127.0.0.1:${port}`,
-        userId: BOT,
-        owners: [OWNER],
-        workspaceId: 'w',
-        rooms: { '*': { threadConversations: true } },
+    new addon.MatrixBridge(
+      {
+        dshHome: home,
+        settings: {
+          homeserverUrl: `http://127.0.0.1:${port}`,
+          userId: BOT,
+          owners: [OWNER],
+          workspaceId: 'w',
+          rooms: { '*': { threadConversations: true } },
+        },
+        host: {
+          ...calls(
+            'writeCredential',
+            'listSessions',
+            'bind',
+            'unbind',
+            'readFile',
+            'respond',
+            'stopTurn',
+            'takesImages',
+            'saveImage',
+            'speak',
+          ),
+          control: calls(
+            'workspaces',
+            'listing',
+            'create',
+            'setPermissions',
+            'replay',
+            'laterTurns',
+            'runningWork',
+            'stopWork',
+            'compact',
+            'models',
+            'selectModel',
+          ),
+          readCredential: async (name) => (name.endsWith('TOKEN') ? 'token' : null),
+        },
+        sessions: calls('offer', 'locate', 'withdraw', 'inspect', 'summarize'),
+        log: console.error,
       },
-      host: {
-        ...calls(
-          'writeCredential',
-          'listSessions',
-          'bind',
-          'readFile',
-          'respond',
-          'stopTurn',
-          'takesImages',
-          'saveImage',
-          'speak',
-        ),
-        readCredential: async (name) => (name.endsWith('TOKEN') ? 'token' : null),
-      },
-      sessions: calls('offer', 'locate', 'withdraw', 'inspect'),
-      log: console.error,
-    })
+      new addon.Conversations(home, 'run'),
+    )
   const settled = (bridge) =>
     until(
       async () => {
@@ -114,6 +131,7 @@ test('past 1,000 rooms or 10,000 chats the next is refused by name, and an idle 
     `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9000)
     INSERT INTO chat (room, thread, session_id) SELECT 1, '$thread' || i, 'session-' || i FROM n`,
   )
+  inJournal({ home }, `INSERT INTO conversation SELECT session_id, id, 'w', 0, '{}' FROM chat WHERE thread LIKE '$t%'`)
   const bridge = start()
   t.after(() => bridge.stop())
   assert.equal((await settled(bridge)).find(({ roomId }) => roomId === ids[0]).threads, 9000)

@@ -53,7 +53,7 @@ const files = globSync(['src/**/*.rs', 'plugin/**/*.{ts,tsx}'], { cwd: projectRo
 const imports = new Map(files.map((file) => [file, file.endsWith('.rs') ? rustImports(file) : scriptImports(file)]))
 
 test('no source files import each other, however long the ring', () => {
-  assert.ok(imports.get('src/bridge/supervisor.rs').includes('src/bridge/rooms/state.rs'))
+  assert.ok(imports.get('src/bridge/supervisor.rs').includes('src/bridge/served/rooms.rs'))
   const cleared = new Set()
   const visit = (file, way) => {
     assert.ok(!way.includes(file), [...way.slice(way.indexOf(file)), file].join(' → '))
@@ -80,4 +80,18 @@ test('each layer uses only those below it', () => {
       )
     }
   }
+})
+
+test('no folders of the bridge use each other in a ring, and chat/ uses nothing in room/', () => {
+  const folder = (file) => file.match(/^src\/bridge\/(\w+)\//)?.[1]
+  const uses = (name) =>
+    new Set(files.flatMap((file) => (folder(file) === name ? imports.get(file) : [])).flatMap((to) => folder(to) ?? []))
+  assert.ok(uses('room').has('chat'))
+  const cleared = new Set()
+  const visit = (name, way) => {
+    assert.ok(!way.includes(name), [...way.slice(way.indexOf(name)), name].join(' → '))
+    if (!cleared.has(name)) for (const next of uses(name)) if (next !== name) visit(next, [...way, name])
+    cleared.add(name)
+  }
+  for (const name of new Set(files.flatMap((file) => folder(file) ?? []))) visit(name, [])
 })

@@ -1,9 +1,9 @@
 // What commit cc0a654 stored opens whole.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { startBridge } from '../../bench/stand-in.mjs'
 import { parseEnvelope } from '../../harness/envelope.mjs'
 import { until } from '../../harness/until.mjs'
-import { startBridge } from '../fixtures/v1/stand-in.mjs'
 import { addon } from './addon.mjs'
 import { frozen, frozenHome, frozenHomeserver } from './frozen-home.mjs'
 
@@ -61,13 +61,16 @@ test('the journal and the key store of the first release', async (t) => {
 
   await t.test('both rooms are read on from their cursors', async (t) => {
     const nothing = async () => null
-    const node = new addon.CrosstalkNode({
-      dshHome: home,
-      config: { remote: { roomId: remoteRoomId, machine: 'desk', users: [userId] } },
-      host: { listSessions: async () => [], wake: nothing },
-      sessions: { offer: nothing, locate: nothing, withdraw: nothing, inspect: nothing },
-      log: console.error,
-    })
+    const node = new addon.CrosstalkNode(
+      {
+        dshHome: home,
+        config: { remote: { roomId: remoteRoomId, machine: 'desk', users: [userId] } },
+        host: { listSessions: async () => [], wake: nothing, hasWorkspaces: async () => true, stopTurn: nothing },
+        sessions: { offer: nothing, locate: nothing, withdraw: nothing, inspect: nothing, summarize: nothing },
+        log: console.error,
+      },
+      new addon.Conversations(home, 'run'),
+    )
     const cancellation = new addon.Cancellation()
     const carrying = bridge.carry(node, cancellation)
     t.after(async () => (cancellation.cancel(), await carrying, node.stop()))

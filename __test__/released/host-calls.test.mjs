@@ -1,20 +1,20 @@
-// However a program's own functions fail, the addon reports it and the process lives on.
+// However a call to DSH fails, the addon reports it and the process lives on.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { startBridge } from '../../bench/stand-in.mjs'
 import { homeserver } from '../../harness/fixture.mjs'
 import { User } from '../../harness/matrix.mjs'
 import { scratch } from '../../harness/process.mjs'
 import { until } from '../../harness/until.mjs'
-import { startBridge } from '../fixtures/v1/stand-in.mjs'
 import { addon } from './addon.mjs'
 
 /** Starts the stand-in with its own way to list conversations. */
 async function startWith(listSessions) {
   const bot = await User.register((await homeserver()).url, 'Wren')
-  function MatrixBridge(options) {
-    return new addon.MatrixBridge({ ...options, host: { ...options.host, listSessions } })
+  function MatrixBridge(options, conversations) {
+    return new addon.MatrixBridge({ ...options, host: { ...options.host, listSessions } }, conversations)
   }
-  return startBridge({ MatrixBridge }, { ...bot, home: scratch('home'), roomId: await bot.createRoom([]) })
+  return startBridge({ ...addon, MatrixBridge }, { ...bot, home: scratch('home'), roomId: await bot.createRoom([]) })
 }
 
 function fail() {

@@ -4,9 +4,9 @@ import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { test } from 'node:test'
+import { startBridge } from '../../bench/stand-in.mjs'
 import { Child } from '../../harness/process.mjs'
 import { until } from '../../harness/until.mjs'
-import { startBridge } from '../fixtures/v1/stand-in.mjs'
 import { addon, installed } from './addon.mjs'
 import { frozen, frozenHome, frozenHomeserver } from './frozen-home.mjs'
 
@@ -31,7 +31,7 @@ test('a migration that is killed halfway leaves version 1, which then migrates w
   const account = { home, url, userId: frozen.userId, roomId: frozen.roomId, password: 'never sent' }
   const program = `
     const { loadAddon } = await import(${JSON.stringify(join(installed, 'lib/addon.js'))})
-    const { startBridge } = await import(${JSON.stringify(import.meta.resolve('../fixtures/v1/stand-in.mjs'))})
+    const { startBridge } = await import(${JSON.stringify(import.meta.resolve('../../bench/stand-in.mjs'))})
     globalThis.bridge = startBridge(loadAddon(), ${JSON.stringify(account)})
     setInterval(() => {}, 1000)`
   const child = new Child(process.execPath, ['--input-type=module', '-e', program])

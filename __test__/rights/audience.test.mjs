@@ -48,7 +48,10 @@ for (const [history, encrypted] of [
 
     await t.test('by the history tool or an attachment', async () => {
       const shown = texts(await read(guest, { last: 50 }))
-      assert.deepEqual([shown.includes('for everyone'), shown.some((text) => /secret|\bask-/.test(text))], [true, false])
+      assert.deepEqual(
+        [shown.includes('for everyone'), shown.some((text) => /secret|\bask-/.test(text))],
+        [true, false],
+      )
       assert.deepEqual(texts(await read(guest, { eventId: open })), ['for everyone'])
       assert.match(await read(guest, { eventId: secret }), /^Error/)
       assert.match(await resultOf(room, guest, 'matrix_get_attachment', { eventId: file }), /^Error/)

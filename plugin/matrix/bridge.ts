@@ -5,7 +5,7 @@ import { type Addon, cancellable } from '../addon.js'
 import { isRoot, shareConversations } from '../conversations.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
-import { booted, dshHome, killJobs, resolveAgent, service, stopTurn, watchText } from '../host.js'
+import { booted, dshHome, resolveAgent, service, stopTurn, watchText } from '../host.js'
 import { guarded, log } from '../log.js'
 import { Sessions } from '../sessions.js'
 import { conversationControl } from './control.js'
@@ -14,10 +14,11 @@ import { Requests } from './requests.js'
 
 export function startBridge(ctx: Context, addon: Addon, settings: unknown): MatrixBridge {
   const sessions = new Sessions(ctx)
+  const conversations = shareConversations(ctx, addon, sessions)
   const running = new Map<string, Execution>()
 
   // Two conversations can use one call ID.
-  const execution = ({ sessionId, callId }: { sessionId?: string; callId: string }): Execution => {
+  const execution = ({ sessionId, callId }: { sessionId: string; callId: string }): Execution => {
     const found = running.get(`${sessionId} ${callId}`)
     if (!found) throw new Error('the tool call has ended')
     return found
@@ -65,7 +66,8 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     const { tools, section } = binding
     for (const spec of tools) yield agent.ctx.tools.register(tool(spec))
     yield agent.ctx.systemPrompt.section(section)
-    if (binding.streams) yield* watchText(agent, (text) => bridge.observe({ sessionId: agent.id, kind: 'text', text }))
+    if (binding.streams)
+      yield* watchText(agent, (text) => conversations.observe({ sessionId: agent.id, kind: 'text', text }))
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
       const reason = tools.find(({ name }) => name === call.name)?.ask
       // Another plugin's denial must not become a question.
@@ -88,10 +90,9 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
       const agent = service(ctx, 'agents').get(sessionId)
       return Promise.resolve(agent && equip(agent))
     },
-    control: conversationControl(ctx),
+    control: conversationControl(ctx, conversations),
     respond: async (response): Promise<boolean> => requests.respond(response),
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
-    killJobs: async ({ sessionId, names }) => killJobs(ctx, await resolveAgent(ctx, sessionId), names),
     takesImages: async (sessionId) => takesImages(ctx, await resolveAgent(ctx, sessionId)),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
     readFile: async (request) => readFile(ctx, execution(request), request),
@@ -100,14 +101,14 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
 
   const bridge = new addon.MatrixBridge(
     { dshHome: dshHome(), settings, host, sessions: sessions.host, log },
-    shareConversations(ctx, addon, sessions),
+    conversations,
   )
   const requests = new Requests(ctx, bridge)
   ctx.effect(() => () => bridge.stop())
   ctx.provide('dshMatrix', { carry: (node, cancellation) => bridge.carry(node, cancellation) })
   ctx.on('domain/changed', ({ domain }) => {
     // The registry updates its own view after this event.
-    if (domain === 'workspace') setImmediate(guarded(() => bridge.observe({ sessionId: '', kind: 'relisted' })))
+    if (domain === 'workspace') setImmediate(guarded(() => conversations.observe({ sessionId: '', kind: 'relisted' })))
   })
   return bridge
 }

@@ -1,12 +1,13 @@
 // Makes and steers conversations for the addon.
 
-import type { ConversationControl, Model, ModelChoice, NewConversation } from '../../index.js'
+import type { ConversationControl, Conversations, Model, ModelChoice, NewConversation } from '../../index.js'
 import type { Agent, Context } from '../dsh.js'
 import { turnOf } from '../events.js'
 import { summarize } from '../facts.js'
 import { booted, eventsOf, readLog, resolveAgent, service, sessionCall } from '../host.js'
+import { laterTurns, runningWork, stopWork } from '../work.js'
 
-export function conversationControl(ctx: Context): ConversationControl {
+export function conversationControl(ctx: Context, conversations: Conversations): ConversationControl {
   const registry = service(ctx, 'workspaceRegistry')
   return {
     workspaces: async () => (await booted(ctx), registry.list().map(({ id, title, path }) => ({ id, title, path }))),
@@ -27,6 +28,9 @@ export function conversationControl(ctx: Context): ConversationControl {
       await booted(ctx)
       return turnOf((await readLog(ctx, sessionId))?.events ?? [], id).map((report) => ({ sessionId, ...report }))
     },
+    laterTurns: ({ sessionId, since }) => laterTurns(ctx, conversations, sessionId, since),
+    runningWork: (sessionId) => runningWork(ctx, sessionId),
+    stopWork: (piece) => stopWork(ctx, piece),
     compact: async (sessionId) => (await command(ctx, await resolveAgent(ctx, sessionId), '/compact')).text ?? '',
     async models(sessionId) {
       const agent = await resolveAgent(ctx, sessionId)

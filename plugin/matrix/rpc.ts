@@ -43,7 +43,7 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
   return {
     readiness: () => saves.current().then(() => bridge.readiness()),
     overview: async () => ({
-      ...(await bridge.overview(await saves.current())),
+      ...(await saves.current().then(() => bridge.overview())),
       settings: await saves.current(),
       credentials: Object.fromEntries(await Promise.all(names.map(describe))),
       workspaces: service(ctx, 'workspaceRegistry')
@@ -79,7 +79,6 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
       const { roomId, settings } = payload as { roomId: string; settings: unknown }
       return finish((saved) => bridge.changeRoom(saved, roomId, settings))
     },
-    recommend: async () => bridge.recommend(await saves.current()),
     recommendation: async () => bridge.recommendation(await saves.current()),
     acceptIdentity: (payload) => bridge.acceptIdentity((payload as Texts<'userId'>).userId).then(done),
     confirmRoom: (payload) => bridge.confirmRoom((payload as Texts<'roomId'>).roomId).then(done),

@@ -30,7 +30,7 @@ async function inRoom(encrypted, work) {
 await inRoom(false, (server) => (server.say(0, 'From the room.'), offered('From the room.')))
 await inRoom(true, async (server, bridge) => {
   await bridge.callTool(
-    { name: 'matrix_send_message', callId: 'call', arguments: { body: 'To the room.' } },
+    { name: 'matrix_send_message', sessionId: 'session', callId: 'call', arguments: { body: 'To the room.' } },
     new addon.Cancellation(),
   )
   assert.equal((await until(() => server.sent[0])).algorithm, 'm.megolm.v1.aes-sha2')

@@ -4,12 +4,10 @@ use std::path::Path;
 
 use napi_derive::napi;
 
-use crate::bridge::context::STATE_DIRECTORY;
+use crate::bridge::context::{STATE_DIRECTORY, stored_ledger};
 use crate::dsh::conversations;
 use crate::dsh::gate::{GatedCall, Restriction};
 use crate::dsh::host::SessionEvent;
-use crate::journal::guest;
-use crate::rights::{Asker, Rights};
 
 /// Give one to both rows, and tell it DSH's events instead of them.
 #[napi]
@@ -19,12 +17,11 @@ pub struct Conversations {
 
 #[napi]
 impl Conversations {
+    /// `run` tells this process of DSH from every other.
     #[napi(constructor)]
-    pub fn new(dsh_home: String) -> Self {
+    pub fn new(dsh_home: String, run: String) -> Self {
         let directory = Path::new(&dsh_home).join(STATE_DIRECTORY);
-        // A journal that cannot be read may know of a guest.
-        let lowest = move |id: &str| guest::lowest_served(&directory, id).unwrap_or(Some(Asker::unknown(Rights::Ask)));
-        Self { shared: conversations::Conversations::new(lowest) }
+        Self { shared: conversations::Conversations::new(&run, move |id| stored_ledger(&directory, id)) }
     }
 
     #[napi(catch_unwind)]
@@ -41,8 +38,7 @@ impl Conversations {
     /// A subagent has been started, or its parent has given it more to do.
     #[napi(catch_unwind)]
     pub fn delegate(&self, session_id: String, parent_id: String) {
-        let name = format!("subagent-{}", crate::support::digest(&session_id, 4));
-        self.shared.delegate(&session_id, &parent_id, name);
+        self.shared.delegate(&session_id, &parent_id);
     }
 
     #[napi(catch_unwind)]
@@ -63,4 +59,4 @@ impl Conversations {
 }
 
 #[napi]
-pub const MESSAGE_ID_PREFIX: &str = crate::dsh::turn::ID_PREFIX;
+pub const MESSAGE_ID_PREFIX: &str = crate::dsh::work::ID_PREFIX;

@@ -22,7 +22,7 @@ use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::tools::call::Call;
 use crate::crosstalk::tools::render::{self, Rendering};
 use crate::crosstalk::tools::specs::{self, Stock};
-use crate::dsh::host::{SessionEvent, SessionHost};
+use crate::dsh::host::SessionHost;
 use crate::dsh::peers::RenameError;
 use crate::dsh::tool::{PromptSection, ToolSpec};
 
@@ -62,28 +62,19 @@ pub struct ShadowCall {
 #[napi]
 pub struct CrosstalkNode {
     pub(super) worker: Worker<Crosstalk>,
-    conversations: Conversations,
 }
 
 #[napi]
 impl CrosstalkNode {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: CrosstalkOptions, conversations: Option<&Conversations>) -> Result<Self> {
+    pub fn new(options: CrosstalkOptions, conversations: &Conversations) -> Result<Self> {
         let config = Config::parse(&Json::or_null(options.config), Path::new(&options.dsh_home));
         let config = config.map_err(|error| Error::from_reason(format!("crosstalk is off: its config key {error}")))?;
-        let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
+        let shared = &conversations.shared;
         let crosstalk = Arc::new(Crosstalk::new(config, options.host, options.sessions, shared.clone()));
         shared.subscribe(Arc::downgrade(&crosstalk) as _);
         shared.offer_peers(Arc::downgrade(&crosstalk) as _);
-        Ok(Self {
-            worker: Worker::start(options.log, crosstalk, Crosstalk::run)?,
-            conversations: Conversations { shared },
-        })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn observe(&self, event: SessionEvent) {
-        self.conversations.observe(event);
+        Ok(Self { worker: Worker::start(options.log, crosstalk, Crosstalk::run)? })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Peer[]>")]

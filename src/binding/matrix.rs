@@ -13,17 +13,17 @@ use super::crosstalk::CrosstalkNode;
 use super::log::LogFunction;
 use super::worker::Worker;
 use crate::bridge::card::result::CardResult;
-use crate::bridge::chat::request::{Request, Resolution};
-use crate::bridge::config::{edits, settings};
 use crate::bridge::context::Context;
+use crate::bridge::conversation::specs;
 use crate::bridge::host::{Binding, BridgeHost};
+use crate::bridge::policy::{edits, settings};
+use crate::bridge::served::request::{Request, Resolution};
 use crate::bridge::supervisor::Bridge;
-use crate::bridge::tools::specs;
 use crate::bridge::{calls, credentials};
 use crate::config::Refusal;
 use crate::crosstalk::remote::carry::carry;
 use crate::crosstalk::remote::room;
-use crate::dsh::host::{SessionEvent, SessionHost};
+use crate::dsh::host::SessionHost;
 
 #[napi(object, object_to_js = false)]
 pub struct BridgeOptions {
@@ -43,22 +43,21 @@ pub struct ToolCall {
     pub arguments: Option<Json>,
     pub call_id: String,
     pub cwd: Option<String>,
-    /// The calling conversation. Absent, it is the main room's.
-    pub session_id: Option<String>,
+    /// The calling conversation.
+    pub session_id: String,
 }
 
 /// A running bridge. It starts when it is made.
 #[napi]
 pub struct MatrixBridge {
     worker: Worker<Bridge>,
-    conversations: Conversations,
 }
 
 #[napi]
 impl MatrixBridge {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: BridgeOptions, conversations: Option<&Conversations>) -> Result<Self> {
-        let shared = conversations.map(|given| given.shared.clone()).unwrap_or_default();
+    pub fn new(options: BridgeOptions, conversations: &Conversations) -> Result<Self> {
+        let shared = &conversations.shared;
         let bridge = Arc::new(Bridge::new(Context::new(
             options.dsh_home.into(),
             options.host,
@@ -70,12 +69,7 @@ impl MatrixBridge {
             bridge.configure(&options.settings.0).await;
             bridge.serve_scripts().await;
         };
-        Ok(Self { worker: Worker::start(options.log, bridge, start)?, conversations: Conversations { shared } })
-    }
-
-    #[napi(catch_unwind)]
-    pub fn observe(&self, event: SessionEvent) {
-        self.conversations.observe(event);
+        Ok(Self { worker: Worker::start(options.log, bridge, start)? })
     }
 
     /// Applies the saved settings, and reads the credentials again.
@@ -115,11 +109,6 @@ impl MatrixBridge {
         if let Some(bridge) = self.worker.core() {
             bridge.resolve_request(id, resolution);
         }
-    }
-
-    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Record<string, unknown>>")]
-    pub fn recommend<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { bridge.recommend(&saved.0).await })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
@@ -171,21 +160,14 @@ impl MatrixBridge {
         self.worker.ask(env, |bridge| async move { bridge.readiness().await })
     }
 
-    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Overview>")]
-    pub fn overview<'env>(&self, env: &'env Env, _saved: Json) -> Result<Object<'env>> {
+    #[napi(catch_unwind, ts_return_type = "Promise<Overview>")]
+    pub fn overview<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
         self.worker.ask(env, |bridge| async move { bridge.overview().await })
     }
 
     #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<Check>")]
     pub fn check<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
         self.worker.ask(env, |bridge| async move { bridge.check(&saved.0).await })
-    }
-
-    /// Resolves to the cause if it fails.
-    #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<Detail | null>")]
-    pub fn join<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
-        self.worker
-            .ask(env, |bridge| async move { bridge.join(&saved.0, &room_id).await.err().map(|error| error.detail()) })
     }
 
     /// Joins a room by its ID, alias or link.
@@ -203,7 +185,9 @@ impl MatrixBridge {
     /// `settings` is what applies to the room, or to `'*'`. It is not for saving.
     #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<CardResult>")]
     pub fn room_settings<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.room_settings(&saved.0, &room_id)) })
+        self.worker.ask(env, |bridge| async move {
+            CardResult { sources: bridge.room_sources(&room_id), ..bridge.room_settings(&saved.0, &room_id).into() }
+        })
     }
 
     #[napi(
@@ -293,13 +277,7 @@ pub fn matrix_credentials() -> Vec<&'static str> {
     credentials::NAMES.to_vec()
 }
 
-/// The first key that is unknown or not valid.
-#[napi(catch_unwind, ts_args_type = "settings: unknown")]
-pub fn invalid_matrix_setting(settings: Json) -> Option<String> {
-    matrix_refusal(settings).map(|refusal| refusal.invalid)
-}
-
-/// The same, with what was probably meant.
+/// The first key that is unknown or not valid, and what was probably meant.
 #[napi(catch_unwind, ts_args_type = "settings: unknown")]
 pub fn matrix_refusal(settings: Json) -> Option<Refusal> {
     edits::check(&settings.0).err().map(Refusal::from)

@@ -8,11 +8,11 @@ use futures_util::future::BoxFuture;
 use ruma::{OwnedRoomId, OwnedUserId};
 use tokio::sync::Mutex;
 
-use super::config::settings::AccountSettings;
 use super::context::Context;
 use super::error::Result;
 use super::recovery_keys::RecoveryKeys;
 use super::sign_in::note_account;
+use crate::bridge::policy::settings::AccountSettings;
 use crate::journal::database::Flush;
 use crate::journal::error::JournalError;
 use crate::journal::store::Journal;

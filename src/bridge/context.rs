@@ -1,30 +1,39 @@
 //! What the whole row shares, whichever account is connected.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
-use tokio::sync::{OnceCell, watch};
+use tokio::sync::{Notify, OnceCell, watch};
 
-use super::chat::main_hints::MainHints;
-use super::chat::open_requests::OpenRequests;
-use super::chat::registry::Registry;
-use super::config::settings::Settings;
 use super::credentials::CredentialStore;
 use super::error::Result;
 use super::host::BridgeHost;
-use super::status::codes::Detail;
 use super::status::ignored::IgnoredLately;
-use crate::dsh::control::ConversationControl;
+use crate::bridge::policy::settings::Settings;
+use crate::bridge::served::chats::Registry;
+use crate::bridge::served::hints::MainHints;
+use crate::bridge::served::open_requests::OpenRequests;
 use crate::dsh::conversations::Conversations;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::host::SessionHost;
+use crate::dsh::work::Ledger;
 use crate::ids::SessionId;
 use crate::journal::store::Journal;
-use crate::support::{Millis, now, off_thread};
+use crate::journal::work;
+use crate::rights::{Asker, Rights};
+use crate::support::{Millis, lock, now, off_thread};
 
 /// Under the DSH home.
 pub const STATE_DIRECTORY: &str = "dsh-matrix";
+
+/// A conversation's ledger, as the journal in `directory` has it.
+pub fn stored_ledger(directory: &Path, session_id: &str) -> Ledger {
+    // A journal that cannot be read may know of a guest.
+    let (pieces, guest) = work::peek(directory, session_id).unwrap_or((Vec::new(), Some(Asker::unknown(Rights::Ask))));
+    Ledger { pieces, guest, changed: false }
+}
 
 pub struct Context {
     pub directory: PathBuf,
@@ -39,6 +48,8 @@ pub struct Context {
     pub requests: OpenRequests,
     pub main: MainHints,
     pub ignored: IgnoredLately,
+    /// The conversations whose work has news, and what tells of that.
+    pub work_news: (Mutex<HashSet<SessionId>>, Notify),
     /// Crosstalk has started without `remote`, so the room that it once used is an ordinary one.
     pub remote_is_off: AtomicBool,
     journal: OnceCell<Arc<Journal>>,
@@ -61,9 +72,15 @@ impl Context {
             requests: OpenRequests::default(),
             main: MainHints::default(),
             ignored: IgnoredLately::default(),
+            work_news: Default::default(),
             remote_is_off: AtomicBool::new(false),
             journal: OnceCell::new(),
         }
+    }
+
+    #[cfg(test)]
+    pub fn with_journal(self, journal: Journal) -> Self {
+        Self { journal: Arc::new(journal).into(), ..self }
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -83,11 +100,16 @@ impl Context {
         self.journal.get()
     }
 
-    pub fn handoff(&self, session_id: &SessionId) -> Handoff {
-        self.conversations.handoff(session_id, &self.sessions)
+    pub fn note_work(&self, session_id: &str) {
+        let (news, changed) = &self.work_news;
+        // With no journal there is no room that could have asked.
+        if self.journal.initialized() {
+            lock(news).insert(session_id.into());
+            changed.notify_one();
+        }
     }
 
-    pub fn control(&self) -> Result<&ConversationControl> {
-        Ok(self.host.control.as_ref().ok_or(Detail::HostUnsupported)?)
+    pub fn handoff(&self, session_id: &SessionId) -> Handoff {
+        self.conversations.handoff(session_id, &self.sessions)
     }
 }

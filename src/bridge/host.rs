@@ -3,7 +3,7 @@
 use napi::bindgen_prelude::Uint8Array;
 use napi_derive::napi;
 
-use super::chat::request::Answer;
+use crate::bridge::served::request::Answer;
 use crate::dsh::control::ConversationControl;
 use crate::dsh::host::Call;
 use crate::dsh::tool::{PromptSection, ToolSpec};
@@ -38,12 +38,8 @@ pub struct BridgeHost {
     pub speak: Call<SpeechRequest, Option<Speech>>,
     /// Takes the tools and the prompt section from a conversation that no longer has a room.
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
-    pub unbind: Option<Call<String, ()>>,
-    /// Ends those of a conversation's background jobs that have one of these names.
-    #[napi(ts_type = "(jobs: Jobs) => Promise<void>")]
-    pub kill_jobs: Option<Call<Jobs, ()>>,
-    /// Without it, only the main room can have a conversation.
-    pub control: Option<ConversationControl>,
+    pub unbind: Call<String, ()>,
+    pub control: ConversationControl,
 }
 
 #[napi(object, object_from_js = false)]
@@ -51,21 +47,13 @@ pub struct Binding {
     pub session_id: String,
     pub tools: Vec<ToolSpec>,
     pub section: PromptSection,
-    /// Whether the bridge wants to hear of its approvals and questions.
-    pub requests: bool,
     /// Whether it wants the assistant's text as it comes.
-    pub streams: Option<bool>,
-}
-
-#[napi(object, object_from_js = false)]
-pub struct Jobs {
-    pub session_id: String,
-    pub names: Vec<String>,
+    pub streams: bool,
 }
 
 #[napi(object, object_from_js = false)]
 pub struct FileRequest {
-    pub session_id: Option<String>,
+    pub session_id: String,
     pub call_id: String,
     pub path: String,
     pub max_bytes: u32,
@@ -96,7 +84,7 @@ pub struct WorkspaceFile {
 
 #[napi(object, object_from_js = false)]
 pub struct SpeechRequest {
-    pub session_id: Option<String>,
+    pub session_id: String,
     pub call_id: String,
     pub text: String,
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ruma::OwnedUserId;
 use serde_json::Value;
 
-use super::config::settings::Settings;
 use super::credentials::RECOVERY_KEY;
 use super::erase;
 use super::error::Result;
 use super::rooms::server;
 use super::sign_in::{self, SignOut};
 use super::supervisor::Bridge;
+use crate::bridge::policy::settings::Settings;
 use crate::journal::store::Journal;
 use crate::matrix::auth::login::{Credentials, Login};
 use crate::support::{lock, now};

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use ruma::{OwnedUserId, UserId};
 
-use super::config::settings::Settings;
 use super::context::Context;
 use super::erase;
 use super::error::Result;
 use super::status::codes::Detail;
 use crate::backoff::Backoff;
+use crate::bridge::policy::settings::Settings;
 use crate::files;
 use crate::journal::error::Result as JournalResult;
 use crate::journal::store::{FILE, Journal};

@@ -5,16 +5,19 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::watch;
 
 use super::account::{Accounts, SignIn};
-use super::chat::main_choice;
-use super::chat::registry::Chat;
-use super::config::settings::Role;
 use super::context::Context;
 use super::error::Result;
-use super::rooms::state::Rooms;
-use super::rooms::verified;
 use super::status::codes::Detail;
 use super::status::fault::Fault;
 use super::status::report::{BrowserSignIn, RemoteStatus};
+use crate::bridge::chat::runner;
+use crate::bridge::conversation::taken;
+use crate::bridge::policy::resolve::Role;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::room::Signal;
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::served::verified;
+use crate::bridge::work::record;
 use crate::config::ConfigError;
 use crate::matrix::auth::login::Credentials;
 use crate::matrix::http::server::Server;
@@ -104,7 +107,10 @@ impl Bridge {
         let Some(next) = next else { return self.context.forget_chats(|_| true) };
         let bridge = self.clone();
         next.tasks.clone().spawn(async move {
-            if survive(bridge.serve(&next)).await.is_none() {
+            let serve = async {
+                tokio::select! { () = bridge.serve(&next) => {}, () = bridge.follow_work() => {} }
+            };
+            if survive(serve).await.is_none() {
                 next.fault.set(SUBJECT, &Detail::MatrixStartFailed.into());
             }
         });
@@ -132,6 +138,26 @@ impl Bridge {
             connection.iter_mut().for_each(|connection| connection.rooms = Some(rooms.clone()))
         });
         rooms.run().await;
+    }
+
+    /// Stores what has changed of the conversations' work, even while the homeserver is away. Then the chats that asked
+    /// for it look. One whose room is not served yet looks as that starts.
+    async fn follow_work(&self) {
+        let (context, (news, changed)) = (&self.context, &self.context.work_news);
+        loop {
+            let sessions = std::mem::take(&mut *lock(news));
+            Fault::default().retry("noting background work", || record::store_changes(context)).await;
+            for session_id in sessions {
+                for chat in record::askers_of(context, &session_id) {
+                    if let Some((rooms, room)) =
+                        self.rooms().and_then(|rooms| Some(rooms.clone()).zip(rooms.room_of(&chat)))
+                    {
+                        runner::signal(&rooms, &room, &chat, Signal::Work(session_id.clone()));
+                    }
+                }
+            }
+            changed.notified().await;
+        }
     }
 
     /// The main room's conversation has its tools from the start, even while the homeserver is away.
@@ -166,9 +192,8 @@ impl Bridge {
         let Some((stored, room)) = find.await? else { return Ok(()) };
         let chat = context.chats.load(&room.id, stored).0;
         *lock(&self.early_main) = Some(chat.clone());
-        let settings =
-            settings.for_room(&[vec![room.id], room.facts.former].concat(), Role { main: true, ..Role::default() });
-        main_choice::keep_current(context, &chat, &Arc::new(settings))
+        let settings = settings.for_room(&[vec![room.id], room.facts.former].concat(), Role::MAIN);
+        taken::keep_current(context, &chat, &Arc::new(settings))
             .await
             .inspect_err(|error| chat.fault.set("the main room", error))
     }

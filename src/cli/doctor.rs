@@ -13,10 +13,9 @@ use crate::crosstalk::peers::registry;
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::store::root::Root;
-use crate::files;
 use crate::journal::counter::Counters;
 use crate::journal::store;
-use crate::private;
+use crate::{files, private};
 
 fn finding(check: &'static str, bad: bool, level: Level, text: String) -> Finding {
     Finding::new(check, if bad { level } else { Level::Ok }, text)

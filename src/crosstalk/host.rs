@@ -13,8 +13,8 @@ pub struct CrosstalkHost {
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
     pub wake: Call<String, ()>,
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
-    pub stop_turn: Option<Call<String, ()>>,
+    pub stop_turn: Call<String, ()>,
     /// False in a profile whose conversations end with the process, such as `headless`.
     #[napi(ts_type = "() => Promise<boolean>")]
-    pub has_workspaces: Option<Call<(), bool>>,
+    pub has_workspaces: Call<(), bool>,
 }

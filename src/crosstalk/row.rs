@@ -40,9 +40,7 @@ impl Crosstalk {
     }
 
     async fn learn_profile(&self) {
-        if let Some(has_workspaces) = &self.host.has_workspaces {
-            self.transient.store(!has_workspaces.call(()).await.unwrap_or(true), Ordering::Relaxed);
-        }
+        self.transient.store(!self.host.has_workspaces.call(()).await.unwrap_or(true), Ordering::Relaxed);
     }
 
     async fn receive_arrivals(self: &Arc<Self>) {

@@ -55,7 +55,7 @@ impl Crosstalk {
     ) -> Self {
         Self {
             root: Root::at(&config.root),
-            transient: AtomicBool::new(host.has_workspaces.is_some()),
+            transient: AtomicBool::new(true),
             config,
             host,
             sessions,

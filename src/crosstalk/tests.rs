@@ -85,6 +85,7 @@ impl Rig {
             last_event_at: Some(now() as f64),
             ..SessionFacts::default()
         };
+        let inspect = Call::new(move |_| std::future::ready(Ok(Some(facts.clone()))));
         let sessions = SessionHost {
             offer: Call::new(move |offered: Offer| {
                 let taken = offer()
@@ -93,12 +94,12 @@ impl Rig {
             }),
             locate: Call::new(move |_| logged()),
             withdraw: Call::new(move |_| logged()),
-            summarize: None,
-            inspect: Call::new(move |_| std::future::ready(Ok(Some(facts.clone())))),
+            summarize: inspect.clone(),
+            inspect,
         };
         let host = CrosstalkHost {
-            stop_turn: None,
-            has_workspaces: None,
+            stop_turn: Call::new(|_| async { Ok(()) }),
+            has_workspaces: Call::new(|()| async { Ok(true) }),
             list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
             wake: Call::new(move |_| std::future::ready(wake())),
         };

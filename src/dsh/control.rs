@@ -3,6 +3,7 @@
 use napi_derive::napi;
 
 use super::host::{Call, MessageRef, SessionEvent};
+use super::work::Opener;
 
 #[napi(object, object_to_js = false)]
 pub struct ConversationControl {
@@ -20,6 +21,13 @@ pub struct ConversationControl {
     /// What the log holds from a message to the end of its turn; nothing if it lacks the message.
     #[napi(ts_type = "(message: MessageRef) => Promise<SessionEvent[]>")]
     pub replay: Call<MessageRef, Vec<SessionEvent>>,
+    #[napi(ts_type = "(turns: TurnsSince) => Promise<LaterTurn[]>")]
+    pub later_turns: Call<TurnsSince, Vec<LaterTurn>>,
+    /// A conversation's jobs, subagents, goal and schedules. It wakes nothing.
+    #[napi(ts_type = "(sessionId: string) => Promise<Running[]>")]
+    pub running_work: Call<String, Vec<Running>>,
+    #[napi(ts_type = "(piece: Piece) => Promise<void>")]
+    pub stop_work: Call<Piece, ()>,
     /// Gives what DSH says of it, and throws if DSH refuses.
     #[napi(ts_type = "(sessionId: string) => Promise<string>")]
     pub compact: Call<String, String>,
@@ -86,4 +94,30 @@ pub struct ModelChoice {
     pub session_id: String,
     pub provider: String,
     pub model: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct TurnsSince {
+    pub session_id: String,
+    pub since: f64,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct LaterTurn {
+    /// When it began.
+    pub time: f64,
+    pub openers: Vec<Opener>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Running {
+    pub id: String,
+    pub label: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Piece {
+    pub session_id: String,
+    pub kind: String,
+    pub id: String,
 }

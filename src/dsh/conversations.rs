@@ -7,8 +7,10 @@ use super::handoff::{Entrance, Handoff};
 use super::host::{Happening, SessionEvent, SessionHost};
 use super::peers::Peers;
 use super::tracker::Tracker;
+use super::turn::Turn;
+use super::work::Ledger;
 use crate::ids::SessionId;
-use crate::rights::Asker;
+use crate::rights::{Asker, Rights};
 use crate::support::{Millis, lock};
 use crate::text;
 
@@ -18,6 +20,14 @@ pub trait Observer: Send + Sync {
     /// Called on the JavaScript thread once the tracker has the event, so it may only take note. `woke` is set if DSH
     /// had no Agent for the conversation until now.
     fn observe(&self, event: &SessionEvent, woke: bool);
+
+    /// A conversation's work has changed, or has opened a turn.
+    fn work_changed(&self, _session_id: &str) {}
+
+    /// The most that this asker may have done now, if the row knows them.
+    fn rights_of(&self, _asker: &Asker) -> Option<Rights> {
+        None
+    }
 
     /// A peer in another process or on another machine waits for a person.
     fn peer_waits(&self, _asker: &Asker, _name: &str, _cwd: &str) {}
@@ -39,12 +49,15 @@ pub(super) struct Subagent {
     pub asker: Asker,
 }
 
-/// Gives the guest with the lowest rights that a conversation has served, in this run or an earlier one.
-type LowestServed = dyn Fn(&str) -> Option<Asker> + Send + Sync;
+/// Gives a conversation's ledger as an earlier run has left it.
+type StoredLedger = dyn Fn(&str) -> Ledger + Send + Sync;
 
 #[derive(Clone, Default)]
 pub struct Conversations {
-    lowest_served: Option<Arc<LowestServed>>,
+    /// Differs from one process of DSH to the next, and not over a reload.
+    pub run: Arc<str>,
+    pub(super) stored: Option<Arc<StoredLedger>>,
+    pub(super) ledgers: Arc<Mutex<HashMap<SessionId, Ledger>>>,
     entrances: Arc<Mutex<HashMap<SessionId, Arc<Entrance>>>>,
     observers: Arc<Mutex<Vec<Weak<dyn Observer>>>>,
     peers: Arc<Mutex<Option<Weak<dyn Peers>>>>,
@@ -56,19 +69,21 @@ pub struct Conversations {
 }
 
 impl Conversations {
-    pub fn new(lowest_served: impl Fn(&str) -> Option<Asker> + Send + Sync + 'static) -> Self {
-        Self { lowest_served: Some(Arc::new(lowest_served)), ..Self::default() }
+    pub fn new(run: &str, stored: impl Fn(&str) -> Ledger + Send + Sync + 'static) -> Self {
+        Self { run: run.into(), stored: Some(Arc::new(stored)), ..Self::default() }
     }
 
-    /// Gives a running turn whose origin is unknown the lowest rights that its conversation has served.
-    pub(super) fn limit_unknown_turn(&self, id: &str) {
-        let entrance = lock(&self.entrances).get(id).cloned();
-        let Some(entrance) = entrance.filter(|entrance| entrance.tracker.borrow().needs_limit()) else { return };
-        let lowest = self.lowest_served.as_ref().and_then(|find| find(id));
+    /// Changes the running turn. We may have been loaded in the middle of it.
+    pub(super) fn change_turn<T>(&self, id: &str, change: impl FnOnce(&mut Turn) -> T) -> Option<T> {
+        let (entrance, mut result) = (lock(&self.entrances).get(id).cloned()?, None);
         entrance.tracker.send_if_modified(|tracker| {
-            tracker.turn.get_or_insert_default().limit(lowest);
+            if tracker.busy {
+                tracker.turn.get_or_insert_default();
+            }
+            result = tracker.turn.as_mut().map(change);
             false
         });
+        result
     }
 
     pub fn subscribe(&self, observer: Weak<dyn Observer>) {
@@ -130,13 +145,16 @@ impl Conversations {
             self.note_title(&event.session_id, event.text.as_deref());
         }
         let woke = self.track(event);
-        if event.kind == Happening::Step {
-            self.limit_unknown_turn(&event.session_id);
-        }
         if event.kind == Happening::Text {
             return;
         }
-        self.observers().iter().for_each(|observer| observer.observe(event, woke));
+        let has_news = self.trace(event);
+        for observer in self.observers() {
+            observer.observe(event, woke);
+            if has_news {
+                observer.work_changed(&event.session_id);
+            }
+        }
     }
 
     fn track(&self, event: &SessionEvent) -> bool {

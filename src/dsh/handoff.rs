@@ -14,7 +14,8 @@ use super::blocks;
 use super::host::{Call, Entry, MessageRef, Offer, Place, SessionHost, Source, Whereabouts};
 use super::origin::Origin;
 use super::tracker::{Expected, Tracker};
-use super::turn::{ID_ENDINGS, ID_PREFIX, Turn};
+use super::turn::{ID_ENDINGS, Turn};
+use super::work::ID_PREFIX;
 use crate::backoff::Backoff;
 use crate::ids::SessionId;
 use crate::rights::{Asker, Rights};
@@ -58,10 +59,13 @@ pub enum Outcome {
     Retracted,
 }
 
+/// Gives a turn once it has ended.
+pub type TurnEnd = oneshot::Receiver<Turn>;
+
 pub struct Delivery {
     pub outcome: Outcome,
     /// Gives the message's turn once that has ended, if we saw it begin.
-    pub ended: oneshot::Receiver<Turn>,
+    pub ended: TurnEnd,
 }
 
 /// What all handoffs to one conversation share.
@@ -107,7 +111,7 @@ impl Handoff {
     }
 
     /// Gives the running turn once it has ended, or nothing if there is none.
-    pub fn turn_end(&self) -> oneshot::Receiver<Turn> {
+    pub fn turn_end(&self) -> TurnEnd {
         let (tell, ended) = oneshot::channel();
         self.note(|tracker| {
             // We may have been loaded in the middle of it.

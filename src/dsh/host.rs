@@ -54,12 +54,12 @@ pub struct SessionHost {
     /// The same from DSH's own list, which spares reading a long log. Unless the conversation is awake it has no
     /// `preset` and no `approvalPolicy`, and after a crash it may lack the last turn.
     #[napi(ts_type = "(sessionId: string) => Promise<SessionFacts | null>")]
-    pub summarize: Option<Call<String, Option<SessionFacts>>>,
+    pub summarize: Call<String, Option<SessionFacts>>,
 }
 
 impl SessionHost {
     pub fn summary(&self, session_id: &str) -> Reply<Option<SessionFacts>> {
-        self.summarize.as_ref().unwrap_or(&self.inspect).call(session_id.to_owned())
+        self.summarize.call(session_id.to_owned())
     }
 }
 
@@ -153,8 +153,8 @@ pub enum Happening {
     TurnStart,
     /// `text` is DSH's reason, and `detail` the error's code or the cause of an abort.
     TurnEnd,
-    /// A message was logged. `id` is its ID and `text` its source kind. Unless a user wrote it, `detail` is the
-    /// subagent or goal that it comes from, or else its opening.
+    /// A message was logged. `id` is its ID and `text` its source kind. `detail` is the subagent, goal or peer
+    /// that it comes from.
     Message,
     /// All the messages that a step begins with have been logged.
     Step,
@@ -164,8 +164,12 @@ pub enum Happening {
     Assistant,
     /// `id` is the call ID and `text` the tool's name, and `detail` its arguments.
     ToolCall,
-    /// `id` is the call ID, `text` is `error` if it failed, and `detail` is the start and end of the result.
+    /// `id` is the call ID, `text` is `error` if it failed, and `detail` is the end of the result.
     ToolResult,
+    /// A tool has started the work `id`, of the kind `text`.
+    Started,
+    /// The message `id` reports on the work `text`.
+    Linked,
     /// The message `id` was taken out of DSH's queue, and not by us.
     Discarded,
     ApprovalAsked,

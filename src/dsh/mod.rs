@@ -1,5 +1,6 @@
 //! What we ask of DSH, and what we know of its conversations. Both rows use it.
 
+mod askers;
 pub mod blocks;
 pub mod control;
 pub mod conversations;

@@ -11,7 +11,7 @@ use super::conversations::Conversations;
 use super::handoff::*;
 use super::host::*;
 use super::origin::Origin;
-use super::turn::ID_PREFIX;
+use super::work::ID_PREFIX;
 use crate::testing::{on_paused_clock, seeded};
 
 /// What DSH does with one offer. Past the script, every offer enters.
@@ -80,7 +80,7 @@ fn handoff_to(dsh: &Arc<Mutex<Dsh>>) -> Handoff {
             dsh.queue.retain(|queued| *queued != message.id);
             slowly(Ok(dsh.find(&message.id)))
         }),
-        summarize: None,
+        summarize: Call::new(|_| slowly(Ok(None))),
         inspect: Call::new(|_| slowly(Ok(None))),
     };
     let conversations = Conversations::default();

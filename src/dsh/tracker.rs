@@ -1,11 +1,11 @@
 //! What a conversation is doing: a pure reading of DSH's events.
 
+use tokio::sync::oneshot;
+
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
 use super::turn::Turn;
-use super::work::{self};
-use crate::rights::{Asker, Work};
-use tokio::sync::oneshot;
+use crate::rights::Asker;
 
 /// The message that is being handed over.
 pub struct Expected {
@@ -24,9 +24,8 @@ pub struct Tracker {
     pub turn: Option<Turn>,
     /// What crosstalk calls it.
     pub name: Option<String>,
-    /// What its turns have started, oldest first, and whether that has changed since it was last stored.
-    pub work: Vec<Work>,
-    pub has_new_work: bool,
+    /// Its last turn was not cut off by a shutdown.
+    pub ended_in_order: bool,
     pub turns_ended: u64,
     pub interruptions: u64,
     pub expected: Option<Expected>,
@@ -82,15 +81,7 @@ impl Tracker {
                         (turn.origin, turn.asker) = (Some(expected.origin), expected.asker);
                         self.awaiting_end.push(expected.ended);
                     }
-                    if kind == Happening::Step && !turn.has_begun {
-                        turn.begin(&self.work);
-                    }
-                    let worked = kind == Happening::ToolResult && turn.may_have_started_work(event);
                     turn.observe(event);
-                    if worked {
-                        self.has_new_work |=
-                            work::note(&mut self.work, std::mem::take(&mut turn.started_work), turn.asker.as_ref());
-                    }
                 }
                 let awaits_person = self.turn.as_ref().is_some_and(Turn::awaits_person);
                 return awaits_person || matches!(kind, Happening::Message | Happening::ToolResult);
@@ -99,14 +90,11 @@ impl Tracker {
         true
     }
 
-    pub(super) fn needs_limit(&self) -> bool {
-        self.turn.as_ref().map_or(self.busy, Turn::needs_limit)
-    }
-
     /// Tells whether there was one.
     fn end_turn(&mut self, reason: &str) -> bool {
         let Some(mut turn) = self.turn.take() else { return false };
         turn.end = reason.to_owned();
+        self.ended_in_order = !matches!(reason, "aborted" | "interrupted") || turn.cause.as_deref() == Some("user");
         let copies = std::iter::repeat_n(turn, self.awaiting_end.len());
         for (waiter, turn) in self.awaiting_end.drain(..).zip(copies) {
             let _ = waiter.send(turn);

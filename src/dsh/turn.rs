@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
+use ruma::OwnedEventId;
+
 use super::gate::{QUESTION_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
-use super::work::{self, Candidates};
-use crate::rights::{Asker, Rights, Work};
+use super::work::{ID_PREFIX, Opener};
+use crate::rights::{Asker, Kind, Rights};
 use crate::support::{Millis, now};
 
-/// Every message ID of ours starts with this.
-pub const ID_PREFIX: &str = "parley-";
 /// A guest's message says so in its ID, since DSH may open its turn when we no longer expect it: after a crash.
 pub const ID_ENDINGS: [(Rights, &str); 2] = [(Rights::Talk, "-talk"), (Rights::Ask, "-ask")];
 
@@ -22,24 +22,22 @@ pub struct Turn {
     pub origin: Option<Origin>,
     /// Set if it goes back to a room's message.
     pub asker: Option<Asker>,
-    /// For a later turn: who may have started the work that it continues.
-    pub continues: Candidates,
+    /// The room's messages that it was opened with.
+    pub triggers: Vec<OwnedEventId>,
     /// The tools that an owner has allowed for the rest of it.
     pub allowed: Vec<String>,
     /// Whether a person's message is part of it.
     pub prompted: bool,
-    /// The last message of its first step.
-    pub message_id: Option<String>,
-    /// The work that those messages report on.
-    reports_on: Vec<String>,
-    /// The work that any of its messages has reported on, and that nobody has noted yet.
-    pub finished_work: Vec<String>,
+    /// The messages of its first step.
+    pub(super) openers: Vec<Opener>,
+    /// Its messages that no person wrote, and that nobody has looked at yet.
+    pub reports: Vec<Opener>,
     /// Set once its first step has all its messages.
-    pub(super) has_begun: bool,
-    /// Its origin is unknown, and it has been given the lowest rights that its conversation has served.
-    is_limited: bool,
+    has_begun: bool,
+    /// Its `asker` is settled.
+    pub(super) is_traced: bool,
     /// The work that it has started and that nobody has noted yet.
-    pub started_work: Vec<String>,
+    pub started_work: Vec<(Kind, String)>,
     /// The tool that runs now, and its arguments.
     pub tool: Option<(String, String)>,
     /// The assistant's latest text, or as much of it as has come.
@@ -79,42 +77,43 @@ impl Turn {
         message.text.as_deref() == Some("user") && !(is_ours && self.asker.as_ref().is_some_and(|asker| asker.bot))
     }
 
-    /// A later turn takes the lowest rights among those who may have started its work.
-    pub(super) fn begin(&mut self, work: &[Work]) {
-        self.continues = match (&self.origin, &self.asker) {
-            (Some(Origin::Peer { answers, .. }), Some(asker)) if !answers.is_empty() => {
-                Candidates { askers: vec![Some(asker.clone())], exact: true }
-            }
-            (Some(Origin::Peer { answers, .. }), _) => work::candidates(work, answers, true),
-            (None, _) => work::candidates(work, &self.reports_on, false),
-            _ => return,
-        };
-        let askers = &self.continues.askers;
-        let lowest = Asker::lowest(askers.iter().rev().flatten().cloned());
-        let lowest = lowest.filter(|asker| !asker.rights.is_full() || askers.iter().all(Option::is_some));
-        self.asker = Asker::lowest(self.asker.take().into_iter().chain(lowest));
+    /// Whether work has opened it, and no prompt.
+    pub fn is_later(&self) -> bool {
+        !self.openers.is_empty() && self.openers.iter().all(|opener| opener.source != "user")
     }
 
-    /// Nothing says for certain who asked for it. One that began before we were loaded may have had any first message.
-    pub(super) fn needs_limit(&self) -> bool {
-        let is_known = self.continues.exact || self.origin.as_ref().is_some_and(|origin| *origin != Origin::Browser);
-        !self.is_limited && !is_known && (self.origin.is_none() || self.started.is_none())
+    pub fn is_opened_by(&self, message_id: &str) -> bool {
+        self.openers.iter().any(|opener| opener.id == message_id)
     }
 
-    pub(super) fn limit(&mut self, lowest: Option<Asker>) {
-        self.is_limited = true;
-        let Some(lowest) = lowest else { return };
-        self.asker = Some(match self.asker.take() {
-            Some(asker) => asker.limited_to(lowest),
-            // An earlier `!stop all` was not about this turn.
-            None => Asker { time: now(), ..lowest },
-        });
+    /// Gives what says where it comes from, and takes that as settled.
+    pub(super) fn tracing(&mut self) -> Self {
+        self.is_traced = true;
+        let Self { started, origin, asker, openers, .. } = self;
+        Self {
+            started: *started,
+            origin: origin.clone(),
+            asker: asker.clone(),
+            openers: openers.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// We have learnt what a message reports on, after its turn has begun.
+    pub(super) fn trace_again(&mut self, message_id: &str) {
+        if self.has_begun && self.origin.is_none() && self.is_opened_by(message_id) {
+            (self.asker, self.is_traced) = (None, false);
+        }
+    }
+
+    pub(super) fn has_begun(&self) -> bool {
+        self.has_begun
     }
 
     /// Whether the call with this result may have left work behind.
-    pub(super) fn may_have_started_work(&self, result: &SessionEvent) -> bool {
+    fn may_have_started_work(&self, result: &SessionEvent) -> bool {
         let tool = result.id.as_ref().and_then(|id| self.calls.get(id)).map_or("", String::as_str);
-        let was_refused = result.text.as_deref() == Some("error") && tool != "run_code" && self.started_work.is_empty();
+        let was_refused = result.text.as_deref() == Some("error") && tool != "run_code";
         !was_refused && tool != QUESTION_TOOL && !TALK_TOOLS.contains(&tool)
     }
 
@@ -123,15 +122,19 @@ impl Turn {
         match event.kind {
             Happening::Message => {
                 self.prompted |= self.is_from_person(event);
-                self.finished_work.extend(event.detail.as_deref().map(work::reported_by));
+                let message = Opener {
+                    id: event.id.clone().unwrap_or_default(),
+                    source: text.to_owned(),
+                    name: event.detail.clone(),
+                };
+                self.reports.extend((text != "user").then(|| message.clone()));
                 if !self.has_begun {
-                    self.message_id = event.id.clone();
+                    self.openers.push(message);
                     let ours = event.id.as_deref().filter(|id| id.starts_with(ID_PREFIX)).unwrap_or_default();
                     let marked = ID_ENDINGS.into_iter().find(|(_, ending)| ours.ends_with(ending));
                     self.asker = Asker::lowest(
                         self.asker.take().into_iter().chain(marked.map(|(rights, _)| Asker::unknown(rights))),
                     );
-                    self.reports_on.extend(event.detail.as_deref().map(work::reported_by));
                     self.origin = self.origin.take().or((text == "user").then_some(Origin::Browser));
                 }
             }
@@ -160,8 +163,9 @@ impl Turn {
                 }
             }
             Happening::ToolResult => {
-                let tool = event.id.as_ref().and_then(|id| self.calls.remove(id)).unwrap_or_default();
-                self.started_work.extend(work::started_by(&tool, detail));
+                let may_have_started_work = self.may_have_started_work(event);
+                self.started_work.extend(may_have_started_work.then(|| (Kind::Other, String::new())));
+                self.calls.retain(|id, _| Some(id) != event.id.as_ref());
                 if self.calls.is_empty() {
                     (self.tool, self.worker) = (None, None);
                 }

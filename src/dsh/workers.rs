@@ -4,8 +4,13 @@ use super::conversations::{Conversations, Subagent};
 use super::gate::{self, GatedCall, Restriction};
 use super::origin::Origin;
 use crate::ids::SessionId;
-use crate::rights::Asker;
-use crate::support::{Millis, lock, now};
+use crate::rights::{Asker, Kind};
+use crate::support::{Millis, digest, lock, now};
+
+/// What a person calls a piece of work, whose ID may be long.
+pub fn short_name(kind: Kind, id: &str) -> String {
+    format!("{}-{}", kind.name(), digest(id, 4))
+}
 
 #[derive(Clone)]
 pub struct Worker {
@@ -46,13 +51,12 @@ impl Conversations {
     }
 
     /// A subagent has been started or given more to do. Its rights never rise while it lives.
-    pub fn delegate(&self, id: &str, parent_id: &str, name: String) {
+    pub fn delegate(&self, id: &str, parent_id: &str) {
+        let name = short_name(Kind::Subagent, id);
         let (parent, known) = (self.worker(parent_id), self.worker(id));
         // With no turn running, a job of the parent's has started it.
-        let by_job = self.tracker(parent_id, |tracker| {
-            let askers = tracker.work.iter().filter_map(|work| work.asker.clone());
-            Asker::lowest(askers).filter(|asker| tracker.turn.is_none() && known.is_none() && !asker.rights.is_full())
-        });
+        let is_by_job = known.is_none() && self.tracker(parent_id, |tracker| tracker.turn.is_none()) == Some(true);
+        let by_job = is_by_job.then(|| self.ledger(parent_id, |ledger| ledger.guest.clone()));
         let root = parent.as_ref().or(known.as_ref()).map_or_else(|| parent_id.into(), |worker| worker.root.clone());
         if let Some(asker) =
             Asker::lowest(parent.into_iter().chain(known).map(|worker| worker.asker).chain(by_job.flatten()))
@@ -71,7 +75,7 @@ impl Conversations {
     }
 
     pub fn restriction(&self, call: &GatedCall) -> Option<Restriction> {
-        self.limit_unknown_turn(&call.session_id);
+        self.find_asker(&call.session_id);
         let Worker { asker, .. } = self.worker(&call.session_id)?;
         let revoked: Option<Millis> = lock(&self.revoked).get(&asker.session_id).copied();
         let senders = self.tracker(&call.session_id, |tracker| match tracker.turn.as_ref()?.origin.as_ref()? {

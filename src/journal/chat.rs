@@ -7,7 +7,6 @@ use super::conversation::Conversation;
 use super::error::Result;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
-use crate::rights::Work;
 
 #[derive(Clone, Debug)]
 pub struct StoredChat {
@@ -17,6 +16,8 @@ pub struct StoredChat {
     pub state: ChatState,
     /// What is on record of its conversation. The main room's is not, until the account is in the room.
     pub conversation: Option<Conversation>,
+    /// The conversations in which it has work, earlier ones included.
+    pub watched: Vec<SessionId>,
 }
 
 /// Its JSON is a stored format.
@@ -30,10 +31,6 @@ pub struct ChatState {
     pub moved: Option<Moved>,
     /// The provider and model that an owner chose, until a turn has used them. Until then DSH may forget.
     pub model: Option<(String, String)>,
-    /// We made its conversation, so it has had no turn that `work` does not know of.
-    pub made: bool,
-    /// What its conversation's turns have started, oldest first.
-    pub work: Vec<Work>,
 }
 
 /// An owner's `!use`. It holds until the setting changes.
@@ -43,7 +40,8 @@ pub struct Moved {
     pub setting: Option<String>,
 }
 
-const COLUMNS: &str = "SELECT id, thread, chat.session_id, state, facts, workspace_id FROM chat
+const COLUMNS: &str = "SELECT id, thread, chat.session_id, state, facts, workspace_id,
+      (SELECT json_group_array(session_id) FROM watch WHERE watch.chat = id) FROM chat
     LEFT JOIN conversation ON conversation.session_id = chat.session_id AND conversation.chat = id";
 
 fn read(row: &rusqlite::Row<'_>) -> Result<StoredChat> {
@@ -57,6 +55,7 @@ fn read(row: &rusqlite::Row<'_>) -> Result<StoredChat> {
             .get::<_, Option<String>>(4)?
             .map(|facts| Conversation::read(&facts, workspace_id))
             .transpose()?,
+        watched: serde_json::from_str(&row.get::<_, String>(6)?)?,
     })
 }
 
@@ -89,6 +88,7 @@ impl Tables<'_> {
     /// Removes the threads' chats that hold nothing but context, and gives their IDs.
     pub fn remove_unused_chats(self, room: RoomKey) -> Result<Vec<ChatId>> {
         let unused = "DELETE FROM chat WHERE room = ?1 AND thread != '' AND session_id IS NULL
+            AND id NOT IN (SELECT chat FROM watch)
             AND id NOT IN (SELECT chat FROM inbox WHERE room = ?1 AND kind > 0) RETURNING id";
         let removed = self.rows(unused, [room], |row| Ok(row.get::<_, ChatId>(0)?))?;
         removed.iter().try_for_each(|chat| self.run("DELETE FROM inbox WHERE chat = ?", [chat]).map(drop))?;
@@ -120,7 +120,7 @@ impl Tables<'_> {
         // A server refuses an answer in a thread of another room.
         self.run("UPDATE inbox SET record = json_remove(record, '$.thread') WHERE chat = ?", [moved])?;
         self.run("UPDATE in_flight SET flight = json_remove(flight, '$.thread') WHERE chat = ?", [moved])?;
-        self.run("UPDATE reply_due SET due = json_remove(due, '$.thread') WHERE chat = ?", [moved])?;
+        self.run("UPDATE reply_due SET due = json_remove(due, '$.thread', '$.also') WHERE chat = ?", [moved])?;
         self.run("UPDATE OR REPLACE inbox SET room = ?1, chat = ?2 WHERE chat IN (?2, ?3)", (to, moved, replaced))
             .map(drop)
     }

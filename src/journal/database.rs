@@ -46,7 +46,10 @@ impl Database {
         connection.execute_batch("PRAGMA schema_version")?;
         let mut log = path.canonicalize()?.into_os_string();
         log.push("-wal");
-        Ok(Self { log: File::options().write(true).open(log)?, connection, flush: Flush::Now, unflushed: false })
+        let log = File::options().write(true).open(log)?;
+        #[cfg(test)]
+        super::power::opened(&connection, &log);
+        Ok(Self { log, connection, flush: Flush::Now, unflushed: false })
     }
 
     pub fn tables(&self) -> Tables<'_> {
@@ -66,6 +69,8 @@ impl Database {
         transaction.0.run("BEGIN", [])?;
         let result = change(transaction.0)?;
         transaction.0.run("COMMIT", [])?;
+        #[cfg(test)]
+        super::power::committed(&self.log, flush == Flush::Now);
         Ok(result)
     }
 
@@ -73,6 +78,8 @@ impl Database {
     pub fn flush(&mut self) -> Result<()> {
         if self.unflushed {
             self.log.sync_data()?;
+            #[cfg(test)]
+            super::power::flushed(&self.log);
             self.unflushed = false;
         }
         Ok(())

@@ -7,7 +7,6 @@ pub mod counter;
 pub mod database;
 pub mod error;
 mod flush_time;
-pub mod guest;
 pub mod in_flight;
 pub mod inbox;
 pub mod meta;
@@ -22,6 +21,9 @@ pub mod set_aside;
 pub mod store;
 pub mod tables;
 pub mod undecrypted;
+pub mod work;
 
+#[cfg(test)]
+pub mod power;
 #[cfg(test)]
 pub mod tests;

@@ -4,6 +4,7 @@ use ruma::OwnedEventId;
 use serde::{Deserialize, Serialize};
 
 use super::error::Result;
+use super::in_flight::InFlight;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
 
@@ -16,8 +17,31 @@ pub struct Due {
     /// The trigger that asked for it, and its thread.
     pub event_id: OwnedEventId,
     pub thread: Option<OwnedEventId>,
+    /// Those in other threads whose work it reports on too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Trigger>,
     /// The notice that shows its progress.
     pub progress: Option<OwnedEventId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trigger {
+    pub event_id: OwnedEventId,
+    pub thread: Option<OwnedEventId>,
+}
+
+impl Due {
+    pub fn of(flight: &InFlight) -> Self {
+        let InFlight { id, session_id, event_id, thread, .. } = flight;
+        Self {
+            message_id: id.clone(),
+            session_id: session_id.clone(),
+            event_id: event_id.clone(),
+            thread: thread.clone(),
+            also: Vec::new(),
+            progress: None,
+        }
+    }
 }
 
 impl Tables<'_> {

@@ -10,7 +10,12 @@ const { Cancellation } = loadAddon()
 const times = []
 while (times.length < job.count) {
   const start = performance.now()
-  const call = { name: 'matrix_send_message', callId: 'call', arguments: { body: `Message ${times.length}.` } }
+  const call = {
+    name: 'matrix_send_message',
+    sessionId: 'session',
+    callId: 'call',
+    arguments: { body: `Message ${times.length}.` },
+  }
   if ((await bridge.callTool(call, new Cancellation())).sent) times.push(performance.now() - start)
 }
 console.log(JSON.stringify({ median: median(times.slice(UNCOUNTED)) }))

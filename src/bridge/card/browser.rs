@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::bridge::config::settings::{AccountSettings, Settings};
 use crate::bridge::error::{BridgeError, Result};
+use crate::bridge::policy::settings::{AccountSettings, Settings};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::report::BrowserSignIn;
 use crate::bridge::supervisor::Bridge;

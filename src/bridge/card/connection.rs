@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::check::{Check, Step};
 use crate::bridge::account::{Account, SignIn};
-use crate::bridge::config::room::{self, RoomSettings};
-use crate::bridge::config::settings::{Settings, merged};
 use crate::bridge::error::Result;
+use crate::bridge::policy::room;
+use crate::bridge::policy::room::Policy;
+use crate::bridge::policy::settings::{Settings, merged};
 use crate::bridge::sign_in;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;
@@ -30,10 +31,6 @@ pub struct Recommendation {
 }
 
 impl Bridge {
-    pub async fn recommend(self: &Arc<Self>, saved: &Value) -> Value {
-        room::recommended(self.check(saved).await.member_count == Some(2))
-    }
-
     pub async fn recommendation(self: &Arc<Self>, saved: &Value) -> Recommendation {
         let check = self.check(saved).await;
         let Some(members) = check.member_count else {
@@ -41,7 +38,7 @@ impl Bridge {
         };
         let mut changes =
             merged([&json!({"respondToAll": false, "fallbackReply": false}), &room::recommended(members == 2)]);
-        let read = |key: &str, value: &Value| RoomSettings::parse(Fields(&json!({key: value})), &Users::default());
+        let read = |key: &str, value: &Value| Policy::parse(Fields(&json!({key: value})), &Users::default());
         changes
             .as_object_mut()
             .into_iter()

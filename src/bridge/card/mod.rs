@@ -5,6 +5,7 @@ pub mod check;
 pub mod connection;
 pub mod keys;
 pub mod overview;
+pub mod readiness;
 pub mod result;
 pub mod rooms;
 pub mod set_up;

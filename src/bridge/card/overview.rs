@@ -11,8 +11,6 @@ use crate::support::lock;
 pub struct Overview {
     pub readiness: Readiness,
     pub rooms: Option<Vec<RoomStatus>>,
-    /// Always false, since a save applies at once.
-    pub restart_pending: bool,
     pub conversation: Option<ConversationView>,
     /// What `keepConversation` would bind at the next start.
     pub kept: Option<ConversationView>,
@@ -53,7 +51,6 @@ impl Bridge {
         Overview {
             rooms: readiness.rooms.clone(),
             readiness,
-            restart_pending: false,
             kept: conversation.clone().filter(|_| keeps),
             conversation,
             first_run: Some(

@@ -12,6 +12,9 @@ use crate::bridge::status::codes::Detail;
 pub struct CardResult {
     #[napi(ts_type = "Record<string, unknown>")]
     pub settings: Option<Value>,
+    /// For a served room's settings, the layer that each comes from.
+    #[napi(ts_type = "Record<string, 'default' | 'top-level' | 'every-other' | 'own'>")]
+    pub sources: Option<Value>,
     /// The key of a value that is not valid, and what was probably meant.
     pub invalid: Option<String>,
     pub suggestion: Option<String>,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ruma::OwnedRoomId;
 use serde_json::{Value, json};
 
-use crate::bridge::config::edits;
-use crate::bridge::config::room;
-use crate::bridge::config::settings::{EVERY_OTHER, Role, Settings, merged};
 use crate::bridge::error::Result;
+use crate::bridge::policy::resolve::Role;
+use crate::bridge::policy::settings::{EVERY_OTHER, Settings, merged};
+use crate::bridge::policy::{edits, room};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;
 use crate::config;
@@ -55,8 +55,12 @@ impl Bridge {
         let (ids, settings) = (self.ids_of(room_id)?, Settings::parse(saved)?);
         let served = self.rooms().zip(ids.first()).and_then(|(rooms, id)| rooms.served(id));
         let own = Value::from(edits::entry(saved, &ids));
-        let layered = settings.layered(&own, served.map_or_else(Role::default, |room| room.profile().role));
+        let layered = settings.layered(&own, served.map_or_else(Role::default, |room| room.policy().role()));
         Ok(merged([&room::defaults(), &json!({"guests": "ask"}), &layered]))
+    }
+
+    pub fn room_sources(&self, room_id: &str) -> Option<Value> {
+        Some(json!(self.rooms()?.served(&address::room_id(room_id)?)?.policy().sources))
     }
 
     /// Null `changes` take back all of the room's own settings.

@@ -6,9 +6,9 @@ use ruma::OwnedUserId;
 use serde_json::{Value, json};
 
 use crate::bridge::account::SignIn;
-use crate::bridge::config::edits;
-use crate::bridge::config::settings::{self, Settings};
 use crate::bridge::error::Result;
+use crate::bridge::policy::settings::Settings;
+use crate::bridge::policy::{edits, settings};
 use crate::bridge::rooms::greeting;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;

@@ -1,35 +1,14 @@
-//! One chat: its task hands what waits to the conversation, and tells the room what came of it.
+//! One chat: a machine says what it does next, and a runner does that.
 
-pub mod answered;
-pub mod approvals;
-pub mod audience;
-pub mod binding;
-pub mod command;
-pub mod commands;
-pub mod conversation;
-pub mod deleted;
+pub mod actions;
+pub mod answer;
 pub mod delivery;
-pub mod envelope;
-pub mod in_room;
-pub mod later;
-pub mod main_choice;
-pub mod main_hints;
+pub mod machine;
 pub mod missed;
-pub mod open_requests;
 pub mod outcome;
-pub mod permissions;
 pub mod progress;
-pub mod prompt;
-pub mod registry;
+pub mod queue;
 pub mod reply;
-pub mod request;
-pub mod request_place;
-pub mod request_post;
-pub mod short_envelope;
-pub mod status;
-pub mod steering;
-pub mod stopping;
-pub mod task;
+pub mod runner;
 pub mod typing;
-pub mod unverified;
 pub mod waiting;

@@ -2,40 +2,43 @@
 
 use serde_json::Value;
 
-use super::prompt::SILENCE;
-use crate::bridge::config::room::{Reply, RoomSettings};
-use crate::bridge::tools::specs;
+use crate::bridge::conversation::prompt::SILENCE;
+use crate::bridge::conversation::specs;
+use crate::bridge::policy::room::{Policy, Reply};
+use crate::bridge::texts;
 use crate::dsh::failure::Failure;
 use crate::dsh::host::{Happening, SessionEvent};
 use crate::dsh::turn::Turn;
 
-const INTERRUPTED: &str = "DSH was restarted before the agent had finished. Ask it to go on.";
-const STOPPED: &str = "Stopped before the agent had finished. Write again to go on.";
-const NO_TEXT: &str = "The agent ended its turn without an answer. Ask it again.";
-const CUT_OFF: &str = "\n\n(Cut off at the model's length limit. Ask it to go on.)";
-
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Answer(String),
     Silence,
     Notice(String),
 }
 
-pub fn of(turn: &Turn, settings: &RoomSettings) -> Outcome {
+impl Outcome {
+    /// For a turn whose log DSH cannot read.
+    pub fn unknown() -> Self {
+        Self::Notice(texts::turns::UNKNOWN.into())
+    }
+}
+
+pub fn of(turn: &Turn, settings: &Policy) -> Outcome {
     let is_new = |text: &&str| *text != SILENCE && Some(*text) != turn.last_send.as_deref().map(str::trim);
     let texts: Vec<&str> = turn.final_texts.iter().map(|text| text.trim()).filter(is_new).collect();
     let posts = settings.answers() || (settings.falls_back() && turn.last_send.is_none());
     match (turn.end.as_str(), turn.cause.as_deref()) {
         ("completed", _) if posts && !texts.is_empty() => Outcome::Answer(texts.join("\n\n")),
-        ("max-tokens", _) if posts && !texts.is_empty() => Outcome::Answer(texts.join("\n\n") + CUT_OFF),
+        ("max-tokens", _) if posts && !texts.is_empty() => Outcome::Answer(texts.join("\n\n") + texts::turns::CUT_OFF),
         ("completed" | "max-tokens", _) if settings.answers() && !turn.sent && turn.final_texts.is_empty() => {
-            Outcome::Notice(NO_TEXT.into())
+            Outcome::Notice(texts::turns::NO_TEXT.into())
         }
         ("completed" | "max-tokens", _) => Outcome::Silence,
         ("error" | "blocked", code) => Outcome::Notice(Failure::of(code.unwrap_or_default()).to_string()),
         _ if settings.reply == Reply::Tools => Outcome::Silence,
-        ("aborted", cause) if cause != Some("disposed") => Outcome::Notice(STOPPED.into()),
-        _ => Outcome::Notice(INTERRUPTED.into()),
+        ("aborted", cause) if cause != Some("disposed") => Outcome::Notice(texts::turns::STOPPED.into()),
+        _ => Outcome::Notice(texts::turns::INTERRUPTED.into()),
     }
 }
 
@@ -72,9 +75,9 @@ fn each_ending_has_one_outcome() {
     let say = |text| (Assistant, text, "");
     let (send, react) = ((ToolCall, "matrix_send_message", r#"{"body":"On it."}"#), (ToolCall, "matrix_react", "{}"));
     let (ok, failed, done) = ((ToolResult, "", ""), (ToolResult, "error", ""), (TurnEnd, "completed", ""));
-    let answers = RoomSettings { reply: Reply::Final, ..RoomSettings::default() };
-    let falls_back = RoomSettings { fallback_reply: true, ..RoomSettings::default() };
-    let approved = RoomSettings { approve_sends: true, ..answers.clone() };
+    let answers = Policy { reply: Reply::Final, ..Policy::default() };
+    let falls_back = Policy { fallback_reply: true, ..Policy::default() };
+    let approved = Policy { approve_sends: true, ..answers.clone() };
     let answer = |text: &str| Outcome::Answer(text.into());
     let cases: [(&str, &[_], _, _); 14] = [
         ("narration is no answer", &[say("Looking."), send, ok, say("42"), done], &answers, answer("42")),
@@ -87,11 +90,16 @@ fn each_ending_has_one_outcome() {
         ("a repeat of the last send", &[send, ok, say("On it.\n"), done], &answers, Outcome::Silence),
         ("the same after a send that failed", &[send, failed, say("On it."), done], &answers, answer("On it.")),
         ("no text after a send", &[send, ok, done], &answers, Outcome::Silence),
-        ("no text at all", &[done], &answers, Outcome::Notice(NO_TEXT.into())),
+        ("no text at all", &[done], &answers, Outcome::Notice(texts::turns::NO_TEXT.into())),
         ("chosen silence", &[say(" NO_REPLY\n"), done], &answers, Outcome::Silence),
-        ("no end in the log", &[say("Looking."), send], &answers, Outcome::Notice(INTERRUPTED.into())),
-        ("a shutdown", &[(TurnEnd, "aborted", "disposed")], &answers, Outcome::Notice(INTERRUPTED.into())),
-        ("a stop", &[(TurnEnd, "aborted", "user")], &answers, Outcome::Notice(STOPPED.into())),
+        ("no end in the log", &[say("Looking."), send], &answers, Outcome::Notice(texts::turns::INTERRUPTED.into())),
+        (
+            "a shutdown",
+            &[(TurnEnd, "aborted", "disposed")],
+            &answers,
+            Outcome::Notice(texts::turns::INTERRUPTED.into()),
+        ),
+        ("a stop", &[(TurnEnd, "aborted", "user")], &answers, Outcome::Notice(texts::turns::STOPPED.into())),
         ("a fallback after a reaction", &[react, ok, say("42"), done], &falls_back, answer("42")),
         ("no fallback after a message", &[send, ok, say("42"), done], &falls_back, Outcome::Silence),
         ("no answer where sends are approved", &[say("42"), done], &approved, Outcome::Silence),

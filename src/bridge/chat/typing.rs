@@ -7,7 +7,7 @@ use ruma::EventId;
 use serde_json::json;
 use tokio::time::timeout;
 
-use crate::bridge::room::served::ServedRoom;
+use crate::bridge::served::room::ServedRoom;
 
 /// After a crash the server clears it this much later.
 const LASTS: Duration = Duration::from_secs(15);
@@ -18,7 +18,7 @@ pub struct Typing(Arc<ServedRoom>);
 
 impl Typing {
     pub fn begin(room: &Arc<ServedRoom>, read: &EventId) -> Option<Self> {
-        if !room.settings().typing {
+        if !room.policy().typing {
             return None;
         }
         room.typing.send_modify(|turns| *turns += 1);

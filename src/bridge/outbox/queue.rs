@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::retry::{Progress, SendError, Sent, retry};
 use crate::bridge::error::BridgeError;
-use crate::bridge::room::open::OpenRoom;
+use crate::bridge::open_room::OpenRoom;
 use crate::ids::ChatId;
 use crate::journal::outbox::StoredSend;
 use crate::matrix::events::event::{OWN_POST, SEND_ID};

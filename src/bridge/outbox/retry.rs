@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::backoff::Backoff;
 use crate::bridge::error::BridgeError;
-use crate::bridge::room::open::OpenRoom;
+use crate::bridge::open_room::OpenRoom;
 use crate::journal::outbox::StoredSend;
 use crate::matrix::api::Direction;
 use crate::matrix::client::Link;

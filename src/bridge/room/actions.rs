@@ -1,44 +1,49 @@
 //! What the bridge does about a room's events once they are on disk: it obeys, answers, explains and wakes chats.
 
-use super::facts::{Decision, hint};
-use super::gather::Gatherer;
-use super::limits::Limit;
-use crate::bridge::chat::command::Immediate;
-use crate::bridge::chat::in_room::InRoom;
-use crate::bridge::chat::open_requests::Open;
-use crate::bridge::chat::request_post::instructions;
-use crate::bridge::config::room::Reply;
-use crate::bridge::rooms::state::Rooms;
-use crate::ids::ChatId;
-use crate::journal::record::{Kind, Record};
-use ruma::OwnedEventId;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-const QUEUED: &str = "That will be done once the agent has finished with the messages before it.";
+use ruma::OwnedEventId;
+
+use super::facts::{Decision, hint};
+use super::gather::Gatherer;
+use crate::bridge::chat::{runner, waiting};
+use crate::bridge::commands::table::Who;
+use crate::bridge::decisions::post::instructions;
+use crate::bridge::decisions::{approvals, unverified};
+use crate::bridge::policy::room::Reply;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::open_requests::Open;
+use crate::bridge::served::room::{ServedRoom, Signal};
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::{commands, texts};
+use crate::ids::ChatId;
+use crate::journal::record::{Kind, Record};
 
 #[derive(Default)]
 pub struct Actions {
-    pub jobs: Vec<(InRoom, Record, Decision)>,
+    pub jobs: Vec<(Arc<Chat>, Record, Decision)>,
     /// Messages that wait behind a turn.
-    behind: Vec<(InRoom, OwnedEventId)>,
-    pub woken: HashMap<ChatId, InRoom>,
+    behind: Vec<(Arc<Chat>, OwnedEventId)>,
+    pub woken: HashMap<ChatId, Arc<Chat>>,
     /// The room has one new trigger, and nothing else waits in it.
     pub trigger_is_next: bool,
 }
 
 impl Actions {
-    pub fn explain_wait(&mut self, gatherer: &Gatherer<'_>, chat: &InRoom, kind: Kind, record: &Record) {
+    pub fn explain_wait(&mut self, gatherer: &Gatherer<'_>, chat: &Arc<Chat>, kind: Kind, record: &Record) {
+        let (room, policy) = (gatherer.room, gatherer.settings);
         if record.expired {
             return;
         }
-        if kind == Kind::Command && chat.running_turn().is_some() {
-            self.jobs.push((chat.clone(), record.clone(), hint(QUEUED)));
+        if kind == Kind::Command && room.running_turn(chat).is_some() {
+            self.jobs.push((chat.clone(), record.clone(), hint(texts::messages::QUEUED)));
         }
-        if kind != Kind::Trigger || !chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
+        if kind != Kind::Trigger || !room.handoff(chat).is_some_and(|handoff| handoff.is_busy()) {
             return;
         }
-        if gatherer.settings.reply != Reply::Tools {
+        if policy.reply != Reply::Tools {
             self.behind.push((chat.clone(), record.event_id.clone()));
         }
         // It may have been meant as the answer, and would then wait for ever behind the turn that wants one.
@@ -46,63 +51,66 @@ impl Actions {
             open.asker().is_some_and(|asker| asker.user_id == record.sender) && open.request.tool_name.is_none()
         };
         let open = gatherer.open_requests().into_iter().find(|open| {
-            open.chat == chat.chat.id
-                && open.event_id.is_some()
-                && (may_answer(open) || gatherer.settings.is_approver(&record.sender))
+            open.chat == chat.id && open.event_id.is_some() && (may_answer(open) || policy.is_approver(&record.sender))
         });
-        if let Some(open) = open.filter(|open| {
-            gatherer.settings.explains() && chat.room.limits.admit(Limit::Remedy, &open.request.id, None)
-        }) {
-            let how = instructions(&open, open.code.as_deref().filter(|_| chat.room.open.room.is_encrypted()));
-            let text = format!("Your message waits until this has its answer. {how}");
+        if let Some(open) =
+            open.filter(|open| policy.gives_notices && room.limits.admit(Limit::Remedy, &open.request.id, None))
+        {
+            let how = instructions(&open, open.code.as_deref().filter(|_| room.open.room.is_encrypted()));
+            let text = texts::messages::waits_for_answer(&how);
             self.jobs.push((chat.clone(), record.clone(), Decision::Hint { text, instead: open.event_id }));
         }
     }
 
-    pub fn run(self, rooms: &Arc<Rooms>) {
-        self.jobs.into_iter().for_each(|(chat, record, decision)| act(rooms.clone(), chat, record, decision));
-        self.behind.into_iter().for_each(|(chat, event_id)| chat.show_waiting(event_id));
-        self.woken.values().for_each(|chat| chat.wake_knowing(self.trigger_is_next));
+    pub fn run(self, rooms: &Arc<Rooms>, room: &Arc<ServedRoom>) {
+        let trigger_is_next = self.trigger_is_next;
+        self.jobs
+            .into_iter()
+            .for_each(|(chat, record, decision)| act(rooms.clone(), room.clone(), chat, record, decision));
+        self.behind.into_iter().for_each(|(chat, event_id)| waiting::show_waiting(room, &chat, event_id));
+        self.woken.values().for_each(|chat| runner::signal(rooms, room, chat, Signal::Wake { trigger_is_next }));
     }
 }
 
-fn act(rooms: Arc<Rooms>, chat: InRoom, record: Record, decision: Decision) {
-    let room = chat.room.clone();
-    let limits = &room.limits;
-    let may_tell = || match room.settings().is_approver(&record.sender) {
-        true => limits.admit(Limit::Hint, &record.sender, None),
-        false => limits.admit(Limit::GuestHint, &record.sender, None) && limits.admit(Limit::RoomHint, "", None),
+/// Whether the sender has been told such things too often.
+fn is_too_much(room: &ServedRoom, sender: &str, decision: &Decision) -> bool {
+    let admit = |limit, who: &str| room.limits.admit(limit, who, None);
+    let may_hint = || match room.policy().is_approver(sender) {
+        true => admit(Limit::Hint, sender),
+        false => admit(Limit::GuestHint, sender) && admit(Limit::RoomHint, ""),
     };
-    if matches!(decision, Decision::Hint { .. } | Decision::Unproven | Decision::Immediate(Immediate::Help))
-        && !may_tell()
-    {
+    !match decision {
+        Decision::Hint { .. } | Decision::Unproven => may_hint(),
+        Decision::Immediate(typed) if typed.command.who == Who::Anyone => may_hint(),
+        Decision::Unverified { doubt, addressed } => {
+            let about = format!("{sender} {doubt:?}");
+            (admit(Limit::Remedy, &about) || *addressed) && admit(Limit::RemedyAgain, &about)
+        }
+        _ => true,
+    }
+}
+
+fn act(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, record: Record, decision: Decision) {
+    if is_too_much(&room, &record.sender, &decision) {
         return;
     }
-    if let Decision::Unverified { doubt, addressed } = decision {
-        let about = format!("{} {doubt:?}", record.sender);
-        let may_tell =
-            (limits.admit(Limit::Remedy, &about, None) || addressed) && limits.admit(Limit::RemedyAgain, &about, None);
-        if !may_tell {
-            return;
-        }
-    }
     if matches!(decision, Decision::Answer { .. } | Decision::Immediate(_)) {
-        chat.chat.note_acted_on(record.event_id.clone());
+        chat.note_acted_on(record.event_id.clone());
     }
-    room.spawn(async move {
+    room.clone().spawn(async move {
         let (text, instead) = match decision {
-            Decision::Immediate(command) => return chat.obey_now(&rooms, command, record).await,
+            Decision::Immediate(typed) => return commands::run::at_once(&rooms, &room, &chat, typed, record).await,
             Decision::Answer { request_id, answer } => {
-                return chat.answer_request(request_id, answer, record.label).await;
+                return approvals::answer_request(&room, request_id, answer, record.label).await;
+            }
+            Decision::Unverified { doubt, .. } => {
+                return unverified::give_remedy(&room, &chat, doubt, &record.event_id, record.thread.as_deref()).await;
             }
             Decision::Hint { text, instead } => (text, instead),
             Decision::Notice(text) => (text.to_owned(), None),
-            Decision::Unverified { doubt, .. } => {
-                return chat.give_remedy(doubt, &record.event_id, record.thread.as_deref()).await;
-            }
             Decision::Confirm(room_id, is_yes) => (rooms.settle_confirmation(room_id, is_yes).await.to_owned(), None),
-            _ => (chat.why_unproven().to_owned(), None),
+            _ => (unverified::why_unproven(&room).to_owned(), None),
         };
-        chat.tell(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref()).await;
+        room.tell(chat.notice(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref())).await;
     });
 }

@@ -2,7 +2,7 @@
 
 use ruma::UserId;
 
-use crate::bridge::config::room::{NameMatch, RoomSettings};
+use crate::bridge::policy::room::{NameMatch, Policy};
 use crate::matrix::events::message::{Message, is_link_to};
 
 /// The bridge's own account in the room.
@@ -13,7 +13,7 @@ pub struct Identity<'a> {
 }
 
 /// `answers` is the verified author of the event that the message replies to.
-pub fn is_trigger(message: &Message<'_>, answers: Option<&UserId>, me: Identity<'_>, settings: &RoomSettings) -> bool {
+pub fn is_trigger(message: &Message<'_>, answers: Option<&UserId>, me: Identity<'_>, settings: &Policy) -> bool {
     settings.respond_to_all
         || message.mentions(me.user_id)
         || answers == Some(me.user_id)
@@ -167,7 +167,7 @@ mod tests {
         let event = crate::matrix::events::message::tests::event(content);
         let (message, me) =
             (Message::of(&event).unwrap(), Identity { user_id: ruma::user_id!("@wren:hs.test"), name: Some("Wren") });
-        let settings = RoomSettings { name_match: NameMatch::Off, ..RoomSettings::default() };
+        let settings = Policy { name_match: NameMatch::Off, ..Policy::default() };
         (is_trigger(&message, None, me, &settings), without_mention(&message, me), after_address(&message, me))
     }
 

@@ -8,9 +8,9 @@ use ruma::OwnedEventId;
 use serde_json::value::RawValue;
 
 use super::late::{self, Late};
-use super::open::OpenRoom;
 use super::patience::Patience;
 use crate::bridge::error::Result;
+use crate::bridge::open_room::OpenRoom;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::{Event, id_of};
 use crate::matrix::sync::pages::Pages;

@@ -3,18 +3,14 @@
 use ruma::{EventId, OwnedEventId};
 
 use super::facts::{Decision, Facts, hint};
-use super::quotes::Target;
-use crate::bridge::chat::open_requests::{self, CODE_LENGTHS, Open};
-use crate::bridge::chat::request::verdict;
-use crate::bridge::chat::request_post::{ONLY_IN_DSH, instructions};
+use crate::bridge::decisions::post::instructions;
+use crate::bridge::served::open_requests;
+use crate::bridge::served::open_requests::{Open, codes};
+use crate::bridge::served::quotes::Target;
+use crate::bridge::served::request::verdict;
+use crate::bridge::texts;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
-
-const CLOSED: &str = "That request is no longer open.";
-const NEEDS_CODE: &str = "In an encrypted room an answer must be a message that starts with the request's code.";
-const NOT_YOURS: &str = "Only an owner or an approver can answer that. The request is still open.";
-const TOO_EARLY: &str = "That did not count, since not all of the request is here yet.";
-const ONE_CALL: &str = "That can be allowed for one call only. The request is still open.";
 
 fn posted_as<'a>(facts: Facts<'a>, id: &EventId) -> Option<&'a Open> {
     facts.open.iter().find(|open| [&open.event_id, &open.file_id].iter().any(|post| post.as_deref() == Some(id)))
@@ -43,19 +39,6 @@ pub fn in_words(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'
     by_code.or_else(by_reply).or_else(|| unnamed(event, message, text, facts))
 }
 
-/// The first two words and the last as codes, each with the rest of the text.
-pub fn codes(text: &str) -> impl Iterator<Item = (String, String)> {
-    let text = text.trim().trim_matches('"');
-    let words = || text.split_whitespace();
-    words().take(2).chain(words().next_back()).filter_map(move |word| {
-        let code = word.trim_end_matches([':', ',', '.']);
-        // One character short, so that a code with one missing is still seen for what it is.
-        let is_code = (CODE_LENGTHS.start() - 1..=*CODE_LENGTHS.end()).contains(&code.len())
-            && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        is_code.then(|| (code.to_ascii_uppercase(), text.replacen(word, "", 1)))
-    })
-}
-
 /// A message that names no request, and reads like an answer all the same.
 fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -> Option<Decision> {
     let posted = || facts.open.iter().filter(|open| open.event_id.is_some() && message.reply_to.is_none());
@@ -75,14 +58,14 @@ fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -
     if (is_clear || open.is_unshown) && may_answer(event, facts, open) {
         return Some(judge(event, facts, Some(open), text, false));
     }
-    if !facts.settings.explains() || !(facts.settings.hears(&event.sender) || may_answer(event, facts, open)) {
+    if !facts.settings.gives_notices || !(facts.settings.hears(&event.sender) || may_answer(event, facts, open)) {
         return None;
     }
     let how = instructions(open, open.code.as_deref().filter(|_| facts.encrypted));
     Some(if may_answer(event, facts, open) {
-        about(open, format!("That did not count, since it names no open request. {how}"))
+        about(open, texts::decisions::names_no_request(&how))
     } else {
-        hint(NOT_YOURS)
+        hint(texts::decisions::NOT_YOURS)
     })
 }
 
@@ -90,7 +73,7 @@ fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -
 fn is_own_question(event: &Event, facts: Facts<'_>, open: &Open) -> bool {
     let as_guest = open.is_for_guest() || !facts.settings.is_approver(&event.sender);
     let is_own = open.asker().is_some_and(|asker| asker.user_id == event.sender.as_str());
-    open.request.tool_name.is_none() && is_own && as_guest && facts.settings.explains()
+    open.request.tool_name.is_none() && is_own && as_guest && facts.settings.gives_notices
 }
 
 fn may_answer(event: &Event, facts: Facts<'_>, open: &Open) -> bool {
@@ -102,26 +85,30 @@ fn about(Open { event_id, .. }: &Open, text: String) -> Decision {
 }
 
 fn judge(event: &Event, facts: Facts<'_>, open: Option<&Open>, words: &str, coded: bool) -> Decision {
-    let is_told = facts.settings.explains() && facts.settings.hears(&event.sender);
+    let is_told = facts.settings.gives_notices && facts.settings.hears(&event.sender);
     let Some(open) = open else {
-        return if is_told || facts.settings.is_approver(&event.sender) { hint(CLOSED) } else { Decision::Hidden };
+        return if is_told || facts.settings.is_approver(&event.sender) {
+            hint(texts::decisions::CLOSED)
+        } else {
+            Decision::Hidden
+        };
     };
     if !may_answer(event, facts, open) {
-        return if is_told { hint(NOT_YOURS) } else { Decision::Hidden };
+        return if is_told { hint(texts::decisions::NOT_YOURS) } else { Decision::Hidden };
     }
     if open.is_unshown {
-        return hint(ONLY_IN_DSH);
+        return hint(texts::decisions::ONLY_IN_DSH);
     }
     if open.event_id.is_none() {
-        return hint(TOO_EARLY);
+        return hint(texts::decisions::TOO_EARLY);
     }
     // A homeserver can forge or retarget any relation, so in an encrypted room only the code names a request.
     if facts.encrypted && !coded {
-        return about(open, NEEDS_CODE.into());
+        return about(open, texts::decisions::NEEDS_CODE.into());
     }
     match open.request.read(words) {
         _ if !facts.proven && !is_own_question(event, facts, open) => Decision::Unproven,
-        Ok(answer) if answer.lasting && !open.may_last() => hint(ONE_CALL),
+        Ok(answer) if answer.lasting && !open.may_last() => hint(texts::decisions::ONE_CALL),
         Ok(answer) => Decision::Answer { request_id: open.request.id.clone(), answer },
         Err(text) => hint(text),
     }

@@ -2,17 +2,13 @@
 
 use super::facts::{Decision, Facts, hint};
 use super::{addressing, answers};
-use crate::bridge::chat::command::{self, Command, Immediate};
-use crate::bridge::config::room::{Guests, RoomSettings};
+use crate::bridge::commands::table::{self, Parsed, Who};
+use crate::bridge::policy::room::{Guests, Policy};
 use crate::bridge::status::ignored::IgnoredReason;
+use crate::bridge::texts;
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::events::event::{Event, SCRIPT_POST};
 use crate::matrix::events::message::Message;
-
-const STALE: &str = "That command came while the bridge was away, and was ignored.";
-const OWNERS_ONLY: &str = "Only an owner can use that command.";
-const APPROVERS_ONLY: &str =
-    "Only an owner or an approver can use that command. You can stop a turn that you asked for.";
 
 pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
     let settings = facts.settings;
@@ -29,7 +25,7 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
     if let Some((room_id, is_yes)) = facts.confirms.filter(|_| !facts.spoken) {
         return Decision::Confirm(room_id.clone(), *is_yes);
     }
-    if (settings.has_approvers() || settings.explains())
+    if (settings.has_approvers() || settings.gives_notices)
         && !facts.spoken
         && let Some(decision) = for_the_bridge(event, facts)
     {
@@ -67,17 +63,19 @@ pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
 /// Stopping is safe whoever asks for it.
 fn without_proof(event: &Event, facts: Facts<'_>, doubt: Doubt) -> Decision {
     let Some(message) = Message::of(event) else { return Decision::Hidden };
-    let command = command::parse(&addressing::after_address(&message, facts.me));
-    if command == Some(Command::Immediate(Immediate::Stop)) && facts.busy && !facts.stale {
-        return Decision::Immediate(Immediate::Stop);
-    }
+    let is_command = match table::parse(&addressing::after_address(&message, facts.me), false) {
+        Some(Parsed::Command(typed)) if typed.command.who == Who::Asker && facts.busy && !facts.stale => {
+            return Decision::Immediate(typed);
+        }
+        parsed => parsed.is_some(),
+    };
     let answers = facts.target.map(|target| &*target.sender);
     let is_trigger = facts.continues || addressing::is_trigger(&message, answers, facts.me, facts.settings);
-    Decision::Unverified { doubt, addressed: is_trigger || command.is_some() || !facts.open.is_empty() }
+    Decision::Unverified { doubt, addressed: is_trigger || is_command || !facts.open.is_empty() }
 }
 
 /// Why a message that was ignored, or taken as context, is no trigger.
-pub fn why_no_turn(event: &Event, settings: &RoomSettings, expired: bool) -> Option<IgnoredReason> {
+pub fn why_no_turn(event: &Event, settings: &Policy, expired: bool) -> Option<IgnoredReason> {
     let (message, allowed) = (Message::of(event)?, &settings.allowed_senders);
     Some(match settings.hears(&event.sender) {
         false if allowed.is_empty() || allowed.contains(&event.sender) => IgnoredReason::NoGuests,
@@ -95,39 +93,32 @@ fn for_the_bridge(event: &Event, facts: Facts<'_>) -> Option<Decision> {
     }
     let message = Message::of(event).filter(|message| message.is_text || message.file.is_some())?;
     let text = addressing::after_address(&message, facts.me);
-    command::parse(&text)
+    table::parse(&text, !facts.settings.gives_notices)
         .and_then(|command| obey(event, facts, command))
         .or_else(|| answers::in_words(event, &message, &text, facts))
 }
 
-/// `None` if it is an ordinary message here. With no owners and `reply: tools`, the only commands are `!stop`,
-/// `!status` and `!steer`.
-fn obey(event: &Event, facts: Facts<'_>, command: Command) -> Option<Decision> {
-    let (settings, owners) = (facts.settings, &facts.settings.owners);
-    let approver = settings.is_approver(&event.sender);
-    let command = match command {
-        Command::Immediate(Immediate::StopAll | Immediate::StopWorker(_)) if !settings.explains() => {
-            Command::Immediate(Immediate::Stop)
-        }
-        command => command,
+/// `None` if it is an ordinary message here.
+fn obey(event: &Event, facts: Facts<'_>, parsed: Parsed) -> Option<Decision> {
+    let policy = facts.settings;
+    let (approver, owner) = (policy.is_approver(&event.sender), policy.owners.contains(&event.sender));
+    let typed = match parsed {
+        _ if !(approver || (policy.gives_notices && policy.hears(&event.sender))) => return None,
+        Parsed::Mistyped(command) => return owner.then(|| hint(texts::commands::did_you_mean(command.help))),
+        Parsed::Command(typed) => typed,
     };
+    let command = typed.command;
+    let is_own = command.who == Who::Asker && facts.own_turn;
     Some(match command {
-        _ if !(approver || (settings.explains() && settings.hears(&event.sender))) => return None,
-        Command::Ordered(_) if owners.is_empty() => return None,
-        Command::Immediate(Immediate::Help | Immediate::Peers) if !settings.explains() => return None,
-        Command::Mistyped(name) => {
-            owners.contains(&event.sender).then(|| hint(format!("Did you mean this? {}", command::usage(name))))?
-        }
-        Command::Immediate(Immediate::Stop) if facts.own_turn && !facts.stale => Decision::Immediate(Immediate::Stop),
-        Command::Immediate(Immediate::Help) if !approver && !facts.stale => Decision::Immediate(Immediate::Help),
+        _ if (command.in_order && !policy.has_operators) || !(command.is_basic || policy.gives_notices) => return None,
+        _ if (is_own || (command.who == Who::Anyone && !approver)) && !facts.stale => Decision::Immediate(typed),
         _ if approver && !facts.proven => Decision::Unproven,
-        Command::Ordered(_) if !owners.contains(&event.sender) => hint(OWNERS_ONLY),
-        _ if !approver => hint(APPROVERS_ONLY),
-        Command::Ordered(command) => Decision::Ordered(command),
-        // With no turn to steer, its words open one.
-        Command::Immediate(Immediate::Steer(words)) if facts.expired => Decision::Missed(words),
-        Command::Immediate(Immediate::Steer(words)) if facts.stale || !facts.busy => Decision::Trigger(words),
-        Command::Immediate(command) if facts.stale && command != Immediate::Help => hint(STALE),
-        Command::Immediate(command) => Decision::Immediate(command),
+        _ if command.who == Who::Owner && !owner => hint(texts::messages::OWNERS_ONLY),
+        _ if !approver => hint(texts::messages::APPROVERS_ONLY),
+        _ if command.in_order => Decision::Ordered(typed),
+        _ if command.opens_turn && facts.expired => Decision::Missed(typed.words),
+        _ if command.opens_turn && (facts.stale || !facts.busy) => Decision::Trigger(typed.words),
+        _ if facts.stale && command.who != Who::Anyone => hint(texts::messages::STALE),
+        _ => Decision::Immediate(typed),
     })
 }

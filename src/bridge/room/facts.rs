@@ -3,16 +3,16 @@
 use ruma::{OwnedEventId, OwnedRoomId};
 
 use super::addressing::Identity;
-use super::quotes::Target;
-use crate::bridge::chat::command::{Immediate, Ordered};
-use crate::bridge::chat::open_requests::Open;
-use crate::bridge::chat::request::Reading;
-use crate::bridge::config::room::RoomSettings;
+use crate::bridge::commands::table::Typed;
+use crate::bridge::policy::room::Policy;
+use crate::bridge::served::open_requests::Open;
+use crate::bridge::served::quotes::Target;
+use crate::bridge::served::request::Reading;
 use crate::matrix::crypto::status::Doubt;
 
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
-    pub settings: &'a RoomSettings,
+    pub settings: &'a Policy,
     pub me: Identity<'a>,
     pub encrypted: bool,
     /// The sender is an approver, and no homeserver could have forged the event.
@@ -51,8 +51,8 @@ pub enum Decision {
     /// It would have been a trigger, had it not expired.
     Missed(String),
     /// The rest is for the bridge, and never reaches the agent, now or in history.
-    Immediate(Immediate),
-    Ordered(Ordered),
+    Immediate(Typed),
+    Ordered(Typed),
     Answer {
         request_id: String,
         answer: Reading,

@@ -6,16 +6,16 @@ use ruma::{EventId, OwnedEventId};
 use serde_json::json;
 
 use super::addressing::Identity;
+use super::decision;
 use super::facts::{Decision, Facts};
-use super::quotes::Target;
 use super::reader::Arrived;
-use super::served::ServedRoom;
-use super::{answers, decision};
-use crate::bridge::chat::in_room::InRoom;
-use crate::bridge::chat::open_requests::{self, Open};
-use crate::bridge::config::room::RoomSettings;
 use crate::bridge::error::Result;
-use crate::bridge::rooms::state::Rooms;
+use crate::bridge::policy::room::Policy;
+use crate::bridge::served::open_requests;
+use crate::bridge::served::open_requests::Open;
+use crate::bridge::served::quotes::Target;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
 use crate::journal::record::{Quote, Record};
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::error::MatrixError;
@@ -37,7 +37,7 @@ pub struct Judged {
 pub struct Gatherer<'a> {
     pub rooms: &'a Rooms,
     pub room: &'a Arc<ServedRoom>,
-    pub settings: &'a RoomSettings,
+    pub settings: &'a Policy,
     pub arrived: Arrived,
 }
 
@@ -74,9 +74,9 @@ impl Gatherer<'_> {
         if is_verified_owner {
             open.note_verified(&event.sender).await?;
         }
-        let in_room = room.existing_chat(chat.as_deref()).map(|chat| InRoom { room: room.clone(), chat });
-        let asker =
-            in_room.as_ref().and_then(InRoom::running_turn).filter(|asker| asker.user_id == event.sender.as_str());
+        let existing = room.existing_chat(chat.as_deref());
+        let asker = existing.as_ref().and_then(|chat| room.running_turn(chat));
+        let asker = asker.filter(|asker| asker.user_id == event.sender.as_str());
         let name = open.room.state().roster.name(room.me()).map(str::to_owned);
         let me = Identity { user_id: room.me(), name: name.as_deref() };
         let text = message
@@ -94,7 +94,7 @@ impl Gatherer<'_> {
             confirms: confirms.as_ref(),
             stale: self.arrived != Arrived::Live && event.time < (now() - COMMAND_LIFE).max(room.context.started),
             expired: self.is_expired(event),
-            busy: in_room.and_then(|chat| chat.handoff()).is_some_and(|handoff| handoff.is_busy()),
+            busy: existing.and_then(|chat| room.handoff(&chat)).is_some_and(|handoff| handoff.is_busy()),
             own_turn: asker.is_some_and(|asker| !needs_proof || !asker.rights.is_full()),
             spoken,
             continues: is_unknown || (names.is_none() && self.continues_thread(event, root.as_ref()).await),
@@ -186,7 +186,7 @@ impl Gatherer<'_> {
 
     async fn known_codes(&self, text: &str) -> Result<Vec<String>> {
         let (key, mut known) = (self.room.open.key, Vec::new());
-        let codes: Vec<String> = answers::codes(text)
+        let codes: Vec<String> = open_requests::codes(text)
             .map(|(code, _)| code)
             .filter(|code| code.contains(|c: char| c.is_ascii_digit()))
             .collect();

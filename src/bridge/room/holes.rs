@@ -7,12 +7,12 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
 use super::gap::{PAGE_SIZE, drop_history};
-use super::limits::Limit;
-use super::open::OpenRoom;
 use super::reading::{Hole, Reading};
-use super::served::ServedRoom;
-use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::error::Result;
+use crate::bridge::open_room::OpenRoom;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::texts;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
 use crate::matrix::sync::first_cursor::page_start;
@@ -23,12 +23,10 @@ const MAX_HOLES: usize = 16;
 const LIFE: Millis = 7 * 24 * HOUR;
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(900);
-const NOTICE: &str = "The agent could not fetch some earlier messages of this room from the homeserver. If one of yours gets no answer, send it again.";
 
 pub fn report(room: &Arc<ServedRoom>) {
-    if room.settings().explains() && room.limits.admit(Limit::RoomHint, "", None) {
-        let chat = InRoom::of(room.clone());
-        room.spawn(async move { chat.tell(NOTICE, None, None).await });
+    if room.policy().gives_notices && room.limits.admit(Limit::RoomHint, "", None) {
+        room.tell_soon(room.own_chat.notice(texts::messages::MISSED_SOME, None, None));
     }
 }
 

@@ -9,19 +9,21 @@ use super::actions::Actions;
 use super::addressing::LoopGuard;
 use super::facts::{Decision, hint};
 use super::gather::{Gatherer, Judged};
-use super::limits::Limit;
 use super::reader::{Arrived, Batch, Progress, Reader};
-use super::served::{self, MAX_WAITING, ServedRoom};
 use super::{decision, unreadable, voice};
 use crate::audience::Place;
-use crate::bridge::chat::answered::{self, Answered};
-use crate::bridge::chat::in_room::InRoom;
-use crate::bridge::chat::open_requests::{self, Open};
-use crate::bridge::chat::{deleted, envelope};
-use crate::bridge::config::room::RoomSettings;
+use crate::bridge::conversation::{audience, deleted, envelope, notes};
 use crate::bridge::error::Result;
-use crate::bridge::rooms::state::Rooms;
+use crate::bridge::policy::room::Policy;
+use crate::bridge::served::answered::Answered;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::open_requests;
+use crate::bridge::served::open_requests::Open;
+use crate::bridge::served::room::{MAX_WAITING, ServedRoom, attachment};
+use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
+use crate::bridge::texts;
 use crate::journal::database::Flush;
 use crate::journal::inbox::{self, Arrival};
 use crate::journal::record::{Kind, Record};
@@ -29,11 +31,6 @@ use crate::journal::seen;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
 use crate::support::{lock, survive};
-
-const OVER_LIMIT: &str = "The agent has 10,000 chats, which is its limit, so it cannot answer in a new thread. Write in the room or in an older thread.";
-const TOO_MANY_TURNS: &str =
-    "A guest can ask 20 times an hour here. Until the hour is over, your messages get no answer.";
-const EDITED_COMMAND: &str = "An edit does not count as a command or an answer. Send it as a new message.";
 
 pub struct Intake {
     pub rooms: Arc<Rooms>,
@@ -76,7 +73,7 @@ impl Reader for Intake {
     }
 
     async fn read(&self, Batch { events, arrived, progress, failures }: Batch) -> Result<()> {
-        let settings = self.room.settings();
+        let settings = self.room.policy();
         self.prepare(&events, &settings).await?;
         let gatherer = Gatherer { rooms: &self.rooms, room: &self.room, settings: &settings, arrived };
         let (mut changes, mut actions) =
@@ -88,11 +85,13 @@ impl Reader for Intake {
         let is_done =
             |record: &Record| changes.answered.iter().any(|answered| answered.also.contains(&record.event_id));
         actions.jobs.retain(|(_, record, _)| !is_done(record));
-        let own = InRoom::of(self.room.clone());
-        actions.jobs.extend(changes.refused.last().map(|record| (own, record.clone(), hint(OVER_LIMIT))));
+        let own = self.room.own_chat.clone();
+        actions
+            .jobs
+            .extend(changes.refused.last().map(|record| (own, record.clone(), hint(texts::messages::TOO_MANY_CHATS))));
         // A chat that is free stores an envelope next, and that flush also covers this commit. Jobs act at once, so
         // what they act on must be on disk first.
-        let is_free = |chat: &InRoom| chat.handoff().is_some_and(|handoff| !handoff.is_busy());
+        let is_free = |chat: &Arc<Chat>| self.room.handoff(chat).is_some_and(|handoff| !handoff.is_busy());
         let flush =
             if actions.jobs.is_empty() && actions.woken.values().any(is_free) { Flush::Later } else { Flush::Now };
         let is_plain = actions.jobs.is_empty()
@@ -102,14 +101,14 @@ impl Reader for Intake {
         let has_trigger = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger);
         let waiting = self.commit(flush, progress, changes).await?;
         actions.trigger_is_next = is_plain && has_trigger && waiting == 1;
-        actions.run(&self.rooms);
+        actions.run(&self.rooms, &self.room);
         unreadable::report(&self.room, failures);
         Ok(())
     }
 }
 
 impl Intake {
-    async fn prepare(&self, events: &[Event], settings: &RoomSettings) -> Result<()> {
+    async fn prepare(&self, events: &[Event], settings: &Policy) -> Result<()> {
         let room = &self.room;
         // A guest may have come and gone while we were not reading.
         let is_guest = |member: &String| {
@@ -119,8 +118,8 @@ impl Intake {
             event.kind == "m.room.member" && matches!(event.content["membership"].as_str(), Some("join" | "invite"))
         };
         if events.iter().filter(admits).any(|event| event.state_key.as_ref().is_some_and(is_guest)) {
-            for chat in room.chats().into_iter().map(|chat| InRoom { room: room.clone(), chat }) {
-                chat.leave_if_barred(Place { private: false, ..chat.place() }).await?;
+            for chat in room.chats() {
+                audience::leave_if_barred(room, &chat, Place { private: false, ..room.place(&chat) }).await?;
             }
         }
         if settings.thread_conversations && room.context.chats.is_full() {
@@ -156,7 +155,7 @@ impl Intake {
         if for_agent || edited.is_none() {
             room.quotes.remember(event, !for_agent);
         } else if !matches!(decision, Decision::Unverified { .. } | Decision::Hidden) {
-            decision = hint(EDITED_COMMAND);
+            decision = hint(texts::messages::EDITED_COMMAND);
         }
         if let Some(redacted) = &sent.redacts {
             let may_be_known = sent.sender != room.me() && deleted::may_be_known(room, redacted).await;
@@ -182,7 +181,7 @@ impl Intake {
         };
         let mut tell = |text: String| actions.jobs.push((chat.clone(), record.clone(), hint(text)));
         if let Some(Err(error)) = &spoken {
-            tell(format!("That voice note was not transcribed: {error}. Please write it."));
+            tell(texts::messages::not_transcribed(error));
         }
         let is_new = match sent.edit().filter(|_| edited.is_some()) {
             Some((original, _)) => !self.was_trigger(changes, &original).await?,
@@ -191,7 +190,7 @@ impl Intake {
         let kind = match &decision {
             Decision::Ignored => return Ok(()),
             Decision::Ordered(_) => Kind::Command,
-            Decision::Missed(_) if is_new && settings.explains() => Kind::Trigger,
+            Decision::Missed(_) if is_new && settings.gives_notices => Kind::Trigger,
             Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_) => {
                 let mut trigger = matches!(decision, Decision::Trigger(_)) && is_new && !matches!(spoken, Some(Err(_)));
                 let (limits, id) = (&room.limits, Some(event.id.as_str()));
@@ -199,7 +198,11 @@ impl Intake {
                     trigger = false;
                     ignore(IgnoredReason::GuestLimit);
                     if limits.admit(Limit::GuestTurnNotice, &record.sender, id) {
-                        actions.jobs.push((chat.clone(), record.clone(), Decision::Notice(TOO_MANY_TURNS)));
+                        actions.jobs.push((
+                            chat.clone(),
+                            record.clone(),
+                            Decision::Notice(texts::messages::TOO_MANY_TURNS),
+                        ));
                     }
                 }
                 let from_agent = sent.send_id().is_some() || settings.agent_senders.contains(&event.sender);
@@ -223,7 +226,7 @@ impl Intake {
             _ => record.text,
         };
         if let Some(file) = voice.and_then(|message| message.file).filter(|_| settings.attachments) {
-            record.attachment = Some(served::attachment(&file));
+            record.attachment = Some(attachment(&file));
         }
         record.expired &= kind != Kind::Context;
         changes.triggers.extend((kind == Kind::Trigger && settings.edits).then(|| event.id.to_string()));
@@ -233,12 +236,12 @@ impl Intake {
         } else {
             envelope::least_length(&record)
         };
-        let arrival = Arrival { chat: chat.chat.id, kind, length, record };
+        let arrival = Arrival { chat: chat.id, kind, length, record };
         match edited.as_ref().filter(|edited| edited.id != sent.id) {
             Some(_) => changes.edits.push((sent.id.clone(), arrival)),
             None => changes.arrivals.push(arrival),
         }
-        actions.woken.extend((kind != Kind::Context).then_some((chat.chat.id, chat)));
+        actions.woken.extend((kind != Kind::Context).then_some((chat.id, chat)));
         Ok(())
     }
 
@@ -302,11 +305,14 @@ impl Intake {
         });
         let (corrections, retracted, changed, was_behind, waiting) = commit.await?;
         changed.into_iter().for_each(|chat| drop(room.context.chats.load(&room.open.room.id, chat)));
-        if was_behind && room.settings().explains() && room.limits.admit(Limit::Remedy, answered::NOTICE, None) {
-            let chat = InRoom::of(room.clone());
+        if was_behind
+            && room.policy().gives_notices
+            && room.limits.admit(Limit::Remedy, texts::turns::ANSWERED_BEFORE, None)
+        {
+            let (notice, told) = (room.own_chat.notice(texts::turns::ANSWERED_BEFORE, None, None), room.clone());
             room.spawn(async move {
-                chat.room.open.until_ready().await;
-                chat.tell(answered::NOTICE, None, None).await
+                told.open.until_ready().await;
+                told.tell(notice).await
             });
         }
         *lock(&self.guard) = guard;
@@ -321,16 +327,16 @@ impl Intake {
         for (chat, record) in
             corrections.into_iter().filter_map(|(chat, record)| Some((room.context.chats.get(chat)?, record)))
         {
-            room.spawn(InRoom { room: room.clone(), chat }.correct(record));
+            room.spawn(notes::correct(room.clone(), chat, record));
         }
         Ok(waiting)
     }
 
     /// The room's chat, or that of a thread. `None` past the limit.
-    async fn chat(&self, thread: Option<OwnedEventId>) -> Result<Option<InRoom>> {
+    async fn chat(&self, thread: Option<OwnedEventId>) -> Result<Option<Arc<Chat>>> {
         let (room, key) = (self.room.clone(), self.room.open.key);
         if let Some(chat) = room.existing_chat(thread.as_deref()) {
-            return Ok(Some(InRoom { room, chat }));
+            return Ok(Some(chat));
         }
         let full = room.context.chats.is_full();
         room.over_limit.store(full, Ordering::Relaxed);
@@ -341,6 +347,6 @@ impl Intake {
             room.open.journal().commit(Flush::Later, move |tables| tables.open_chat(key, thread.as_deref())).await?;
         let chat = room.context.chats.load(&room.open.room.id, stored).0;
         lock(&room.threads).extend(chat.thread.clone().map(|thread| (thread, chat.clone())));
-        Ok(Some(InRoom { room, chat }))
+        Ok(Some(chat))
     }
 }

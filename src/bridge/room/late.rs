@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use ruma::{OwnedEventId, OwnedServerName};
 
-use super::open::OpenRoom;
+use crate::bridge::open_room::OpenRoom;
 use crate::matrix::api::Direction;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, id_of};

@@ -8,15 +8,16 @@ use tokio::sync::broadcast::error::RecvError;
 
 use super::addressing::LoopGuard;
 use super::intake::Intake;
-use super::open::OpenRoom;
-use super::served::ServedRoom;
 use super::stream;
-use crate::bridge::chat::in_room::InRoom;
-use crate::bridge::chat::typing;
-use crate::bridge::config::settings::Role;
+use crate::bridge::chat::{runner, typing};
+use crate::bridge::conversation::{audience, choice, notes, permissions};
+use crate::bridge::decisions::approvals;
 use crate::bridge::error::Result;
-use crate::bridge::rooms::state::Rooms;
-use crate::bridge::rooms::verified;
+use crate::bridge::open_room::OpenRoom;
+use crate::bridge::policy::resolve::Role;
+use crate::bridge::served::room::{ServedRoom, Signal};
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::served::verified;
 use crate::bridge::status::codes::Detail;
 use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom, Unconfirmed};
@@ -45,6 +46,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
             tables.expire_before(stored.key, time)?;
         }
         tables.assume_permissions(stored.key, settings.permissions.as_deref().unwrap_or_default())?;
+        let working = tables.review_watches(stored.key)?;
         let (own, key) = (tables.open_chat(stored.key, None)?, stored.key);
         Ok((
             stored,
@@ -54,9 +56,10 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
             tables.waiting(key)?,
             tables.stored_sends(key)?,
             tables.replies_due(key)?,
+            working,
         ))
     });
-    let (stored, own, chats, busy, waiting, sends, replies) = load.await?;
+    let (stored, own, chats, busy, waiting, sends, replies, working) = load.await?;
     let load = |chat| {
         let (chat, lost) = context.chats.load(&stored.id, chat);
         context.unbind(lost);
@@ -68,17 +71,17 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
     room.waiting.send_replace(waiting);
     let mut given_up = room.outbox.given_up.subscribe();
     room.outbox.settle_later(sends, true);
-    for (chat, due) in replies.into_iter().filter_map(|(chat, due)| Some((context.chats.get(chat)?, due))) {
-        let chat = InRoom { room: room.clone(), chat };
-        room.open.tasks.spawn(async move { chat.reply(due, None).await });
+    let owed = replies.into_iter().map(|(chat, due)| (chat, Signal::Owed(due)));
+    let working = working.into_iter().map(|(chat, session_id)| (chat, Signal::Work(session_id)));
+    for (chat, signal) in owed.chain(working).filter_map(|(chat, signal)| Some((context.chats.get(chat)?, signal))) {
+        runner::signal(rooms, &room, &chat, signal);
     }
-    for chat in room.chats().into_iter().map(|chat| InRoom { room: room.clone(), chat }) {
-        chat.take_up_later_turns();
-        if busy.contains(&chat.chat.id) || chat.handoff().is_some_and(|handoff| handoff.is_busy()) {
-            chat.wake();
+    for chat in room.chats() {
+        if busy.contains(&chat.id) || room.handoff(&chat).is_some_and(|handoff| handoff.is_busy()) {
+            runner::wake(rooms, &room, &chat);
         }
-        for request in context.requests.matching(|open| open.chat == chat.chat.id) {
-            chat.clone().attend_to(rooms.clone(), request);
+        for request in context.requests.matching(|open| open.chat == chat.id) {
+            approvals::attend_to(rooms.clone(), room.clone(), chat.clone(), request);
         }
     }
     let intake = Intake { rooms: rooms.clone(), room: room.clone(), guard: Mutex::new(LoopGuard(stored.agent_turns)) };
@@ -91,7 +94,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
                         let chat =
                             chat.map_or_else(|| Some(room.own_chat.clone()), |chat| room.context.chats.get(chat));
                         if let Some(chat) = chat {
-                            InRoom { room: room.clone(), chat }.report_unknown_send(created).await;
+                            notes::report_unknown_send(room, &chat, created).await;
                         }
                     }
                     Err(RecvError::Lagged(_)) => {}
@@ -101,7 +104,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
         };
         let all = together([
             stream::read(&room.open, stored, &intake).boxed(),
-            follow_changes(room).boxed(),
+            follow_changes(&intake.rooms, room).boxed(),
             typing::show(room).boxed(),
             report_unknown_sends.boxed(),
         ]);
@@ -109,6 +112,15 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
         room.open.fault.set(&room.open.room.id, &Detail::MatrixStartFailed.into());
     });
     Ok(room)
+}
+
+/// A conversation that is awake may have had a turn before its room was served.
+pub fn look_at_live_work(rooms: &Arc<Rooms>, room: &Arc<ServedRoom>) {
+    for chat in room.chats() {
+        for session_id in chat.stored().watched.into_iter().filter(|id| room.context.conversations.is_live(id)) {
+            runner::signal(rooms, room, &chat, Signal::Work(session_id));
+        }
+    }
 }
 
 /// Has `user_id` read the room, and says where from if it has no cursor. Nothing from before `not_before` is read.
@@ -145,27 +157,25 @@ fn adopt(
 }
 
 /// Brings the chats in line with the room's settings and members, now and after each change.
-async fn follow_changes(room: &Arc<ServedRoom>) {
+async fn follow_changes(rooms: &Arc<Rooms>, room: &Arc<ServedRoom>) {
     let mut applied = None;
     loop {
         // Until then its members are not known.
         room.open.until_ready().await;
-        let present = Some((InRoom::of(room.clone()).place(), room.settings(), room.open.room.membership()));
-        for chat in room.chats().into_iter().filter(|_| applied != present) {
-            let chat = InRoom { room: room.clone(), chat };
-            if chat.is_main() {
-                chat.wake();
-                chat.follow_permissions();
-                continue;
+        let present = Some((room.policy(), room.open.room.is_encrypted(), room.open.room.membership()));
+        for chat in room.chats().iter().filter(|_| applied != present) {
+            let update = async {
+                choice::end_move(room, chat).await?;
+                if !room.takes_conversation(chat) {
+                    audience::leave_if_barred(room, chat, room.place(chat)).await?;
+                    choice::update_tools(room, chat).await?;
+                }
+                Result::Ok(())
+            };
+            if update.await.is_err() || room.takes_conversation(chat) || chat.fault.get().is_some() {
+                runner::wake(rooms, room, chat);
             }
-            let mut updated = chat.leave_if_barred(chat.place()).await;
-            if updated.is_ok() {
-                updated = chat.update_tools().await;
-                chat.follow_permissions();
-            }
-            if updated.is_err() || chat.chat.fault.get().is_some() {
-                chat.wake();
-            }
+            permissions::follow_permissions(room, chat);
         }
         applied = present;
         room.changed.notified().await;

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::addressing::Identity;
 use super::decision::decide;
 use super::facts::{Decision, Facts};
-use super::quotes::Target;
-use crate::bridge::chat::command::{Immediate, Ordered};
-use crate::bridge::config::settings::{Role, Settings};
+use crate::bridge::commands::table::{Parsed, Typed, parse};
+use crate::bridge::policy::resolve::Role;
+use crate::bridge::policy::settings::Settings;
+use crate::bridge::served::quotes::Target;
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::events::message::tests::event;
 
@@ -16,10 +17,7 @@ const ME: &str = "@wren:hs.test";
 
 /// Ann writes `content`, which replies to `answers`, in a main room with these settings.
 fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: impl FnOnce(&mut Facts<'_>)) -> Decision {
-    let (event, settings) = (
-        event(content.clone()),
-        Settings::parse(settings).unwrap().for_room(&[], Role { main: true, ..Role::default() }),
-    );
+    let (event, settings) = (event(content.clone()), Settings::parse(settings).unwrap().for_room(&[], Role::MAIN));
     let target = answers.map(|sender| Target {
         event_id: "$t".try_into().unwrap(),
         sender: UserId::parse(sender).unwrap(),
@@ -51,6 +49,11 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
     };
     change(&mut facts);
     decide(&event, facts)
+}
+
+fn typed(text: &str) -> Typed {
+    let Some(Parsed::Command(typed)) = parse(text, false) else { panic!("{text} is no command") };
+    typed
 }
 
 fn said(body: &str) -> Value {
@@ -96,7 +99,7 @@ fn commands() {
     let hint = |text: &str| Decision::Hint { text: text.into(), instead: None };
     let as_is: fn(&mut Facts<'_>) = |_| {};
     for (name, body, settings, change, expected) in [
-        ("an owner's", "!new", &owner, as_is, Decision::Ordered(Ordered::New)),
+        ("an owner's", "!new", &owner, as_is, Decision::Ordered(typed("!new"))),
         ("with no owners there is none", "!new", &approver, as_is, Decision::Context("!new".into())),
         ("an approver's", "!new", &both, as_is, hint("Only an owner can use that command.")),
         ("a guest's", "!new", &json!({"owners": "@bo:hs.test"}), as_is, hint("Only an owner can use that command.")),
@@ -105,10 +108,16 @@ fn commands() {
             "Wren: !stop",
             &json!({"owners": "@bo:hs.test"}),
             |facts| facts.own_turn = true,
-            Decision::Immediate(Immediate::Stop),
+            Decision::Immediate(typed("!stop")),
         ),
         ("spoken", "!new", &owner, |facts| facts.spoken = true, Decision::Context("!new".into())),
-        ("the first release ignores what follows", "!stop now", &approver, as_is, Decision::Immediate(Immediate::Stop)),
+        (
+            "the first release ignores what follows",
+            "!stop now",
+            &approver,
+            as_is,
+            Decision::Immediate(Typed { words: "now".into(), ..typed("!stop") }),
+        ),
         ("unproven", "!new", &owner, |facts| facts.proven = false, Decision::Unproven),
         (
             "from a verified owner's other session",
@@ -122,7 +131,7 @@ fn commands() {
             "!stop",
             &owner,
             |facts| (facts.unverified, facts.busy) = (Some(Doubt::Unsigned), true),
-            Decision::Immediate(Immediate::Stop),
+            Decision::Immediate(typed("!stop")),
         ),
         (
             "in a room that is not confirmed and hears no guests",
@@ -131,17 +140,11 @@ fn commands() {
             |facts| (facts.unconfirmed, facts.proven) = (true, false),
             Decision::Unproven,
         ),
-        ("missed, but in its place", "!new", &owner, |facts| facts.stale = true, Decision::Ordered(Ordered::New)),
+        ("missed, but in its place", "!new", &owner, |facts| facts.stale = true, Decision::Ordered(typed("!new"))),
         ("mistyped", "!nwe", &owner, as_is, hint("Did you mean this? !new: start a fresh conversation")),
-        ("stop", "!stop", &approver, as_is, Decision::Immediate(Immediate::Stop)),
+        ("stop", "!stop", &approver, as_is, Decision::Immediate(typed("!stop"))),
         ("steer with no turn", "!steer go", &approver, as_is, Decision::Trigger("go".into())),
-        (
-            "steer",
-            "!steer go",
-            &approver,
-            |facts| facts.busy = true,
-            Decision::Immediate(Immediate::Steer("go".into())),
-        ),
+        ("steer", "!steer go", &approver, |facts| facts.busy = true, Decision::Immediate(typed("!steer go"))),
         ("an unheard guest", "Wren?", &json!({"guests": "none"}), as_is, Decision::Ignored),
     ] {
         assert_eq!(decided(&said(body), None, settings, change), expected, "{name}");

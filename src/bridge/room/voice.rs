@@ -6,9 +6,9 @@ use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::limits::Limit;
-use super::served::ServedRoom;
-use crate::bridge::config::room::Transcription;
+use crate::bridge::policy::room::Transcription;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::room::ServedRoom;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
@@ -78,7 +78,7 @@ pub async fn transcribe(
     if info["duration"].as_u64() > Some(MAX_MILLIS) || info["size"].as_u64() > Some(MAX_BYTES as u64) {
         return Err(VoiceError::TooLong);
     }
-    let is_guest = !room.settings().is_approver(&event.sender);
+    let is_guest = !room.policy().is_approver(&event.sender);
     if is_guest && !room.limits.admit(Limit::GuestVoiceNote, event.sender.as_str(), Some(event.id.as_str())) {
         return Err(VoiceError::TooMany);
     }

@@ -8,15 +8,15 @@ use futures_util::FutureExt;
 use ruma::{OwnedRoomId, RoomId};
 
 use super::server::{self, ACCOUNT_DATA};
-use super::state::{MAX_ROOMS, MainRoom, Rooms, ServedFrom};
 use crate::backoff::Backoff;
-use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::chat::runner;
 use crate::bridge::error::Result;
 use crate::bridge::room::task::{self, Wanted};
+use crate::bridge::served::rooms::{MAX_ROOMS, MainRoom, Rooms, ServedFrom};
 use crate::journal::room::StoredRoom;
 use crate::matrix::room::state::{Membership, Room};
 use crate::matrix::sync::filter::Scope;
-use crate::support::together;
+use crate::support::{lock, together};
 
 #[derive(PartialEq)]
 enum Wish {
@@ -45,7 +45,7 @@ impl Rooms {
         let mut backoff = Backoff::up_to(15);
         loop {
             let settings = changes.borrow_and_update().clone();
-            *crate::support::lock(&self.account.client.verifiers) = settings.owners.clone();
+            *lock(&self.account.client.verifiers) = settings.owners.clone();
             let named = settings.main_room.clone().filter(|_| settings.is_complete());
             let resolved = match &named {
                 Some(room) => self.account.room_id(room, true).await.map(Some),
@@ -77,10 +77,10 @@ impl Rooms {
         }
     }
 
-    async fn follow_main_hints(&self) {
+    async fn follow_main_hints(self: &Arc<Self>) {
         loop {
             self.context.main.changed.notified().await;
-            self.main_room().map(InRoom::of).inspect(InRoom::wake);
+            self.main_room().inspect(|room| runner::wake(self, room, &room.own_chat));
         }
     }
 
@@ -263,8 +263,7 @@ impl Rooms {
 
     async fn serve(self: &Arc<Self>, room: &Room, main: bool, owners: &[String]) -> Result<()> {
         if let Some(served) = self.served(&room.id) {
-            served.main.store(main, Ordering::Relaxed);
-            served.changed.notify_one();
+            served.set_main(main);
             return Ok(());
         }
         {
@@ -281,7 +280,8 @@ impl Rooms {
             None => None,
         };
         let served = task::start(self, Wanted { id: room.id.clone(), main, chosen }).await?;
-        self.table().served.insert(room.id.clone(), served);
+        self.table().served.insert(room.id.clone(), served.clone());
+        task::look_at_live_work(self, &served);
         self.reload(&room.id).await
     }
 

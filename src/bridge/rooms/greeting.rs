@@ -6,19 +6,18 @@ use std::sync::Arc;
 use ruma::{OwnedRoomId, UserId};
 use serde_json::json;
 
-use super::state::{Rooms, ServedFrom};
 use crate::backoff::Backoff;
-use crate::bridge::chat::in_room::InRoom;
 use crate::bridge::error::{BridgeError, Result};
+use crate::bridge::served::rooms::{Rooms, ServedFrom};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::fault::Fault;
 use crate::bridge::status::report::{DirectChat, OwnerStatus};
+use crate::bridge::texts;
 use crate::journal::tables::Tables;
 use crate::matrix::room::state::{Membership, Room};
 
 /// The owners who are still to be greeted. A stored format.
 const DUE: &str = "greetings";
-const HELLO: &str = "Hello! Write to me here, and I will answer. Send !help to see the commands. To work with other people, invite me to their room.";
 
 /// Notes that an owner is to be greeted, or has been.
 pub fn set_due(tables: Tables<'_>, owner: String, due: bool) -> crate::journal::error::Result<()> {
@@ -71,11 +70,14 @@ impl Rooms {
         let Some(room) = self.served(&room.id) else {
             return Ok(self.account.journal.write(move |tables| set_due(tables, owner, false)).await?);
         };
-        let chat = InRoom::of(room);
-        chat.commit_and_post(vec![chat.notice(HELLO, None, None)], move |tables| {
-            let is_first = tables.get::<bool>(&mark)?.is_none();
-            set_due(tables, owner, false).and_then(|()| tables.set(&mark, &true)).map(|()| is_first)
-        })
+        room.commit_and_post(
+            &room.own_chat,
+            vec![room.own_chat.notice(texts::help::HELLO, None, None)],
+            move |tables| {
+                let is_first = tables.get::<bool>(&mark)?.is_none();
+                set_due(tables, owner, false).and_then(|()| tables.set(&mark, &true)).map(|()| is_first)
+            },
+        )
         .await
     }
 

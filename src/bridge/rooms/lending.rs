@@ -1,12 +1,13 @@
 //! The room of remote crosstalk, which is read and written like any other and is never served as a chat.
 
-use super::state::Rooms;
+use std::sync::Arc;
+
 use crate::bridge::error::Result;
-use crate::bridge::room::open::OpenRoom;
+use crate::bridge::open_room::OpenRoom;
 use crate::bridge::room::task::{self};
+use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::codes::Detail;
 use crate::journal::room::StoredRoom;
-use std::sync::Arc;
 
 impl Rooms {
     pub async fn lend(&self, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {

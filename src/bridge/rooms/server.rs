@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::state::{Rooms, ServedFrom};
 use crate::bridge::error::Result;
+use crate::bridge::served::rooms::{Rooms, ServedFrom};
 use crate::journal::tables::Tables;
 use crate::support::{Millis, now, random_hex};
 

@@ -4,20 +4,18 @@ use std::sync::Arc;
 
 use ruma::RoomId;
 
-use super::state::Rooms;
 use crate::bridge::error::Result;
-use crate::bridge::room::served::ServedRoom;
 use crate::bridge::room::task;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
 use crate::journal::room::Start;
 use crate::matrix::room::state::{Membership, Room, Tombstone};
 
 impl Rooms {
-    /// Where the room says that it continues, if we may follow it there. With no owners the main room stays.
+    /// Where the room says that it continues, if we may follow it there.
     pub fn followed(&self, old: &ServedRoom) -> Option<Tombstone> {
         let tombstone = old.open.room.state().tombstone.clone();
-        tombstone.filter(|tombstone| {
-            tombstone.successor.is_some() && !(old.is_main() && self.context.settings().owners.is_empty())
-        })
+        tombstone.filter(|tombstone| tombstone.successor.is_some() && old.policy().follows_upgrades)
     }
 
     /// The served room that names this one as its successor.

@@ -10,11 +10,13 @@ use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
 use super::folder::{Folder, NoFile, Post, Posted, SET_ASIDE};
-use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::chat::answer;
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::outbox::queue::Draft;
-use crate::bridge::rooms::state::Rooms;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::codes::Detail;
+use crate::bridge::texts;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{MESSAGE, SCRIPT_POST};
 use crate::matrix::files::kind_of;
@@ -64,26 +66,29 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
     if !room.open.is_ready() || room.open.obstacle().is_some() {
         return Ok(Taken::Nothing);
     }
-    if room.settings().approve_sends {
+    if room.policy().approve_sends {
         return refuse(Posted::NeedsApproval);
     }
-    let chat = InRoom::of(room);
     // The marks are what a start finds if a crash comes before the request is gone.
     let (whole_mark, text_mark) = (format!("posted:{id}"), format!("posted-text:{id}"));
-    let text = if post.text.trim().is_empty() { Vec::new() } else { chat.answer(&post.text, None).await? };
-    let sending_text = store(&chat, text, [text_mark.clone(), whole_mark.clone()]).await?;
+    let text = if post.text.trim().is_empty() {
+        Vec::new()
+    } else {
+        answer::drafts(&room, &room.own_chat, &post.text, None, &json!(null)).await?
+    };
+    let sending_text = store(&room, text, [text_mark.clone(), whole_mark.clone()]).await?;
     let (mut file, mut missing) = (Vec::new(), None);
     if let Some(name) = &post.file_name {
-        let Some(attached) = attach(&chat, name, folder.request(id, "data"), uploads).await else {
+        let Some(attached) = attach(&room, name, folder.request(id, "data"), uploads).await else {
             return Ok(Taken::Text);
         };
         missing = attached.as_ref().err().copied();
         file.push(attached.unwrap_or_else(|why| {
-            let body = format!("The file {} was not posted: {why}.", text::line(name, 255));
-            chat.draft(MESSAGE, json!({"msgtype": "m.text", "body": body, "m.mentions": {}}), None)
+            let body = texts::messages::file_not_posted(&text::line(name, 255), why);
+            room.own_chat.draft(MESSAGE, json!({"msgtype": "m.text", "body": body, "m.mentions": {}}), None)
         }));
     }
-    let sending_file = if file.is_empty() { None } else { store(&chat, file, [whole_mark.clone()]).await? };
+    let sending_file = if file.is_empty() { None } else { store(&room, file, [whole_mark.clone()]).await? };
     if missing.is_some() {
         fs::rename(folder.request(id, "json"), folder.request(id, SET_ASIDE)).map_err(unreadable)?;
     } else {
@@ -91,7 +96,7 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
         let _ = fs::remove_file(folder.request(id, "data"));
     }
     private::flush_directory(&folder.requests()).await;
-    let (open, id) = (&chat.room.open, id.to_owned());
+    let (open, id) = (&room.open, id.to_owned());
     open.journal().write(move |tables| tables.take::<bool>(&text_mark).and(tables.take::<bool>(&whole_mark))).await?;
     open.tasks.spawn(async move {
         let outcomes = [async { sending_text?.await.ok()? }.await, async { sending_file?.await.ok()? }.await];
@@ -104,17 +109,17 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
 
 /// Sends the drafts and sets the first of the `marks`, unless one of those is set.
 async fn store<const N: usize>(
-    chat: &InRoom,
+    room: &ServedRoom,
     drafts: Vec<Draft>,
     marks: [String; N],
 ) -> Result<Option<JoinHandle<Option<bool>>>> {
-    let (outbox, key) = (&chat.room.outbox, chat.room.open.key);
+    let (outbox, key) = (&room.outbox, room.open.key);
     let owe = |mut draft: Draft| {
         draft.content[SCRIPT_POST] = true.into();
         outbox.owe(draft)
     };
     let sends: Vec<_> = drafts.into_iter().map(owe).collect();
-    let store = chat.room.open.journal().write(move |tables| {
+    let store = room.open.journal().write(move |tables| {
         for mark in &marks {
             if tables.get::<bool>(mark)?.is_some() {
                 return Ok(Vec::new());
@@ -128,16 +133,16 @@ async fn store<const N: usize>(
 
 /// `None` if it is to be tried again.
 async fn attach(
-    chat: &InRoom,
+    room: &ServedRoom,
     name: &str,
     data: PathBuf,
     uploads: &mut Uploads,
 ) -> Option<std::result::Result<Draft, NoFile>> {
-    let ((msgtype, media_type), open) = (kind_of(name), &chat.room.open);
+    let ((msgtype, media_type), open) = (kind_of(name), &room.open);
     let content = json!({"msgtype": msgtype, "body": name, "filename": name, "m.mentions": {}});
     let Ok(data) = off_thread(move || fs::read(data)).await else { return Some(Err(NoFile::Unreadable)) };
     match open.client().attach(&open.room, content, media_type, data).await {
-        Ok(content) => Some(Ok(chat.draft(MESSAGE, content, None))),
+        Ok(content) => Some(Ok(room.own_chat.draft(MESSAGE, content, None))),
         Err(MatrixError::Refused { status: 413, .. }) => Some(Err(NoFile::TooLarge)),
         Err(MatrixError::Refused { status, .. }) => Some(Err(NoFile::Refused(status))),
         Err(error) => {

@@ -1,7 +1,7 @@
 //! Keeps `rooms.json` current.
 
 use super::folder::{Folder, Target, Targets};
-use crate::bridge::rooms::state::Rooms;
+use crate::bridge::served::rooms::Rooms;
 use crate::files::{self, FORMAT};
 use crate::support::off_thread;
 
@@ -22,8 +22,8 @@ pub async fn write_down(rooms: &Rooms) {
             room_id: room.open.room.id.clone(),
             name: room.name(),
             addresses: pinned.chain(room.ids.iter().skip(1).map(ToString::to_string)).collect(),
-            main: room.is_main(),
-            approve_sends: room.settings().approve_sends,
+            main: room.policy().role().main,
+            approve_sends: room.policy().approve_sends,
         });
     }
     targets.rooms.sort_by(|a, b| (&a.name, &a.room_id).cmp(&(&b.name, &b.room_id)));

@@ -12,7 +12,7 @@ use super::folder::{Folder, Request, SET_ASIDE};
 use super::post::{self, Taken, Uploads};
 use super::rooms;
 use crate::backoff::Backoff;
-use crate::bridge::config::settings::Settings;
+use crate::bridge::policy::settings::Settings;
 use crate::bridge::supervisor::Bridge;
 use crate::files::{self, ReadError};
 use crate::private;

@@ -3,5 +3,4 @@
 pub mod codes;
 pub mod fault;
 pub mod ignored;
-pub mod readiness;
 pub mod report;

@@ -29,8 +29,8 @@ impl Invocation<'_> {
         let refuse = ToolError::Attachment;
         let (client, room) = (self.open().client(), &self.open().room);
         let event =
-            client.open(room, &self.event(&event_id).await?).await?.filter(|event| self.chat.room.shows(&event.sender));
-        let attachment = event.as_ref().and_then(|event| self.chat.room.settings().message(event)?.file);
+            client.open(room, &self.event(&event_id).await?).await?.filter(|event| self.room.shows(&event.sender));
+        let attachment = event.as_ref().and_then(|event| self.room.policy().message(event)?.file);
         let (event, attachment) = match event.zip(attachment) {
             Some((event, attachment)) if !self.open().hides(&event).await && self.admit(&event).await => {
                 (event, attachment)

@@ -1,12 +1,16 @@
 //! One call of a Matrix tool. A call that is refused sends nothing.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::bridge::chat::in_room::InRoom;
+use crate::bridge::conversation::audience;
 use crate::bridge::host::{BridgeHost, FileFault};
+use crate::bridge::open_room::OpenRoom;
 use crate::bridge::outbox::retry::SendError;
-use crate::bridge::room::open::OpenRoom;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
 use crate::ids::SessionId;
 use crate::matrix::error::MatrixError;
@@ -42,7 +46,8 @@ pub enum ToolError {
 /// One call of one tool.
 pub struct Invocation<'a> {
     /// That of the calling conversation. No argument can name another.
-    pub chat: &'a InRoom,
+    pub chat: &'a Arc<Chat>,
+    pub room: &'a Arc<ServedRoom>,
     pub session_id: &'a SessionId,
     pub call_id: &'a str,
     /// The conversation's directory.
@@ -52,15 +57,15 @@ pub struct Invocation<'a> {
 
 impl Invocation<'_> {
     pub fn open(&self) -> &OpenRoom {
-        &self.chat.room.open
+        &self.room.open
     }
 
     pub fn host(&self) -> &BridgeHost {
-        &self.chat.room.context.host
+        &self.room.context.host
     }
 
     pub fn check_ready(&self) -> Result<(), ToolError> {
-        if self.chat.is_exposed() || self.chat.chat.session_id().as_ref() != Some(self.session_id) {
+        if self.room.is_exposed(self.chat) || self.chat.session_id().as_ref() != Some(self.session_id) {
             return Err(ToolError::NoRoom);
         }
         self.open().obstacle().map_or(Ok(()), |detail| Err(ToolError::NotReady(detail)))
@@ -68,16 +73,16 @@ impl Invocation<'_> {
 
     /// The guest whose turn this is. They are given only what they could read themselves.
     pub fn guest(&self) -> Option<String> {
-        let asker = self.chat.room.context.conversations.worker(self.session_id.as_str())?.asker;
+        let asker = self.room.context.conversations.worker(self.session_id.as_str())?.asker;
         let is_unknown_but_free = asker.user_id.is_empty() && asker.rights.is_full();
-        (!is_unknown_but_free && self.chat.room.is_guest(&asker.user_id)).then_some(asker.user_id)
+        (!is_unknown_but_free && self.room.is_guest(&asker.user_id)).then_some(asker.user_id)
     }
 
     /// Tells whether this turn may be given the event, and notes that it is.
     pub async fn admit(&self, event: &Event) -> bool {
         match self.guest() {
-            Some(guest) if !self.chat.room.may_read(&guest, &event.id, event.time).await => false,
-            _ => self.chat.note_given(&event.id, event.time).await.is_ok(),
+            Some(guest) if !self.room.may_read(&guest, &event.id, event.time).await => false,
+            _ => audience::note_given(self.room, self.chat, &event.id, event.time).await.is_ok(),
         }
     }
 

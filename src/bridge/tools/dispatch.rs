@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::call::{Invocation, ToolError};
-use super::specs;
+use crate::bridge::conversation::specs;
 use crate::dsh::tool;
 
 fn parse<T: serde::de::DeserializeOwned>(arguments: Value) -> Result<T, ToolError> {
@@ -23,8 +23,8 @@ impl Invocation<'_> {
             specs::READ_RECENT => self.unless_cancelled(self.read_recent(parse(arguments)?)).await,
             specs::SEND_MESSAGE => self.send_message(parse(arguments)?).await,
             specs::SEND_FILE => self.send_file(parse(arguments)?).await,
-            specs::REACT if self.chat.room.settings().reactions => self.react(parse(arguments)?).await,
-            specs::GET_ATTACHMENT if self.chat.room.settings().attachments => {
+            specs::REACT if self.room.policy().reactions => self.react(parse(arguments)?).await,
+            specs::GET_ATTACHMENT if self.room.policy().attachments => {
                 self.unless_cancelled(self.get_attachment(parse(arguments)?)).await
             }
             _ => Err(ToolError::Arguments("there is no such tool".into())),

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::call::{Invocation, ToolError};
-use crate::bridge::room::served;
+use crate::bridge::conversation::audience;
+use crate::bridge::served::room::attachment;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
@@ -56,7 +57,7 @@ impl Invocation<'_> {
     async fn newest(&self, last: usize) -> Result<Vec<Value>, ToolError> {
         let (client, room) = (self.open().client(), &self.open().room);
         let (mut newest_first, mut edits, mut from) = (Vec::new(), Edits::new(), None);
-        let (mut view, mut oldest) = (self.guest().map(|guest| self.chat.room.view(&guest)), None);
+        let (mut view, mut oldest) = (self.guest().map(|guest| self.room.view(&guest)), None);
         for _ in 0..MAX_PAGES {
             let page = client.api.page(&room.id, Direction::Backward, (from.as_deref(), None), PAGE_SIZE).await?;
             for raw in &page.chunk {
@@ -75,7 +76,9 @@ impl Invocation<'_> {
             from = page.end;
         }
         if let Some(Event { id, time, .. }) = oldest {
-            self.chat.note_given(&id, time).await.map_err(|error| ToolError::NotReady(error.detail()))?;
+            audience::note_given(self.room, self.chat, &id, time)
+                .await
+                .map_err(|error| ToolError::NotReady(error.detail()))?;
         }
         Ok(newest_first)
     }
@@ -84,7 +87,7 @@ impl Invocation<'_> {
     async fn one(&self, event_id: &str, offset: usize) -> Result<Value, ToolError> {
         let (raw, mut edits) = (self.event(event_id).await?, Edits::new());
         let author = Event::read(&raw).map(|event| event.sender);
-        if self.chat.room.settings().edits {
+        if self.room.policy().edits {
             for edit in self.open().client().api.edits(&self.open().room.id, event_id).await?.chunk {
                 let Some(outer) = Event::read(&edit).filter(|outer| Some(&outer.sender) == author.as_ref()) else {
                     continue;
@@ -111,7 +114,7 @@ impl Invocation<'_> {
     /// Events must come newest first, so that an edit is met before its message.
     async fn read(&self, raw: &RawValue, edits: &mut Edits) -> Result<Option<(Event, Value)>, ToolError> {
         let Some(mut event) = self.open().client().open(&self.open().room, raw).await? else { return Ok(None) };
-        if let Some((target, content)) = event.edit().filter(|_| self.chat.room.settings().edits)
+        if let Some((target, content)) = event.edit().filter(|_| self.room.policy().edits)
             && !self.open().hides(&event).await
         {
             edits.entry((target, event.sender.clone())).or_insert(content.clone());
@@ -126,7 +129,7 @@ impl Invocation<'_> {
     }
 
     fn row(&self, event: &Event) -> Option<Value> {
-        let message = self.chat.room.settings().message(event).filter(|_| self.chat.room.shows(&event.sender))?;
+        let message = self.room.policy().message(event).filter(|_| self.room.shows(&event.sender))?;
         let mut row = json!({
             "eventId": event.id, "roomId": self.open().room.id, "sender": event.sender, "time": rfc3339(event.time),
             "displayName": self.open().room.state().roster.label(&event.sender), "text": message.text,
@@ -135,7 +138,7 @@ impl Invocation<'_> {
             row["thread"] = json!(thread);
         }
         if let Some(file) = message.file {
-            row["attachment"] = json!(served::attachment(&file));
+            row["attachment"] = json!(attachment(&file));
         }
         Some(row)
     }

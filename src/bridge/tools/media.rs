@@ -33,10 +33,10 @@ impl Invocation<'_> {
         let name = std::path::Path::new(&path).file_name().and_then(|name| name.to_str()).unwrap_or(&path).to_owned();
         let (msgtype, media_type) = kind_of(&name);
         let content = json!({"msgtype": msgtype, "body": description.as_ref().unwrap_or(&name), "filename": name});
-        self.chat.room.outbox.check_size(&content)?;
+        self.room.outbox.check_size(&content)?;
         let prepare = async {
             let request = FileRequest {
-                session_id: Some(self.session_id.to_string()),
+                session_id: self.session_id.to_string(),
                 call_id: self.call_id.to_owned(),
                 path,
                 max_bytes: MAX_MEDIA_BYTES,
@@ -54,11 +54,7 @@ impl Invocation<'_> {
         let speech = self
             .host()
             .speak
-            .call(SpeechRequest {
-                session_id: Some(self.session_id.to_string()),
-                call_id: self.call_id.to_owned(),
-                text,
-            })
+            .call(SpeechRequest { session_id: self.session_id.to_string(), call_id: self.call_id.to_owned(), text })
             .await;
         let speech = speech.or(Err(ToolError::Speech("the speech service failed")))?;
         let speech = speech.ok_or(ToolError::Speech("the DSH Speech plugin is not installed"))?;

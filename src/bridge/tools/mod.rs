@@ -6,4 +6,3 @@ pub mod dispatch;
 pub mod history;
 pub mod media;
 pub mod send;
-pub mod specs;

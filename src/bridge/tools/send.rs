@@ -5,9 +5,9 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::call::{Invocation, ToolError};
-use crate::bridge::chat::answered::Answered;
 use crate::bridge::outbox::queue::TOOL_PATIENCE;
 use crate::bridge::outbox::retry::Sent;
+use crate::bridge::served::answered::Answered;
 use crate::matrix::address::{self, MAX_ID};
 use crate::matrix::events::event::{self, Event, MESSAGE, REACTION};
 use crate::matrix::room::roster::{MAX_LISTED, Roster};
@@ -46,10 +46,9 @@ impl Invocation<'_> {
         let relation = self.unless_cancelled(self.relation(reply_to_event_id.as_deref())).await?;
         let mut content = match voice {
             Some(true) => self.unless_cancelled(self.voice(body.clone())).await?,
-            _ => compose::text(&body, self.chat.room.settings().markdown, |content| {
+            _ => compose::text(&body, self.room.policy().markdown, |content| {
                 // The mentions and the relation are still to come.
-                self.chat
-                    .room
+                self.room
                     .outbox
                     .check_size(&json!([content, before, relation, self.answered(), self.answered()]))
                     .is_ok()
@@ -63,7 +62,7 @@ impl Invocation<'_> {
             content["m.mentions"] = json!({"user_ids": before});
         }
         let sent = self.post(MESSAGE, content, relation).await?;
-        self.chat.room.context.handoff(self.session_id).change_turn(|turn| turn.last_send = Some(body));
+        self.room.context.handoff(self.session_id).change_turn(|turn| turn.last_send = Some(body));
         Ok(sent)
     }
 
@@ -76,9 +75,15 @@ impl Invocation<'_> {
             .await
     }
 
+    /// Where what the running turn sends goes, unless it replies to something.
+    fn turn_relation(&self) -> Option<Value> {
+        let asker = self.room.running_turn(self.chat)?;
+        Some(compose::in_thread(asker.thread.as_deref()?, &asker.event_id))
+    }
+
     /// What a send in the room's own turn answers.
     fn answered(&self) -> Option<Answered> {
-        self.chat.running_turn().map(|asker| Answered::through(&asker.event_id))
+        self.room.running_turn(self.chat).map(|asker| Answered::through(&asker.event_id))
     }
 
     /// An event that the server confirms is in the room.
@@ -93,11 +98,8 @@ impl Invocation<'_> {
         // An encrypted event has its relation in the clear too, so the thread is known without its key.
         let target = Event::read(&self.event(event_id).await?).ok_or(ToolError::UnknownEvent)?;
         // A thread's root is in no thread itself.
-        let own = self.chat.chat.thread.clone().filter(|root| *root == target.id);
-        Ok(Some(compose::reply(
-            &target.id,
-            target.thread().filter(|_| self.chat.room.settings().threads).or(own).as_deref(),
-        )))
+        let own = self.chat.thread.clone().filter(|root| *root == target.id);
+        Ok(Some(compose::reply(&target.id, target.thread().filter(|_| self.room.policy().threads).or(own).as_deref())))
     }
 
     pub(super) async fn post(
@@ -108,10 +110,9 @@ impl Invocation<'_> {
     ) -> Result<Value, ToolError> {
         self.check_ready()?;
         self.answered().inspect(|answered| answered.mark(&mut content));
-        let relation = relation.or_else(|| self.chat.turn_relation());
-        let sent =
-            self.chat.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;
-        self.chat.room.context.handoff(self.session_id).change_turn(|turn| turn.sent = true);
+        let relation = relation.or_else(|| self.turn_relation());
+        let sent = self.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;
+        self.room.context.handoff(self.session_id).change_turn(|turn| turn.sent = true);
         Ok(match sent {
             Sent::Done { event_id } => json!({"sent": true, "eventId": event_id}),
             Sent::Pending => json!({"sent": false, "pending": true}),

@@ -4,6 +4,7 @@ use crate::crosstalk::store::identity::{MessageId, Ref};
 use crate::crosstalk::store::message::Message;
 use crate::dsh::handoff::Handoff;
 use crate::dsh::origin::{Origin, PendingAnswer};
+use crate::rights::Kind;
 
 const MAX_CHAIN: usize = 16;
 
@@ -25,7 +26,9 @@ pub fn origin_of(message: &Message) -> Origin {
 
 /// Mail that comes back continues the running turn's work, whether or not it names the message.
 pub fn note_sent(handoff: &Handoff, message: &MessageId, to: &Ref) {
-    handoff.change_turn(|turn| turn.started_work.extend([message.to_string(), to.as_str().to_owned()]));
+    handoff.change_turn(|turn| {
+        turn.started_work.extend([message.to_string(), to.as_str().to_owned()].map(|name| (Kind::Mail, name)))
+    });
 }
 
 /// Who is held up for as long as the running turn is.

@@ -12,9 +12,8 @@ use crate::crosstalk::store::mailbox::{CORRUPT, Mailbox};
 use crate::crosstalk::store::receipt::Fate;
 use crate::crosstalk::store::root::Root;
 use crate::crosstalk::store::spool::{self, Cargo, Item};
-use crate::files;
-use crate::private;
 use crate::support::{HOUR, Millis};
+use crate::{files, private};
 
 /// Quarantined files, and receipts that no sender came back for.
 const KEEP_LEFTOVERS: Millis = 30 * 24 * HOUR;

@@ -5,7 +5,7 @@ use crate::crosstalk::store::receipt::{Fate, Receipt, Status};
 use crate::dsh::handoff::{self, Parcel};
 use crate::dsh::host::Source;
 use crate::dsh::tool::PromptSection;
-use crate::dsh::turn::ID_PREFIX;
+use crate::dsh::work::ID_PREFIX;
 use crate::text::{self, Markers};
 
 const PLUGIN: &str = "crosstalk";

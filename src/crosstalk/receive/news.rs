@@ -43,8 +43,8 @@ pub async fn act_on(registration: &Registration<'_>, from: &str, news: &News) {
             let asker = conversation.handoff.turn(|turn| turn.asker.clone()).flatten();
             let is_meant =
                 asker.is_some_and(|asker| asker.session_id == request.session_id && asker.time <= request.time);
-            if let Some(stop) = crosstalk.host.stop_turn.as_ref().filter(|_| is_meant) {
-                let stopped = stop.call(conversation.handoff.session_id().to_string()).await;
+            if is_meant {
+                let stopped = crosstalk.host.stop_turn.call(conversation.handoff.session_id().to_string()).await;
                 let _ = stopped.inspect_err(|error| tracing::warn!("DSH did not stop a worker's turn: {error}"));
             }
         }

@@ -6,8 +6,8 @@ use ruma::OwnedRoomId;
 use serde_json::{Value, json};
 
 use super::config::Remote;
-use crate::bridge::config::settings::{Settings, merged};
 use crate::bridge::error::Result;
+use crate::bridge::policy::settings::{Settings, merged};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;
 use crate::config::{Fields, probably};

@@ -17,9 +17,8 @@ use crate::crosstalk::store::mailbox::Mailbox;
 use crate::crosstalk::store::message::{Message, Sender};
 use crate::crosstalk::store::receipt::{Fate, Receipt};
 use crate::crosstalk::store::root::Root;
-use crate::files;
-use crate::private;
 use crate::support::{now, random_hex};
+use crate::{files, private};
 
 const NAME: &str = "script";
 const TOO_OFTEN: &str = "scripts have opened too many turns there in the last hour; it is delivered once there is room";

@@ -1,4 +1,4 @@
--- Version 3 records who may hear each conversation, and the guests that it has served.
+-- Version 3 records who may hear each conversation, the guests that it has served, and its work.
 
 -- `facts` is JSON: see `Conversation`.
 ALTER TABLE conversation ADD COLUMN facts TEXT NOT NULL DEFAULT '{}';
@@ -29,3 +29,19 @@ INSERT OR REPLACE INTO guest
   ORDER BY work.value ->> '$.asker.rights', work.key;
 
 UPDATE reply_due SET due = json_remove(due, '$.private');
+
+-- What each conversation's turns have started. `pieces` is a JSON list: see `Work`.
+CREATE TABLE work (session_id TEXT PRIMARY KEY, pieces TEXT NOT NULL) WITHOUT ROWID;
+
+-- The conversations in which a chat has work. It has looked at their turns up to the time `until`.
+CREATE TABLE watch (
+  chat INTEGER NOT NULL,
+  session_id TEXT NOT NULL,
+  until INTEGER NOT NULL,
+  PRIMARY KEY (chat, session_id)
+) WITHOUT ROWID;
+
+INSERT INTO work SELECT session_id, state -> 'work' FROM chat
+  WHERE session_id IS NOT NULL AND json_array_length(state, '$.work') > 0;
+INSERT INTO watch SELECT id, session_id, unixepoch() * 1000 FROM chat JOIN work USING (session_id);
+UPDATE chat SET state = json_remove(state, '$.work', '$.made');

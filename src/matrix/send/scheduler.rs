@@ -26,6 +26,8 @@ const RESERVED: u32 = 4;
 pub enum Priority {
     Approval,
     Answer,
+    /// Taking away what makes us look busy.
+    Tidying,
 }
 
 /// Sorted by who is next: priority, the room's last send, and arrival.
@@ -93,9 +95,18 @@ impl Scheduler {
 
     /// Takes one event's allowance, if nothing that matters more could need it.
     pub fn take_spare(&self) -> bool {
+        self.take_leaving(RESERVED)
+    }
+
+    /// The same for what matters nearly as much as an answer.
+    pub fn take_last_but_one(&self) -> bool {
+        self.take_leaving(1)
+    }
+
+    fn take_leaving(&self, reserved: u32) -> bool {
         let mut state = lock(&self.state);
         let spare = state.waiting.is_empty()
-            && state.refilled_at.is_none_or(|at| at <= Instant::now() + STEP * (BURST - RESERVED - 1));
+            && state.refilled_at.is_none_or(|at| at <= Instant::now() + STEP * (BURST - reserved - 1));
         if spare {
             state.spend();
         }

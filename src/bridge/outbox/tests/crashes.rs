@@ -16,10 +16,10 @@ use tokio_util::sync::CancellationToken;
 use super::homeserver::{self, Fate, Homeserver, ROOM, USER};
 use crate::bridge::account::{Account, StoredLogin};
 use crate::bridge::credentials::CredentialStore;
+use crate::bridge::open_room::OpenRoom;
 use crate::bridge::outbox::queue::{Draft, Outbox};
 use crate::bridge::outbox::retry::{SendError, Sent};
 use crate::bridge::recovery_keys::RecoveryKeys;
-use crate::bridge::room::open::OpenRoom;
 use crate::dsh::host::Call;
 use crate::journal::store::{self, Journal};
 use crate::matrix::api::Api;
@@ -66,7 +66,7 @@ async fn start(directory: &Path, homeserver: &Arc<Mutex<Homeserver>>) -> Arc<Out
             advance(TICK).await;
         }
     });
-    let server = Server::discover(&[homeserver::serve(homeserver.clone()).await]).await.unwrap();
+    let server = Server::discover(&[homeserver::serve(homeserver.clone())]).await.unwrap();
     let (journal, user_id) = (Arc::new(Journal::open_inline(directory).unwrap()), UserId::parse(USER).unwrap());
     let login = Arc::new(StoredLogin { journal: journal.clone(), user_id: user_id.clone(), homeserver: String::new() });
     let credentials = Credentials { password: None, token: Some("token".into()), browser_device: None };

@@ -1,14 +1,15 @@
 //! A homeserver with one room, on loopback. Its state outlives the runtime that serves it.
 
 use std::collections::{HashMap, VecDeque};
+use std::future::ready;
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
 use crate::support::lock;
+use crate::testing;
 
 pub const USER: &str = "@wren:hs.test";
 pub const ROOM: &str = "!room:hs.test";
@@ -77,30 +78,9 @@ impl Homeserver {
     }
 }
 
-pub async fn serve(server: Arc<Mutex<Homeserver>>) -> Url {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let base = Url::parse(&format!("http://{}", listener.local_addr().unwrap())).unwrap();
-    let address = base.clone();
-    tokio::spawn(async move {
-        while let Ok((stream, _)) = listener.accept().await {
-            tokio::spawn(exchange(stream, base.clone(), server.clone()));
-        }
-    });
+pub fn serve(server: Arc<Mutex<Homeserver>>) -> Url {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = Url::parse(&format!("http://{}", listener.local_addr().unwrap())).unwrap();
+    tokio::spawn(testing::serve(listener, move |url, body| ready(lock(&server).answer(&url, &body))));
     address
-}
-
-async fn exchange(stream: TcpStream, base: Url, server: Arc<Mutex<Homeserver>>) -> Option<()> {
-    let mut stream = BufReader::new(stream);
-    let mut head = String::new();
-    while !head.ends_with("\r\n\r\n") {
-        stream.read_line(&mut head).await.ok().filter(|read| *read > 0)?;
-    }
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    let mut body = vec![0; length.unwrap_or(0)];
-    stream.read_exact(&mut body).await.ok()?;
-    let url = base.join(head.split(' ').nth(1)?).ok()?;
-    let (status, body) = lock(&server).answer(&url, &serde_json::from_slice(&body).unwrap_or_default())?;
-    let body = body.to_string();
-    let reply = format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
-    stream.write_all(reply.as_bytes()).await.ok()
 }

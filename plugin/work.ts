@@ -1,0 +1,138 @@
+// Tells the addon what a tool has started, and which of that a message reports on. All of it is read from DSH's
+// structured values.
+
+import type { Conversations, LaterTurn, Opener, Piece, Running } from '../index.js'
+import type { Agent, Context, Execution, Job, LogEvent } from './dsh.js'
+import { openerOf, sourceOf } from './events.js'
+import { parentOf } from './gate.js'
+import { booted, jobsOf, readLog, resolveAgent, service, stopTurn } from './host.js'
+import { guarded, logError } from './log.js'
+
+/** How long a schedule's turn waits for the receipt that says whose it is. */
+const RECEIPT_MS = 2000
+
+/** By conversation, the wait for that receipt. */
+const receipts = new Map<string, Promise<unknown>>()
+/** The jobs whose report has been linked. */
+const reported = new WeakMap<Agent, Set<string>>()
+
+interface Value {
+  jobId?: unknown
+  subagentId?: unknown
+  id?: unknown
+  goal?: { id?: unknown } | null
+}
+
+function startedBy({ name }: Execution, value: Value | null | undefined): [kind: string, id: unknown] {
+  if (name === 'create_goal' || name === 'update_goal') return ['goal', value?.goal?.id]
+  if (name === 'schedule_create' || name === 'schedule_update') return ['schedule', value?.id]
+  return value?.jobId ? ['job', value.jobId] : ['subagent', value?.subagentId]
+}
+
+/** A job's report names no job. It is queued in the same tick in which the job ends. */
+function justEnded(ctx: Context, agent: Agent): Job | undefined {
+  const ended = jobsOf(ctx, agent)
+    .list()
+    .filter(({ finishedAt }) => finishedAt !== undefined)
+  const before = reported.get(agent)
+  const job = ended
+    .filter(({ id }) => !before?.has(id))
+    .sort((one, other) => (other.finishedAt ?? 0) - (one.finishedAt ?? 0))[0]
+  reported.set(agent, new Set(ended.map(({ id }) => id).filter((id) => id === job?.id || before?.has(id))))
+  return job
+}
+
+/** Links the last message of each of a conversation's schedules, and gives the IDs of those messages. */
+async function linkSchedules(ctx: Context, conversations: Conversations, id: string): Promise<string[]> {
+  const schedules = (await ctx.get('schedule')?.catalog?.()) ?? []
+  return schedules.flatMap(({ id: text, sessionId, lastDelivery }) => {
+    if (sessionId !== id || !lastDelivery) return []
+    conversations.observe({ sessionId, kind: 'linked', id: lastDelivery.messageId, text })
+    return [lastDelivery.messageId]
+  })
+}
+
+/** A schedule's message names no schedule. DSH saves a receipt that does, once the message is queued. */
+function awaitReceipt(ctx: Context, conversations: Conversations, sessionId: string, messageId: string): void {
+  const { promise, resolve } = Promise.withResolvers<void>()
+  const check = (): void =>
+    void linkSchedules(ctx, conversations, sessionId).then((ids) => ids.includes(messageId) && resolve(), logError)
+  const [stop, timer] = [ctx.on('schedule/changed', check), setTimeout(resolve, RECEIPT_MS).unref()]
+  const waiting = Promise.all([promise, receipts.get(sessionId)]).then(() => {
+    clearTimeout(timer)
+    guarded(stop)()
+    if (receipts.get(sessionId) === waiting) receipts.delete(sessionId)
+  })
+  receipts.set(sessionId, waiting)
+}
+
+/** Both rows call this, since either may be unloaded first. `isReporter` picks the one that acts. */
+export function watchWork(ctx: Context, conversations: Conversations, isReporter: () => boolean): void {
+  ctx.on(
+    'tools/result',
+    guarded((call, { value }) => {
+      const [text, id] = startedBy(call, value as Value)
+      if (isReporter() && typeof id === 'string' && call.agent && !parentOf(call.agent))
+        conversations.observe({ sessionId: call.agent.id, kind: 'started', id, text })
+    }),
+  )
+  ctx.on(
+    'agent/inbox/inserted',
+    guarded(({ agent, message }) => {
+      const source = isReporter() && !parentOf(agent) && sourceOf(message)
+      const job = source === 'job' && justEnded(ctx, agent)
+      if (job) conversations.observe({ sessionId: agent.id, kind: 'linked', id: message.id, text: job.id })
+      if (source === 'schedule' && ctx.get('schedule')?.catalog) awaitReceipt(ctx, conversations, agent.id, message.id)
+    }),
+  )
+  ctx.on('tools/pre-execute', async (call, next) => (await receipts.get(call.agent?.id), next()), { prepend: true })
+}
+
+/** The turns that began after `since`, each with the messages of its first step. */
+export async function laterTurns(
+  ctx: Context,
+  conversations: Conversations,
+  sessionId: string,
+  since: number,
+): Promise<LaterTurn[]> {
+  await booted(ctx)
+  const events: readonly LogEvent[] = (await readLog(ctx, sessionId))?.events ?? []
+  const turns: LaterTurn[] = []
+  let openers: Opener[] | undefined
+  for (const event of events.slice(events.findLastIndex(({ time }) => time <= since) + 1)) {
+    if (event.type === 'turn/start') turns.push({ time: event.time, openers: (openers = []) })
+    else if (event.type === 'user/message') openers?.push(openerOf(event.data))
+    else if (event.type === 'step/end') openers = undefined
+  }
+  if (turns.some(({ openers }) => openers.some(({ source }) => source === 'schedule'))) {
+    await receipts.get(sessionId)
+    await linkSchedules(ctx, conversations, sessionId)
+  }
+  return turns
+}
+
+/** What runs for a conversation. It wakes nothing: a cold one can have only schedules. */
+export async function runningWork(ctx: Context, sessionId: string): Promise<Running[]> {
+  await booted(ctx)
+  const schedules = ctx.get('schedule')?.catalog ? await service(ctx, 'schedule').list({ sessionId }) : []
+  const agents = service(ctx, 'agents')
+  const agent = agents.get(sessionId)
+  const goal = agent && ctx.get('goals')?.get(agent)
+  const jobs = agent ? jobsOf(ctx, agent).list() : []
+  const subagents = agents.list().filter((other) => parentOf(other) === sessionId && other.status === 'running')
+  return [
+    ...schedules.map(({ id, title }) => ({ id, label: title })),
+    ...(goal?.phase === 'active' && goal.activation === 'armed' ? [{ id: goal.id, label: goal.objective }] : []),
+    ...jobs.filter(({ finishedAt }) => finishedAt === undefined).map(({ id, label }) => ({ id, label })),
+    ...subagents.map(({ id }) => ({ id })),
+  ]
+}
+
+export async function stopWork(ctx: Context, { sessionId, kind, id }: Piece): Promise<void> {
+  if (kind === 'schedule') return void (await service(ctx, 'schedule').delete({ sessionId, id }))
+  const agent = await resolveAgent(ctx, kind === 'subagent' ? id : sessionId)
+  if (kind === 'job') return void jobsOf(ctx, agent).kill(id)
+  if (kind === 'subagent') return stopTurn(agent)
+  const goal = service(ctx, 'goals').get(agent)
+  if (goal?.id === id && goal.phase === 'active') service(ctx, 'goals').pause(agent, { id, revision: goal.revision })
+}

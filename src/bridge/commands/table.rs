@@ -1,0 +1,169 @@
+//! Every command: its name, who may use it and where, its help, and the function that runs it.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::call::{Call, Done, say};
+use super::{conversations, status, steering, stopping};
+use crate::bridge::error::Result;
+use crate::bridge::texts::help;
+
+/// The lowest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Who {
+    Anyone,
+    /// An approver, or whoever asked for the running turn.
+    Asker,
+    Approver,
+    Owner,
+}
+
+/// What may follow the name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Words {
+    None,
+    Exactly(&'static str),
+    Some,
+    Any,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    pub name: &'static str,
+    pub words: Words,
+    pub who: Who,
+    /// It keeps its place among the messages, and is stored. The others act at once.
+    pub in_order: bool,
+    /// What anyone is told who uses it outside a private room, unless it works there too.
+    pub private_only: Option<&'static str>,
+    /// It works even where the bridge gives no notices.
+    pub is_basic: bool,
+    /// With no turn running, its words open one.
+    pub opens_turn: bool,
+    pub help: &'static str,
+    pub run: for<'a> fn(Call<'a>) -> BoxFuture<'a, Result<Done>>,
+}
+
+const AT_ONCE: Command = Command {
+    name: "!help",
+    words: Words::Any,
+    who: Who::Approver,
+    in_order: false,
+    private_only: None,
+    is_basic: false,
+    opens_turn: false,
+    help: help::HELP,
+    run: |call| async move { list(call) }.boxed(),
+};
+const IN_ORDER: Command = Command { who: Who::Owner, in_order: true, ..AT_ONCE };
+
+/// In the order of `!help`.
+#[rustfmt::skip]
+pub static COMMANDS: &[Command] = &[
+    Command { who: Who::Anyone, ..AT_ONCE },
+    Command { name: "!stop", words: Words::None, who: Who::Asker, is_basic: true, help: help::STOP,
+        run: |call| stopping::stop_turn(call).boxed(), ..AT_ONCE },
+    Command { name: "!status", is_basic: true, help: help::STATUS, run: |call| status::status(call).boxed(), ..AT_ONCE },
+    Command { name: "!steer", words: Words::Some, is_basic: true, opens_turn: true, help: help::STEER,
+        run: |call| steering::steer(call).boxed(), ..AT_ONCE },
+    Command { name: "!peers", help: help::PEERS, run: |call| status::peers(call).boxed(), ..AT_ONCE },
+    Command { name: "!stop", words: Words::Some, help: help::STOP_ONE, run: |call| stopping::stop_one(call).boxed(), ..AT_ONCE },
+    Command { name: "!stop", words: Words::Exactly("all"), who: Who::Owner, private_only: Some(help::STOP_ALL_ELSEWHERE),
+        help: help::STOP_ALL, run: |call| stopping::stop_all(call).boxed(), ..AT_ONCE },
+    Command { name: "!new", words: Words::None, help: help::NEW, run: |call| conversations::new(call).boxed(), ..IN_ORDER },
+    Command { name: "!use", help: help::USE, run: |call| conversations::use_workspace(call).boxed(), ..IN_ORDER },
+    Command { name: "!sessions", private_only: Some(help::RESUME_ELSEWHERE), help: help::SESSIONS,
+        run: |call| conversations::list(call).boxed(), ..IN_ORDER },
+    Command { name: "!resume", private_only: Some(help::RESUME_ELSEWHERE), help: help::RESUME,
+        run: |call| conversations::resume(call).boxed(), ..IN_ORDER },
+    Command { name: "!resume", words: Words::Exactly("share"), help: help::SHARE,
+        run: |call| conversations::share_earlier(call).boxed(), ..IN_ORDER },
+    Command { name: "!compact", help: help::COMPACT, run: |call| steering::compact(call).boxed(), ..IN_ORDER },
+    Command { name: "!name", help: help::NAME, run: |call| steering::rename(call).boxed(), ..IN_ORDER },
+    Command { name: "!model", help: help::MODEL, run: |call| steering::choose_model(call).boxed(), ..IN_ORDER },
+];
+
+/// A command as someone has given it.
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub command: &'static Command,
+    pub words: String,
+}
+
+impl PartialEq for Typed {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.command, other.command) && self.words == other.words
+    }
+}
+
+/// As it is stored: without the mention that it may have come with.
+impl std::fmt::Display for Typed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(format!("{} {}", self.command.name, self.words).trim_end())
+    }
+}
+
+#[derive(Debug)]
+pub enum Parsed {
+    Command(Typed),
+    /// A word that is close to this command's name, or the name with the wrong words after it.
+    Mistyped(&'static Command),
+}
+
+/// With `basic_only`, a name that has a basic command means that one, whatever follows it.
+pub fn parse(text: &str, basic_only: bool) -> Option<Parsed> {
+    let text = text.trim();
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    if !word.starts_with('!') || word.len() > 32 {
+        return None;
+    }
+    let (word, words) = (word.to_ascii_lowercase(), rest.trim().to_owned());
+    let fit = |command: &Command| match command.words {
+        Words::Exactly(only) => words.eq_ignore_ascii_case(only).then_some(2),
+        Words::None if basic_only && command.is_basic => Some(3),
+        Words::None => words.is_empty().then_some(1),
+        Words::Some => (!words.is_empty()).then_some(1),
+        Words::Any => Some(1),
+    };
+    let named = COMMANDS.iter().filter(|command| command.name == word);
+    if let Some(command) = named.filter(|command| fit(command).is_some()).max_by_key(|command| fit(command)) {
+        return Some(Parsed::Command(Typed { command, words }));
+    }
+    let distance = |command: &Command| strsim::osa_distance(&word, command.name);
+    let nearest = COMMANDS.iter().min_by_key(|command| (distance(command), command.name))?;
+    (distance(nearest) <= 1 + usize::from(nearest.name.len() > 6)).then_some(Parsed::Mistyped(nearest))
+}
+
+fn list(Call { room, record, .. }: Call<'_>) -> Result<Done> {
+    let policy = room.policy();
+    let who = match policy.is_approver(&record.sender) {
+        true if policy.owners.contains(&record.sender) => Who::Owner,
+        true => Who::Approver,
+        false => Who::Asker,
+    };
+    say(COMMANDS.iter().filter(|command| command.who <= who).map(|command| command.help).collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+#[test]
+fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
+    for (text, expected) in [
+        (" !USE  My repo ", Some(("!use My repo", help::USE))),
+        ("!stop ALL", Some(("!stop ALL", help::STOP_ALL))),
+        ("!stop job-1", Some(("!stop job-1", help::STOP_ONE))),
+        ("!stpo", Some(("", help::STOP))),
+        ("!session", Some(("", help::SESSIONS))),
+        ("!steer", Some(("", help::STEER))),
+        ("!new fix the tests", Some(("", help::NEW))),
+        ("!important: back up first", None),
+        ("!room:hs.test is the ID", None),
+        ("stop", None),
+    ] {
+        let found = parse(text, false).map(|parsed| match parsed {
+            Parsed::Command(typed) => (typed.to_string(), typed.command.help),
+            Parsed::Mistyped(command) => (String::new(), command.help),
+        });
+        assert_eq!(found, expected.map(|(stored, help)| (stored.to_owned(), help)), "{text}");
+    }
+    assert!(COMMANDS.iter().all(|command| command.help.starts_with(command.name)));
+}

@@ -1,0 +1,180 @@
+//! Gives a chat its conversation: made at the first trigger, and made anew when it can no longer be used.
+
+use std::sync::Arc;
+
+use crate::audience::{Audience, Place};
+use crate::bridge::conversation::permissions;
+use crate::bridge::error::{Result, dsh};
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::status::codes::Detail;
+use crate::bridge::texts;
+use crate::dsh::control::{ListedConversation, Listing, ModelChoice, NewConversation};
+use crate::dsh::handoff::Handoff;
+use crate::ids::{ChatId, SessionId};
+use crate::journal::chat::StoredChat;
+use crate::journal::database::Flush;
+use crate::journal::tables::Tables;
+use crate::support::random_hex;
+use crate::text;
+
+/// The conversation that a chat is to have next.
+pub struct Switch {
+    pub chat: ChatId,
+    pub workspace_id: String,
+    /// Absent for a new one.
+    pub existing: Option<SessionId>,
+    pub place: Place,
+}
+
+impl Switch {
+    /// A new conversation's ID is stored before DSH is asked, so a crash in between makes no second one.
+    pub fn apply(self, tables: Tables<'_>) -> crate::journal::error::Result<bool> {
+        let new = self.existing.is_none();
+        let session_id = self.existing.unwrap_or_else(new_session_id);
+        tables.set_session(self.chat, Some(&session_id))?;
+        tables.change_chat(self.chat, |state| (state.new, state.pinned) = (new, true))?;
+        tables.own(self.chat, &session_id, &self.workspace_id, self.place)?;
+        tables.change_conversation(&session_id, |conversation| {
+            conversation.made |= new;
+            // Outside the main room, only an owner's `!resume` leads to one that was lent.
+            conversation.audience.lent &= self.place.takes_conversation;
+        })?;
+        Ok(true)
+    }
+}
+
+/// In the form of DSH's own.
+fn new_session_id() -> SessionId {
+    let groups = [8, 4, 4, 4, 12].map(random_hex);
+    format!("session-{}", groups.join("-")).into()
+}
+
+/// The conversation, with its tools and ready for a message. `None` while the chat waits to take one from DSH.
+pub async fn conversation(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<Option<Handoff>> {
+    let (context, workspace_id) = (&room.context, room.workspace_id(chat)?);
+    if !room.takes_conversation(chat) {
+        replace_if_unusable(room, chat, &workspace_id).await?;
+    }
+    let StoredChat { session_id: Some(session_id), state, .. } = chat.stored() else { return Ok(None) };
+    if state.new {
+        create(room, chat, &session_id, &workspace_id).await?;
+    }
+    own(room, chat).await?;
+    permissions::apply_permissions(room, chat).await?;
+    if let Some((provider, model)) = state.model {
+        let choice = ModelChoice { session_id: session_id.to_string(), provider, model };
+        // The model may have gone from DSH since it was chosen, which must not hold the chat up.
+        let _ = context
+            .host
+            .control
+            .select_model
+            .call(choice)
+            .await
+            .inspect_err(|error| tracing::warn!("cannot choose the model: {error}"));
+    }
+    chat.memory().settings = Some(room.policy());
+    context.register_tools(chat).await?;
+    Ok(Some(context.handoff(&session_id)))
+}
+
+/// Gives the conversation the tools of the present settings if it is awake. A cold one gets them as it wakes.
+pub async fn update_tools(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
+    chat.memory().settings = Some(room.policy());
+    let context = &room.context;
+    if chat.session_id().is_some_and(|session_id| context.conversations.is_live(&session_id)) {
+        return context.register_tools(chat).await;
+    }
+    chat.memory().registered = None;
+    Ok(())
+}
+
+/// A `!use` holds until the setting changes, and does not come back with the old value.
+pub async fn end_move(room: &ServedRoom, chat: &Arc<Chat>) -> Result<()> {
+    let (id, setting) = (chat.id, room.policy().workspace_id.clone());
+    if chat.memory().stored.state.moved.as_ref().is_none_or(|moved| moved.setting == setting) {
+        return Ok(());
+    }
+    room.context.change_chat(chat, Flush::Now, move |tables| tables.change_chat(id, |state| state.moved = None)).await
+}
+
+/// Puts on record that the conversation has served this room, so that it never goes to another by itself.
+pub async fn own(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
+    let (stored, place) = (chat.stored(), room.place(chat));
+    let on_record =
+        stored.conversation.is_some_and(|known| known.workspace_id.is_some() && known.audience.has_served(place));
+    let Some(session_id) = stored.session_id.filter(|_| !on_record) else { return Ok(()) };
+    let workspace_id = room.workspace_id(chat)?;
+    room.context
+        .change_chat(chat, Flush::Now, move |tables| {
+            // We put our own on record as we make them.
+            let is_lent = tables.owner_of(session_id.as_str())?.is_none();
+            tables.own(stored.id, &session_id, &workspace_id, place)?;
+            tables.change_conversation(&session_id, |conversation| conversation.audience.lent |= is_lent)
+        })
+        .await
+}
+
+async fn replace_if_unusable(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &str) -> Result<()> {
+    let StoredChat { session_id, state, conversation, .. } = chat.stored();
+    let moved = conversation.and_then(|known| known.workspace_id).is_some_and(|known| known != workspace_id);
+    let listing = listing(room, workspace_id, session_id.as_ref()).await?;
+    let (switch, notice) = match (session_id, listing) {
+        (None, _) => (fresh(room, chat, workspace_id), None),
+        _ if moved => (return_to(room, chat, workspace_id).await?, Some(texts::conversations::MOVED)),
+        (_, Listing::Archived) => (fresh(room, chat, workspace_id), Some(texts::conversations::ARCHIVED)),
+        (_, Listing::Unlisted) if !state.new => (fresh(room, chat, workspace_id), Some(texts::conversations::DELETED)),
+        _ => return Ok(()),
+    };
+    let notices = notice.map(|text| chat.notice(text, None, None)).into_iter().collect();
+    room.commit_and_post(chat, notices, |tables| switch.apply(tables)).await
+}
+
+pub async fn listing(room: &ServedRoom, workspace_id: &str, session_id: Option<&SessionId>) -> Result<Listing> {
+    let asked = ListedConversation {
+        workspace_id: workspace_id.to_owned(),
+        session_id: session_id.map(SessionId::to_string).unwrap_or_default(),
+    };
+    match room.context.host.control.listing.call(asked).await.map_err(dsh(Detail::SessionInspectionFailed))? {
+        Listing::NoWorkspace => Err(Detail::WorkspaceNotFound.into()),
+        listing => Ok(listing),
+    }
+}
+
+pub fn fresh(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &str) -> Switch {
+    Switch { chat: chat.id, workspace_id: workspace_id.to_owned(), existing: None, place: room.place(chat) }
+}
+
+/// The chat's last conversation in a workspace, or else a new one.
+pub async fn return_to(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &str) -> Result<Switch> {
+    let switch = fresh(room, chat, workspace_id);
+    let (chat, workspace, place) = (switch.chat, switch.workspace_id.clone(), switch.place);
+    let all = room.open.journal().read(move |tables| tables.conversations_of(chat, &workspace)).await?;
+    // Even the main room does not go back by itself to what was said in private.
+    let fits = |audience: &Audience| audience.bar(place).is_none() && audience.private <= place.private;
+    let last = all.into_iter().find(|(_, audience)| fits(audience)).map(|(session_id, _)| session_id);
+    let usable = listing(room, workspace_id, last.as_ref()).await? == Listing::Listed;
+    Ok(Switch { existing: last.filter(|_| usable), ..switch })
+}
+
+async fn create(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId, workspace_id: &str) -> Result<()> {
+    let (settings, mut title) = (room.policy(), room.name());
+    if let Some(root) = &chat.thread {
+        let opening = room
+            .quotes
+            .find(&room.open, root)
+            .await
+            .ok()
+            .flatten()
+            .and_then(|root| root.opening.filter(|_| room.shows(&root.sender)));
+        title = format!("{}: {}", text::line(&title, 40), text::line(opening.as_deref().unwrap_or("thread"), 40));
+    }
+    let conversation = NewConversation {
+        workspace_id: workspace_id.to_owned(),
+        session_id: session_id.to_string(),
+        title,
+        preset: settings.preset.clone(),
+        permissions: settings.permissions.clone(),
+    };
+    room.context.host.control.create.call(conversation).await.map_err(dsh(Detail::ConversationNotCreated))
+}

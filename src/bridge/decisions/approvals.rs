@@ -1,0 +1,194 @@
+//! Takes an approval or a question to the room that may see it, and gives DSH the room's answer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::sleep_until;
+
+use crate::bridge::conversation::{notes, specs};
+use crate::bridge::decisions::posting::Posting;
+use crate::bridge::decisions::{place, unverified};
+use crate::bridge::error::Result;
+use crate::bridge::host::Response;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::open_requests;
+use crate::bridge::served::open_requests::{CODE_LENGTHS, Open};
+use crate::bridge::served::request::{Answer, Reading, Resolution};
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::texts;
+use crate::dsh::handoff::Handoff;
+use crate::rights::Asker;
+use crate::text;
+
+const GUESTS_PATIENCE: Duration = Duration::from_secs(600);
+const TRIES_FOR_EACH_LENGTH: usize = 100;
+
+/// Posts it unless that is done, and ends a guest's approval that nobody gives.
+pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open: Open) {
+    room.clone().open.tasks.spawn(async move {
+        let (room, chat) = (&room, &chat);
+        let show = async {
+            if open.event_id.is_none()
+                && let Err(error) = show_request(room, chat, &rooms, open.clone()).await
+                && !open.closed.is_cancelled()
+            {
+                tracing::warn!("a request was not posted to the room: {error}");
+            }
+        };
+        let expire = async {
+            if open.is_for_guest()
+                && open.closed.run_until_cancelled(sleep_until(open.since + GUESTS_PATIENCE)).await.is_some()
+            {
+                let words = texts::decisions::EXPIRED;
+                let answer =
+                    if open.request.tool_name.is_some() { Answer::Reject } else { open.request.unanswered(words) };
+                respond(room, &open, answer, words).await;
+            }
+        };
+        tokio::join!(show, expire);
+    });
+}
+
+async fn show_request(
+    room: &Arc<ServedRoom>,
+    chat: &Arc<Chat>,
+    rooms: &Rooms,
+    open: Open,
+) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let (context, tool) = (&room.context, open.request.tool_name.as_deref().unwrap_or_default());
+    let is_allowed =
+        |handoff: Handoff| handoff.turn(|turn| turn.allowed.iter().any(|allowed| allowed == tool)) == Some(true);
+    if open.may_last() && open.worker.as_ref().is_some_and(|worker| is_allowed(context.handoff(&worker.session_id))) {
+        respond(room, &open, Answer::Approve, "").await;
+        return Ok(());
+    }
+    // Until then we do not know who is in the room, or whether it is encrypted.
+    room.open.until_ready().await;
+    let settings = room.policy();
+    // Asking in the room about a send would publish its text.
+    let is_send = specs::sends(tool) && (settings.approve_sends || !open.is_for_guest());
+    let place =
+        if is_send || !settings.has_approvers() { None } else { place::place_for(rooms, room, chat, &open).await };
+    if let Some(asker) = open.asker().filter(|asker| chat.is_asked_by(asker) && settings.gives_notices) {
+        if open.is_for_guest() && settings.is_approver(&asker.user_id) {
+            remind(room, chat, Limit::Remedy, unverified::why_a_guest(room), asker);
+        } else if !is_send && place.as_ref().is_none_or(|(_, place)| place.id != chat.id) {
+            remind(
+                room,
+                chat,
+                Limit::Hint,
+                if place.is_some() { texts::decisions::ASKED_IN_PRIVATE } else { texts::decisions::IN_DSH },
+                asker,
+            );
+        }
+    }
+    let Some((room, place)) = &place else { return Ok(()) };
+    let (code, id) = (new_code(room).await?, &open.request.id);
+    let thread = open.thread.clone().filter(|_| place.id == open.chat);
+    context.requests.change(
+        |other| other.request.id == *id,
+        |open| {
+            (open.chat, open.thread, open.code) = (place.id, thread.clone(), Some(code.clone()));
+            (open.file_id, open.is_unshown) = (None, false);
+        },
+    );
+    let settings = room.policy();
+    let approvers: Vec<String> = {
+        let state = room.open.room.state();
+        let approvers =
+            state.roster.members(false).filter(|member| *member != room.me().as_str() && settings.is_approver(member));
+        approvers.take(20).map(str::to_owned).collect()
+    };
+    let posting = Posting { room, chat: place, open: &open, code: &code, thread: thread.as_deref(), approvers };
+    posting.run().await?;
+    Ok(())
+}
+
+/// A homeserver can hold an answer back and deliver it later, so no code of an encrypted room is used twice.
+pub async fn new_code(room: &ServedRoom) -> Result<String> {
+    if !room.open.room.is_encrypted() {
+        return Ok(open_requests::new_code(16));
+    }
+    let claim = room.open.journal().write(|tables| {
+        let mut tries = 0;
+        loop {
+            let code = open_requests::new_code(
+                (CODE_LENGTHS.start() + tries / TRIES_FOR_EACH_LENGTH).min(*CODE_LENGTHS.end()),
+            );
+            if tables.claim_code(&code)? {
+                return Ok(code);
+            }
+            tries += 1;
+        }
+    });
+    Ok(claim.await?)
+}
+
+pub async fn answer_request(
+    room: &ServedRoom,
+    request_id: String,
+    Reading { answer, reason, lasting }: Reading,
+    by: String,
+) {
+    let context = &room.context;
+    let Some(open) = context.requests.matching(|open| open.request.id == request_id).pop() else { return };
+    let tool = open.request.tool_name.clone().unwrap_or_default();
+    // DSH's answer has no place for a reason, and this must be there before the model's next step.
+    if let Some(reason) = reason {
+        let text = format!(
+            r#"An approver said no to {}, with this reason: "{}""#,
+            text::field(&tool, 100),
+            text::field(&reason, 2000)
+        );
+        let handoff = Handoff::new(open.request.session_id.as_str().into(), context.sessions.clone(), Arc::default());
+        notes::notify(&handoff, "the reason for a rejection", &text).await;
+    }
+    let turn = open.worker.as_ref().filter(|_| lasting).map(|worker| context.handoff(&worker.session_id));
+    turn.iter().for_each(|handoff| handoff.change_turn(|turn| turn.allowed.push(tool.clone())));
+    let ending = match answer {
+        Answer::Approve => texts::decisions::approved_by(&by, lasting),
+        Answer::Reject => texts::decisions::rejected_by(&by),
+        Answer::Replies { .. } => texts::decisions::answered_by(&by),
+    };
+    if !respond(room, &open, answer, &ending).await {
+        turn.inspect(|handoff| handoff.change_turn(|turn| turn.allowed.retain(|allowed| *allowed != tool)));
+    }
+}
+
+/// DSH takes the first answer that it gets, from here or from a browser. Tells whether this was it.
+async fn respond(room: &ServedRoom, open: &Open, answer: Answer, ending: &str) -> bool {
+    let (context, id) = (&room.context, &open.request.id);
+    let _deciding = context.requests.deciding.lock().await;
+    let taken = context.host.respond.call(Response { request_id: id.clone(), answer }).await.unwrap_or(false);
+    context.requests.change(|other| taken && other.request.id == *id, |open| open.ending = Some(ending.to_owned()));
+    taken
+}
+
+pub async fn close_request(room: Arc<ServedRoom>, chat: Arc<Chat>, request_id: String, resolution: Resolution) {
+    let requests = &room.context.requests;
+    let closed = {
+        let _deciding = requests.deciding.lock().await;
+        requests.close(&request_id)
+    };
+    let Some(open) = closed.filter(|open| open.code.is_some()) else { return };
+    let ending = open.ending.as_deref().unwrap_or(match resolution {
+        Resolution::Approved => texts::decisions::APPROVED_IN_DSH,
+        Resolution::Rejected => texts::decisions::REJECTED_IN_DSH,
+        Resolution::Answered => texts::decisions::ANSWERED_IN_DSH,
+        Resolution::Withdrawn => texts::decisions::WITHDRAWN,
+    });
+    room.tell(chat.notice(ending, open.event_id.as_deref(), open.thread.as_deref())).await;
+}
+
+/// The model has been told why too, and may not pass it on.
+pub fn tell_of_refusal(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
+    room.running_turn(chat).inspect(|asker| remind(room, chat, Limit::Remedy, texts::decisions::NO_APPROVALS, asker));
+}
+
+fn remind(room: &Arc<ServedRoom>, chat: &Arc<Chat>, limit: Limit, text: &str, asker: &Asker) {
+    if room.limits.admit(limit, &asker.user_id, None) {
+        room.tell_soon(chat.notice_to(asker, text));
+    }
+}

@@ -1,0 +1,146 @@
+//! The approvals and questions that are open. They live in memory alone, so no answer can reach one from before a
+//! restart.
+
+use std::sync::Mutex;
+
+use ruma::OwnedEventId;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::bridge::served::request::Request;
+use crate::dsh::workers::Worker;
+use crate::ids::ChatId;
+use crate::rights::Asker;
+use crate::support::{digest, lock};
+
+/// For each chat.
+const MAX_OPEN: usize = 32;
+/// No two of these look alike.
+const CODE_ALPHABET: &[u8] = b"ACDEFHJKMNPQRTUVWXY3479";
+/// A code is longer only once the short ones are used up.
+pub const CODE_LENGTHS: std::ops::RangeInclusive<usize> = 4..=6;
+const REQUEST_MARK: &str = "request:";
+
+#[derive(Clone)]
+pub struct Open {
+    pub request: Request,
+    /// Set if a room's message has caused it.
+    pub worker: Option<Worker>,
+    pub since: Instant,
+    /// Where it is shown.
+    pub chat: ChatId,
+    pub thread: Option<OwnedEventId>,
+    /// Set once it is on its way to the room. Only an encrypted room's post shows it.
+    pub code: Option<String>,
+    /// Its post has been read back from the room, and nobody has written since.
+    pub is_latest: bool,
+    /// The post, once the room has it.
+    pub event_id: Option<OwnedEventId>,
+    /// The file before the post, which holds what the post has no room for.
+    pub file_id: Option<OwnedEventId>,
+    /// The room has not been shown all of it, so no answer from there counts.
+    pub is_unshown: bool,
+    /// What the room is told once it is closed, if that was our doing.
+    pub ending: Option<String>,
+    pub closed: CancellationToken,
+}
+
+impl Open {
+    pub fn asker(&self) -> Option<&Asker> {
+        self.worker.as_ref().map(|worker| &worker.asker)
+    }
+
+    pub fn is_for_guest(&self) -> bool {
+        self.asker().is_some_and(|asker| !asker.rights.is_full())
+    }
+
+    /// Whether one answer may allow the tool for the rest of the turn. We do not follow a subagent's turns.
+    pub fn may_last(&self) -> bool {
+        self.worker.as_ref().is_some_and(|worker| {
+            worker.asker.owner && worker.asker.rights.is_full() && worker.root == worker.session_id
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct OpenRequests {
+    open: Mutex<Vec<Open>>,
+    /// Held from giving DSH an answer until DSH says whether it won, so that the outcome names the right person.
+    pub deciding: tokio::sync::Mutex<()>,
+}
+
+/// How a post names its request. By it, a code is recognised even after its request is gone.
+pub fn mark(code: &str) -> String {
+    format!("{REQUEST_MARK}{}", digest(code, 16))
+}
+
+/// It hides the file as a request's post is hidden, and is never taken for that post.
+pub fn file_mark() -> String {
+    format!("{REQUEST_MARK}file")
+}
+
+pub fn is_request_mark(aside: &str) -> bool {
+    aside.starts_with(REQUEST_MARK)
+}
+
+/// The first two words and the last as codes, each with the rest of the text.
+pub fn codes(text: &str) -> impl Iterator<Item = (String, String)> {
+    let text = text.trim().trim_matches('"');
+    let words = || text.split_whitespace();
+    words().take(2).chain(words().next_back()).filter_map(move |word| {
+        let code = word.trim_end_matches([':', ',', '.']);
+        // One character short, so that a code with one missing is still seen for what it is.
+        let is_code = (CODE_LENGTHS.start() - 1..=*CODE_LENGTHS.end()).contains(&code.len())
+            && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_code.then(|| (code.to_ascii_uppercase(), text.replacen(word, "", 1)))
+    })
+}
+
+pub fn new_code(length: usize) -> String {
+    let letter = |_| char::from(CODE_ALPHABET[rand::random_range(..CODE_ALPHABET.len())]);
+    // With a digit and a letter it is no word or number that someone might write.
+    std::iter::repeat_with(|| (0..length).map(letter).collect::<String>())
+        .find(|code| code.contains(|c: char| c.is_ascii_digit()) && code.contains(|c: char| c.is_ascii_alphabetic()))
+        .unwrap_or_default()
+}
+
+impl OpenRequests {
+    /// `None` past the bound. The browser still has the request.
+    pub fn open(&self, chat: ChatId, worker: Option<Worker>, request: Request) -> Option<Open> {
+        let mut all = lock(&self.open);
+        let open = Open {
+            request,
+            chat,
+            thread: worker
+                .as_ref()
+                .map(|worker| &worker.asker)
+                .filter(|asker| asker.chat == chat)
+                .and_then(|asker| asker.thread.clone()),
+            worker,
+            since: Instant::now(),
+            code: None,
+            is_latest: false,
+            event_id: None,
+            file_id: None,
+            is_unshown: false,
+            ending: None,
+            closed: CancellationToken::new(),
+        };
+        (all.iter().filter(|open| open.chat == chat).count() < MAX_OPEN).then(|| all.push(open.clone())).map(|()| open)
+    }
+
+    pub fn matching(&self, wanted: impl Fn(&Open) -> bool) -> Vec<Open> {
+        lock(&self.open).iter().filter(|open| wanted(open)).cloned().collect()
+    }
+
+    pub fn change(&self, wanted: impl Fn(&Open) -> bool, change: impl FnMut(&mut Open)) {
+        lock(&self.open).iter_mut().filter(|open| wanted(open)).for_each(change);
+    }
+
+    pub fn close(&self, request_id: &str) -> Option<Open> {
+        lock(&self.open)
+            .extract_if(.., |open| open.request.id == request_id)
+            .next()
+            .inspect(|open| open.closed.cancel())
+    }
+}

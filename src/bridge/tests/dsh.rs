@@ -1,0 +1,357 @@
+//! A DSH whose turns take one step whenever the test says so. Its log outlasts a restart; its queue and jobs do not.
+//!
+//! Its model reads the words of a request: `req-<n>` is answered by name, `job` starts one, `call` runs a tool, `slow`
+//! waits until the test lets it go, and `long` is answered at length.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use super::world::TICK;
+use crate::bridge::host::BridgeHost;
+use crate::dsh::control::{
+    ConversationControl, LaterTurn, Listing, NewConversation, Piece, Running, TurnsSince, WorkspaceFacts,
+};
+use crate::dsh::conversations::Conversations;
+use crate::dsh::gate::GatedCall;
+use crate::dsh::host::{
+    Call, Entry, Happening, HostError, MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts,
+};
+use crate::dsh::work::Opener;
+use crate::support::{Millis, lock, now};
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub session_id: String,
+    /// The message that opened it.
+    pub id: String,
+    /// The requests that it answers, or those whose job it reports on.
+    pub requests: Vec<usize>,
+    pub is_report: bool,
+    /// Set if it ran to its end.
+    pub answer: Option<String>,
+    /// For each tool call, whether it ran with nobody's approval.
+    pub free_calls: Vec<bool>,
+    time: Millis,
+    steps: VecDeque<String>,
+    events: Vec<SessionEvent>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JobState {
+    Runs,
+    /// With the steps since then.
+    Reported(usize),
+    /// It reported while the plugin was not loaded, or in that one's last moments.
+    ReportedUnseen,
+    Stopped,
+    EndedByRestart,
+}
+
+#[derive(Debug)]
+pub struct Job {
+    pub session_id: String,
+    pub requests: Vec<usize>,
+    pub state: JobState,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub workspace_id: String,
+    is_live: bool,
+    /// By its place in the log.
+    running: Option<usize>,
+    queue: VecDeque<Offer>,
+}
+
+#[derive(Default)]
+pub struct Dsh {
+    pub sessions: BTreeMap<String, Session>,
+    pub turns: Vec<Turn>,
+    pub jobs: Vec<Job>,
+    pub restarts: usize,
+    pub holds_slow_turns: bool,
+    pub is_log_unreadable: bool,
+    plugin: Option<Conversations>,
+}
+
+fn job_id(number: usize) -> String {
+    format!("bash-{number}")
+}
+
+impl Dsh {
+    pub fn load(&mut self, plugin: Conversations) {
+        self.plugin = Some(plugin);
+        for (id, session) in self.sessions.iter().filter(|(_, session)| session.is_live) {
+            self.tell(id, if session.running.is_some() { Happening::Running } else { Happening::Idle }, "", "");
+        }
+    }
+
+    /// As the plugin does, it stops the turns of guests, which nothing would limit any longer.
+    pub fn unload(&mut self) {
+        let workers = self.take_plugin().map(|plugin| plugin.workers()).unwrap_or_default();
+        workers.iter().filter(|it| !it.asker.rights.is_full()).for_each(|it| self.stop_turn(it.session_id.as_str()));
+    }
+
+    pub fn restart(&mut self) {
+        self.take_plugin();
+        self.restarts += 1;
+        for session in self.sessions.values_mut() {
+            *session = Session { workspace_id: session.workspace_id.clone(), ..Session::default() };
+        }
+        self.jobs
+            .iter_mut()
+            .filter(|job| job.state == JobState::Runs)
+            .for_each(|it| it.state = JobState::EndedByRestart);
+    }
+
+    fn take_plugin(&mut self) -> Option<Conversations> {
+        let just_reported = self.jobs.iter_mut().filter(|job| matches!(job.state, JobState::Reported(..10)));
+        just_reported.for_each(|job| job.state = JobState::ReportedUnseen);
+        self.plugin.take()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.sessions.values().all(|session| session.running.is_none() && session.queue.is_empty())
+    }
+
+    fn tell(&self, session_id: &str, kind: Happening, id: &str, text: &str) -> SessionEvent {
+        let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        let detail = (kind == Happening::TurnEnd && text == "aborted").then(|| "user".to_owned());
+        let event = SessionEvent { session_id: session_id.into(), kind, id: given(id), text: given(text), detail };
+        self.plugin.iter().for_each(|plugin| plugin.observe(&event));
+        event
+    }
+
+    fn log(&mut self, turn: usize, kind: Happening, id: &str, text: &str) {
+        let event = self.tell(&self.turns[turn].session_id, kind, id, text);
+        self.turns[turn].events.push(event);
+    }
+
+    fn begin(&mut self, session_id: &str, id: &str, source: &str, text: &str) {
+        let words = || text.split(|c: char| !(c.is_alphanumeric() || c == '-'));
+        let requests = words().filter_map(|word| word.strip_prefix("req-")?.parse().ok()).collect();
+        let steps = words().filter(|word| ["job", "call", "slow", "long"].contains(word)).map(Into::into).collect();
+        let (turn, time) = (self.turns.len(), now().max(self.turns.last().map_or(0, |last| last.time + 1)));
+        let (is_report, answer, free_calls, events) = (source == "job", None, Vec::new(), Vec::new());
+        let (session_id, id) = (session_id.to_owned(), id.to_owned());
+        let session = self.sessions.get_mut(&session_id).unwrap();
+        (session.is_live, session.running) = (true, Some(turn));
+        self.tell(&session_id, Happening::Running, "", "");
+        self.turns.push(Turn {
+            session_id,
+            id: id.clone(),
+            requests,
+            is_report,
+            answer,
+            free_calls,
+            time,
+            steps,
+            events,
+        });
+        self.log(turn, Happening::TurnStart, "", "");
+        self.log(turn, Happening::Message, &id, source);
+        self.log(turn, Happening::Step, "", "");
+    }
+
+    fn end(&mut self, turn: usize, reason: &str) {
+        let session_id = self.turns[turn].session_id.clone();
+        self.log(turn, Happening::TurnEnd, "", reason);
+        let session = self.sessions.get_mut(&session_id).unwrap();
+        session.running = None;
+        match session.queue.pop_front() {
+            Some(offer) => self.begin(&session_id, &offer.id, "user", &offer.blocks.concat()),
+            None => drop(self.tell(&session_id, Happening::Idle, "", "")),
+        }
+    }
+
+    /// Each running turn takes one step. While the plugin is not loaded, none calls a tool.
+    pub fn step(&mut self) {
+        for job in &mut self.jobs {
+            if let JobState::Reported(steps) = &mut job.state {
+                *steps += 1;
+            }
+        }
+        for turn in self.sessions.values().filter_map(|session| session.running).collect::<Vec<_>>() {
+            match self.turns[turn].steps.front().cloned().as_deref() {
+                Some("slow") if self.holds_slow_turns => continue,
+                Some("slow") => {}
+                Some("long") => self.answer(turn, "Many words. ".repeat(20_000) + "\n\n"),
+                Some(_) if self.plugin.is_none() => continue,
+                Some(tool) => self.call_tool(turn, tool == "job"),
+                None => self.answer(turn, String::new()),
+            }
+            self.turns[turn].steps.pop_front();
+        }
+    }
+
+    fn answer(&mut self, turn: usize, opening: String) {
+        let Turn { requests, is_report, .. } = &self.turns[turn];
+        let answer = format!("{opening}{} {requests:?}", if *is_report { "Report" } else { "Answer" });
+        self.log(turn, Happening::Assistant, "", &answer);
+        self.turns[turn].answer = Some(answer);
+        self.end(turn, "completed");
+    }
+
+    /// Whatever needs an approval gets it in the browser.
+    fn call_tool(&mut self, turn: usize, starts_job: bool) {
+        let Turn { session_id, requests, .. } = self.turns[turn].clone();
+        self.log(turn, Happening::ToolCall, "call", "bash");
+        let call = GatedCall { session_id: session_id.clone(), tool: "bash".into(), to: None };
+        let restriction = self.plugin.as_ref().and_then(|plugin| plugin.restriction(&call));
+        self.turns[turn].free_calls.push(restriction.is_none());
+        let runs = restriction.is_none_or(|restriction| restriction.ask.is_some());
+        if starts_job && runs {
+            self.tell(&session_id, Happening::Started, &job_id(self.jobs.len()), "job");
+            self.jobs.push(Job { session_id, requests, state: JobState::Runs });
+        }
+        self.log(turn, Happening::ToolResult, "call", if runs { "" } else { "error" });
+        self.log(turn, Happening::Step, "", "");
+    }
+
+    /// Ends the oldest job whose conversation is idle. Its report opens a turn, which calls a tool.
+    pub fn finish_job(&mut self) -> bool {
+        let is_due = |job: &Job| job.state == JobState::Runs && self.sessions[&job.session_id].running.is_none();
+        let Some(number) = self.jobs.iter().position(is_due) else { return false };
+        self.jobs[number].state = if self.plugin.is_some() { JobState::Reported(0) } else { JobState::ReportedUnseen };
+        let (session_id, id) = (self.jobs[number].session_id.clone(), format!("report-{number}"));
+        let text: Vec<_> = self.jobs[number].requests.iter().map(|request| format!("req-{request} call")).collect();
+        self.tell(&session_id, Happening::Linked, &id, &job_id(number));
+        self.begin(&session_id, &id, "job", &text.join(" "));
+        true
+    }
+
+    fn stop_turn(&mut self, session_id: &str) {
+        if let Some(turn) = self.sessions.get(session_id).and_then(|session| session.running) {
+            self.end(turn, "aborted");
+        }
+    }
+
+    fn turn_of(&self, MessageRef { session_id, id }: &MessageRef) -> Option<&Turn> {
+        self.turns.iter().rfind(|turn| turn.id == *id && turn.session_id == *session_id)
+    }
+
+    fn locate(&mut self, message: MessageRef) -> Whereabouts {
+        let session = self.sessions.get(&message.session_id);
+        let place = match session {
+            None => Place::Gone,
+            _ if self.turn_of(&message).is_some() => Place::Logged,
+            Some(session) if session.queue.iter().any(|offer| offer.id == message.id) => Place::Queued,
+            Some(_) => Place::Absent,
+        };
+        Whereabouts { place, busy: session.is_some_and(|session| session.running.is_some()) }
+    }
+
+    fn offer(&mut self, offer: Offer) -> Whereabouts {
+        let message = MessageRef { session_id: offer.session_id.clone(), id: offer.id.clone() };
+        match self.locate(message.clone()) {
+            _ if offer.entry != Entry::Followup => {}
+            Whereabouts { place: Place::Absent, busy: false } => {
+                self.begin(&offer.session_id, &offer.id, "user", &offer.blocks.concat())
+            }
+            Whereabouts { place: Place::Absent, .. } => {
+                self.sessions.get_mut(&message.session_id).unwrap().queue.push_back(offer)
+            }
+            _ => {}
+        }
+        self.locate(message)
+    }
+
+    fn withdraw(&mut self, message: MessageRef) -> Whereabouts {
+        let session = self.sessions.get_mut(&message.session_id);
+        session.into_iter().for_each(|session| session.queue.retain(|offer| offer.id != message.id));
+        self.locate(message)
+    }
+
+    fn later_turns(&mut self, TurnsSince { session_id, since }: TurnsSince) -> Vec<LaterTurn> {
+        let later = self.turns.iter().filter(|turn| turn.session_id == session_id && turn.time as f64 > since);
+        let opener = |turn: &Turn| Opener {
+            id: turn.id.clone(),
+            source: if turn.is_report { "job" } else { "user" }.into(),
+            name: None,
+        };
+        later.map(|turn| LaterTurn { time: turn.time as f64, openers: vec![opener(turn)] }).collect()
+    }
+
+    fn running_work(&mut self, session_id: String) -> Vec<Running> {
+        let runs = |(_, job): &(usize, &Job)| job.state == JobState::Runs && job.session_id == session_id;
+        self.jobs
+            .iter()
+            .enumerate()
+            .filter(runs)
+            .map(|(number, _)| Running { id: job_id(number), label: None })
+            .collect()
+    }
+
+    fn stop_work(&mut self, Piece { id, .. }: Piece) {
+        let job =
+            self.jobs.iter_mut().enumerate().find(|(number, job)| job_id(*number) == id && job.state == JobState::Runs);
+        job.into_iter().for_each(|(_, job)| job.state = JobState::Stopped);
+    }
+}
+
+/// DSH acts at once and answers a tick later, so that a crash can come in between.
+fn call<A: 'static, R: Send + 'static>(
+    dsh: &Arc<Mutex<Dsh>>,
+    act: impl Fn(&mut Dsh, A) -> Option<R> + Send + Sync + 'static,
+) -> Call<A, R> {
+    let dsh = dsh.clone();
+    Call::new(move |argument| {
+        let result = act(&mut lock(&dsh), argument);
+        async {
+            tokio::time::sleep(TICK).await;
+            result.ok_or(HostError("DSH cannot do that".into()))
+        }
+    })
+}
+
+pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
+    let workspace = |id: &str| WorkspaceFacts { id: id.into(), title: id.into(), path: format!("/{id}") };
+    let control = ConversationControl {
+        workspaces: call(dsh, move |_, ()| Some(["a", "b", "third"].map(workspace).into())),
+        listing: call(dsh, |dsh, asked: crate::dsh::control::ListedConversation| {
+            Some(if dsh.sessions.contains_key(&asked.session_id) { Listing::Listed } else { Listing::Unlisted })
+        }),
+        create: call(dsh, |dsh, NewConversation { session_id, workspace_id, .. }| {
+            dsh.sessions.entry(session_id).or_default().workspace_id = workspace_id;
+            Some(())
+        }),
+        set_permissions: call(dsh, |_, _| Some(())),
+        replay: call(dsh, |dsh, message| {
+            (!dsh.is_log_unreadable).then(|| dsh.turn_of(&message).map(|turn| turn.events.clone()).unwrap_or_default())
+        }),
+        later_turns: call(dsh, |dsh, since| Some(dsh.later_turns(since))),
+        running_work: call(dsh, |dsh, session_id| Some(dsh.running_work(session_id))),
+        stop_work: call(dsh, |dsh, piece| {
+            dsh.stop_work(piece);
+            Some(())
+        }),
+        compact: call(dsh, |_, _| None),
+        models: call(dsh, |_, _| None),
+        select_model: call(dsh, |_, _| None),
+    };
+    let bridge = BridgeHost {
+        read_credential: call(dsh, |_, name: String| Some(name.ends_with("ACCESS_TOKEN").then(|| "token".into()))),
+        write_credential: call(dsh, |_, _| None),
+        list_sessions: call(dsh, |dsh, _| Some(Some(dsh.sessions.keys().cloned().collect()))),
+        bind: call(dsh, |_, _| Some(())),
+        unbind: call(dsh, |_, _| Some(())),
+        stop_turn: call(dsh, |dsh, session_id: String| {
+            dsh.stop_turn(&session_id);
+            Some(())
+        }),
+        read_file: call(dsh, |_, _| None),
+        respond: call(dsh, |_, _| None),
+        takes_images: call(dsh, |_, _| Some(false)),
+        save_image: call(dsh, |_, _| None),
+        speak: call(dsh, |_, _| None),
+        control,
+    };
+    let sessions = SessionHost {
+        offer: call(dsh, |dsh, offer| Some(dsh.offer(offer))),
+        locate: call(dsh, |dsh, message| Some(dsh.locate(message))),
+        withdraw: call(dsh, |dsh, message| Some(dsh.withdraw(message))),
+        inspect: call(dsh, |_, _| Some(None)),
+        summarize: call(dsh, |_, _| Some(None)),
+    };
+    (bridge, sessions)
+}

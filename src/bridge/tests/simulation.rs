@@ -1,0 +1,91 @@
+//! Random requests, jobs, commands, outages and crashes. `PARLEY_SEEDS=100..900` chooses the stories.
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::homeserver::{DIRECT, GUESTS, OWNER, TEAM};
+use super::promises;
+use super::world::{End, World};
+
+/// Few enough that no guest reaches the hourly limit.
+const REQUESTS: usize = 40;
+
+/// Gives the number of faults, and the promises that are broken.
+fn story(seed: u64) -> (usize, Vec<String>) {
+    let (mut random, mut world, mut faults) = (StdRng::seed_from_u64(seed), World::new(), 0);
+    let thread = |room| (room, Some(world.say(OWNER, &(room, None), "A topic")));
+    let places = [(DIRECT, None), (TEAM, None), thread(DIRECT), thread(TEAM), thread(TEAM)];
+    let mut is_loaded = true;
+    while world.requests.len() < REQUESTS {
+        let place = places.choose(&mut random).unwrap();
+        match random.random_range(0..100) {
+            0..50 => {
+                let is_guest = place.0 == TEAM && random.random_bool(0.5);
+                let sender = if is_guest { GUESTS.choose(&mut random).unwrap() } else { OWNER };
+                world.ask(sender, place, ["", "call", "job", "call job"].choose(&mut random).unwrap());
+            }
+            50..65 => drop(world.dsh().finish_job()),
+            65..75 => {
+                let command = ["!new", "!new", "!use b", "!use a", "!status", "!stop", "!stop", "!stop all"];
+                world.say(OWNER, place, command.choose(&mut random).unwrap());
+            }
+            75..78 => {
+                faults += 1;
+                world.server.send_modify(|server| server.unanswered_sends += 1);
+            }
+            78..80 => {
+                faults += 1;
+                world.server.send_modify(|server| server.is_down = true);
+            }
+            80..86 if is_loaded => {
+                (faults, is_loaded) = (faults + 1, false);
+                // Most ends come while a message is being handed over, which takes only a few ticks.
+                if random.random_bool(0.7) {
+                    let number = world.ask(OWNER, place, "call");
+                    let has_entered = |world: &World| world.dsh().turns.iter().any(|it| it.requests.contains(&number));
+                    let ticks = (0..random.random_range(0..20)).take_while(|_| !has_entered(&world));
+                    ticks.for_each(|_| world.pass(1));
+                }
+                world.end(*[End::Unload, End::Kill, End::PowerCut, End::PowerCut].choose(&mut random).unwrap());
+            }
+            _ => world.server.send_modify(|server| server.is_down = false),
+        }
+        if !is_loaded && random.random_bool(0.5) {
+            is_loaded = true;
+            world.start();
+        }
+        world.pass(*[0, 1, 2, 3, 5, 8, 13, 40].choose(&mut random).unwrap());
+    }
+    world.server.send_modify(|server| server.is_down = false);
+    if !is_loaded {
+        world.start();
+    }
+    let mut broken = promises::settle(&world);
+    while broken.is_empty() && world.dsh().finish_job() {
+        broken = promises::settle(&world);
+    }
+    if !broken.is_empty() {
+        world
+            .server
+            .borrow()
+            .events
+            .iter()
+            .for_each(|it| println!("{} {} {}", it["event_id"], it["room_id"], it["content"]));
+    }
+    (faults, broken)
+}
+
+#[test]
+fn every_request_has_one_outcome_in_its_place_and_no_guest_goes_unasked() {
+    let seeds = std::env::var("PARLEY_SEEDS").unwrap_or("0..12".into());
+    let (first, end) = seeds.split_once("..").expect("PARLEY_SEEDS is a range, such as 100..900");
+    let (seeds, mut faults, mut broken) = (first.parse().unwrap()..end.parse().unwrap(), 0, Vec::new());
+    for seed in seeds.clone() {
+        let (more, promises) = story(seed);
+        faults += more;
+        broken.extend(promises.into_iter().map(|promise| format!("seed {seed}: {promise}")));
+    }
+    println!("{} requests, {faults} faults, {} broken promises", seeds.count() * REQUESTS, broken.len());
+    assert!(faults > 0 && broken.is_empty(), "{broken:#?}");
+}

@@ -1,0 +1,138 @@
+//! Later turns: those that a job, a subagent, a goal, a schedule or a worker's mail opens. They are read from DSH's
+//! log, so it makes no difference whether we saw them begin.
+
+use std::sync::Arc;
+
+use super::pieces;
+use crate::bridge::error::{Result, dsh};
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::posts::ring;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::status::codes::Detail;
+use crate::bridge::texts;
+use crate::dsh::control::TurnsSince;
+use crate::dsh::work::Candidates;
+use crate::ids::SessionId;
+use crate::journal::database::Flush;
+use crate::journal::reply_due::{Due, Trigger};
+use crate::journal::tables::Tables;
+use crate::rights::{Asker, Kind, Work};
+use crate::support::Millis;
+
+/// The requests that a later turn is to answer, the last in each thread. With `complete`, we know of every earlier turn
+/// of the conversation.
+pub fn places(
+    candidates: &Candidates,
+    is_ours: impl Fn(&Asker) -> bool,
+    complete: bool,
+    private: bool,
+) -> Vec<Trigger> {
+    let ours: Vec<&Asker> = candidates.askers.iter().flatten().filter(|asker| is_ours(asker)).collect();
+    if !(private || ((complete || candidates.exact) && ours.len() == candidates.askers.len())) {
+        return Vec::new();
+    }
+    let mut places: Vec<Trigger> = Vec::new();
+    for Asker { event_id, thread, .. } in ours.into_iter().rev().take(if candidates.exact { usize::MAX } else { 1 }) {
+        if places.iter().all(|place| place.thread != *thread) {
+            places.push(Trigger { event_id: event_id.clone(), thread: thread.clone() });
+        }
+    }
+    places
+}
+
+/// Stores the replies that the conversation's new turns owe the chat, and gives them. Then notes which work is over.
+pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: SessionId) -> Result<Vec<Due>> {
+    // Only then do we know who is in the room.
+    room.open.until_ready().await;
+    let (context, id, asked) = (&room.context, chat.id, session_id.clone());
+    let read = move |tables: Tables<'_>| Ok((tables.watched_until(id, &asked)?, tables.conversation(asked.as_str())?));
+    let (Some(since), conversation) = room.open.journal().read(read).await? else { return Ok(Vec::new()) };
+    let asked = TurnsSince { session_id: session_id.to_string(), since: since as f64 };
+    let mut turns = context.host.control.later_turns.call(asked).await.map_err(dsh(Detail::SessionInspectionFailed))?;
+    // Its first messages are still to be logged.
+    turns.pop_if(|last| last.openers.is_empty());
+    let (policy, complete) = (room.policy(), conversation.is_some_and(|known| known.made));
+    let mut dues = Vec::new();
+    for turn in turns.iter().filter(|_| policy.reports_later_turns) {
+        let candidates = context.conversations.ledger(session_id.as_str(), |ledger| ledger.continued_by(&turn.openers));
+        let mut also = places(&candidates, |asker| chat.is_asked_by(asker), complete, policy.private).into_iter();
+        dues.extend(also.next().zip(turn.openers.last()).map(|(Trigger { event_id, thread }, opener)| Due {
+            message_id: opener.id.clone(),
+            session_id: session_id.clone(),
+            event_id,
+            thread,
+            also: also.collect(),
+            progress: None,
+        }));
+    }
+    // Nothing may fail once the replies are stored, or the machine would not hear of them.
+    close_finished(room, chat, &session_id).await?;
+    if let Some(last) = turns.last().map(|last| last.time as Millis) {
+        let (owed, flush) = (dues.clone(), if dues.is_empty() { Flush::Later } else { Flush::Now });
+        let store = room.open.journal().commit(flush, move |tables| {
+            owed.iter().try_for_each(|due| tables.owe_reply(id, due))?;
+            tables.watch_from(id, &session_id, last)
+        });
+        store.await?;
+    }
+    Ok(dues)
+}
+
+/// Work that a restart has ended is an outcome too, and the room is told.
+async fn close_finished(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId) -> Result<()> {
+    let conversations = &room.context.conversations;
+    let mut over = pieces::open_in(&room.context, chat, session_id);
+    if over.is_empty() {
+        return Ok(());
+    }
+    let running = pieces::running_in(&room.context, session_id).await?;
+    let is_busy = |id: &str| conversations.tracker(id, |tracker| tracker.busy) == Some(true);
+    let is_earlier = |work: &Work| work.run.as_deref() != Some(&*conversations.run);
+    // A turn may be about to take up the report, and a conversation that has gone may be DSH shutting down.
+    let is_settled = conversations.is_live(session_id) && !is_busy(session_id.as_str());
+    over.retain(|work| {
+        (is_settled || is_earlier(work)) && !is_busy(&work.name) && running.iter().all(|it| it.id != work.name)
+    });
+    if over.is_empty() {
+        return Ok(());
+    }
+    let is_cut_off = |work: &Work| is_earlier(work) && !matches!(work.kind, Kind::Schedule | Kind::Report);
+    let is_told = |work: &&Work| is_cut_off(work) && room.policy().gives_notices;
+    let notices = over.iter().filter(is_told).filter_map(|work| {
+        let asker = work.asker.as_ref()?;
+        Some(ring(chat.notice_to(asker, texts::work::ended_by_restart(work.kind)), &asker.user_id))
+    });
+    let (closed, id) = (over.clone(), session_id.clone());
+    room.commit_and_post(chat, notices.collect(), move |tables| {
+        let mut stored = tables.work(id.as_str())?;
+        stored.iter_mut().filter(|work| closed.contains(work)).for_each(|work| work.run = None);
+        tables.store_work(&id, &stored).map(|_| true)
+    })
+    .await?;
+    conversations.ledger(session_id.as_str(), |ledger| ledger.close(|work| over.contains(work)));
+    Ok(())
+}
+
+#[cfg(test)]
+#[test]
+fn a_later_turn_posts_only_where_its_work_came_from() {
+    let asker = |word: &str| {
+        let (event_id, thread) = word.split_once(' ').map_or((word, None), |(id, root)| (id, root.try_into().ok()));
+        Some(Asker { event_id: event_id.try_into().ok()?, thread, ..Asker::unknown(Default::default()) })
+    };
+    for (case, askers, exact, complete, private, expected) in [
+        ("the room's job", &["$a"][..], true, false, false, &["$a"][..]),
+        ("the browser's job, even in private", &["browser"], true, true, true, &[]),
+        ("a peer that both have written to", &["$b", "browser"], true, true, false, &[]),
+        ("the same in private", &["$b", "browser"], true, true, true, &["$b"]),
+        ("work of two threads", &["$a $one", "$b $two", "$c $one"], true, true, false, &["$c", "$b"]),
+        ("unknown, where only the room has worked", &["$a $one", "$b"], false, true, false, &["$b"]),
+        ("unknown, in a conversation with a past", &["$a"], false, false, false, &[]),
+        ("unknown, where the browser has worked too", &["$c", "browser"], false, true, false, &[]),
+        ("the same in private", &["$c", "browser"], false, true, true, &["$c"]),
+    ] {
+        let candidates = Candidates { askers: askers.iter().map(|word| asker(word)).collect(), exact };
+        let found = places(&candidates, |_| true, complete, private);
+        assert_eq!(found.iter().map(|place| place.event_id.as_str()).collect::<Vec<_>>(), expected, "{case}");
+    }
+}

@@ -1,0 +1,6 @@
+//! What a turn leaves running, and for whom.
+
+pub mod later;
+pub mod notices;
+pub mod pieces;
+pub mod record;

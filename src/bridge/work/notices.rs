@@ -1,0 +1,45 @@
+//! What a room is told of its work while that runs.
+
+use std::sync::Arc;
+
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::limits::Limit;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::texts;
+use crate::dsh::origin::Origin;
+use crate::dsh::turn::Turn;
+use crate::rights::Asker;
+use crate::text;
+
+/// DSH gives a report to whatever turn is running. If that turn is not the room's, its text stays out of the room.
+pub fn tell_of_reports_elsewhere(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
+    let Some(handoff) = room.handoff(chat) else { return };
+    let mut reports = Vec::new();
+    handoff.change_turn(|turn: &mut Turn| {
+        let taken = std::mem::take(&mut turn.reports);
+        reports = if matches!(turn.origin, None | Some(Origin::Chat(_))) { Vec::new() } else { taken };
+    });
+    for report in reports {
+        let askers =
+            room.context.conversations.ledger(handoff.session_id().as_str(), |ledger| ledger.reported_by(&report));
+        let asker = askers.into_iter().flatten().find(|asker| chat.is_asked_by(asker));
+        if let Some(asker) = asker.filter(|_| room.policy().reports_later_turns) {
+            return room.post_soon(chat, chat.notice_to(&asker, texts::work::REPORTED_ELSEWHERE));
+        }
+    }
+}
+
+pub fn tell_of_held_mail(room: &Arc<ServedRoom>, chat: &Arc<Chat>, asker: &Asker, name: &str) {
+    let name = text::line(name, 100);
+    if room.limits.admit(Limit::Remedy, &format!("held {name} {}", asker.event_id), None) {
+        room.post_soon(chat, chat.notice_to(asker, &texts::work::mail_held(&name)));
+    }
+}
+
+pub fn tell_of_waiting_peer(room: &Arc<ServedRoom>, chat: &Chat, asker: &Asker, name: &str, cwd: &str) {
+    if room.limits.admit(Limit::Hint, &asker.user_id, None) {
+        let machine = name.split_once('@').map(|(_, machine)| text::line(machine, 64));
+        let folder = room.policy().private.then(|| text::line(cwd, 200));
+        room.tell_soon(chat.notice_to(asker, &texts::work::peer_waits(&text::line(name, 128), machine, folder)));
+    }
+}
