@@ -6,14 +6,22 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::bridge::chat::delivery;
+use crate::bridge::context::stored_ledger;
+use crate::bridge::room::reading::Reading;
 use crate::bridge::scripts::folder;
 use crate::crosstalk::peers::{known, machines, registry};
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::{message, receipt, spool};
+use crate::journal::chat::ChatState;
+use crate::journal::conversation::Conversation;
 use crate::journal::counter::Counters;
+use crate::journal::outbox::StoredSend;
 use crate::journal::record::{Kind, Record};
+use crate::journal::reply_due::Due;
+use crate::journal::room::RoomFacts;
 use crate::journal::store::{self, Journal};
 use crate::matrix::auth::login::Login;
+use crate::rights::{self, Asker, Rights, Work};
 
 fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{}/__test__/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -104,19 +112,24 @@ fn the_command_lines_and_the_cards_files_of_version_1() {
     assert_opens_whole::<crate::crosstalk::saved::Saved>(&stored("crosstalk-settings"));
 }
 
-#[tokio::test]
-async fn a_journal_of_version_2() {
-    use crate::journal::{chat::ChatState, outbox::StoredSend, reply_due::Due, room::RoomFacts};
-
+fn open_dump(name: &str) -> (tempfile::TempDir, rusqlite::Connection, Journal) {
     let home = tempfile::tempdir().unwrap();
     let database = rusqlite::Connection::open(home.path().join("journal.sqlite")).unwrap();
-    database.execute_batch(&fixture("v2/journal.sql")).unwrap();
+    database.execute_batch(&fixture(name)).unwrap();
     let journal = Journal::open(home.path()).unwrap();
-    let each = |query: &str, check: fn(&Value)| {
-        let mut statement = database.prepare(query).unwrap();
-        let rows = statement.query_map([], |row| row.get::<_, String>(0)).unwrap();
-        assert!(rows.map(|json| check(&serde_json::from_str(&json.unwrap()).unwrap())).count() > 0, "{query}");
-    };
+    (home, database, journal)
+}
+
+fn check_each(database: &rusqlite::Connection, query: &str, check: fn(&Value)) {
+    let mut statement = database.prepare(query).unwrap();
+    let rows = statement.query_map([], |row| row.get::<_, String>(0)).unwrap();
+    assert!(rows.map(|json| check(&serde_json::from_str(&json.unwrap()).unwrap())).count() > 0, "{query}");
+}
+
+#[tokio::test]
+async fn a_journal_of_version_2() {
+    let (_home, database, journal) = open_dump("v2/journal.sql");
+    let each = |query, check| check_each(&database, query, check);
     each("SELECT login FROM account", assert_opens_whole::<Login>);
     each("SELECT facts FROM room", assert_opens_whole::<RoomFacts>);
     each("SELECT state FROM chat", assert_opens_whole::<ChatState>);
@@ -136,4 +149,26 @@ async fn a_journal_of_version_2() {
         ))
     });
     assert_eq!(team.await.unwrap(), (true, true, vec![Kind::Trigger, Kind::Command], true));
+}
+
+#[tokio::test]
+async fn a_journal_of_version_3() {
+    let (home, database, journal) = open_dump("v3/journal.sql");
+    let each = |query, check| check_each(&database, query, check);
+    each("SELECT facts FROM room", assert_opens_whole::<RoomFacts>);
+    each("SELECT state FROM chat WHERE session_id IS NOT NULL", assert_opens_whole::<ChatState>);
+    each("SELECT facts FROM conversation", assert_opens_whole::<Conversation>);
+    each("SELECT record FROM inbox", assert_opens_whole::<Record>);
+    each("SELECT due FROM reply_due", assert_opens_whole::<Due>);
+    each("SELECT asker FROM guest", assert_opens_whole::<Asker>);
+    each("SELECT pieces FROM work", assert_opens_whole::<Vec<Work>>);
+    each("SELECT value FROM meta WHERE key LIKE 'reading:%'", assert_opens_whole::<Reading>);
+
+    let watched = journal.read(|tables| {
+        assert_eq!(crate::bridge::served::verified::stored(tables)?.len(), 1);
+        tables.rooms()?.iter().map(|room| tables.review_watches(room.key)).collect::<Result<Vec<_>, _>>()
+    });
+    let ledgers = watched.await.unwrap().concat().into_iter().map(|(_, id)| stored_ledger(home.path(), id.as_str()));
+    let found: Vec<_> = ledgers.map(|ledger| (ledger.pieces[0].kind, ledger.guest.map(|it| it.rights))).collect();
+    assert_eq!(found, [(rights::Kind::Job, None), (rights::Kind::Report, Some(Rights::Ask))]);
 }
