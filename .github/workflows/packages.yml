@@ -73,7 +73,7 @@ jobs:
   packages:
     needs: binary
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 240
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -84,6 +84,7 @@ jobs:
           pattern: binary-*
           merge-multiple: true
           path: ${{ runner.temp }}/binaries
+      - run: scripts/test --all
       - name: Pack and smoke
         run: |
           tag=$GITHUB_REF_NAME

@@ -30,7 +30,7 @@ function folderOf(...names) {
 
 const prepare = (root, ...args) => run(process.execPath, [join(root, 'scripts/lib/release.mjs'), '--', ...args])
 
-test('release:prepare refuses a wrong tag, name or folder before it builds', async () => {
+test('release:prepare refuses a wrong tag, name or folder, and untested files, before it builds', async () => {
   const out = join(scratch('release'), 'out')
   const cases = [
     [['dsh-parley', 'v99.0.0', out], /the tag v99.0.0 does not match package.json/],
@@ -40,6 +40,7 @@ test('release:prepare refuses a wrong tag, name or folder before it builds', asy
     [['dsh-parley', tag, folderOf('earlier.tgz')], /is not empty/],
     [['dsh-parley', tag, out, '--binaries', folderOf(binaryName(FOREIGN))], /which the smoke test needs/],
     [['dsh-parley', tag, out, '--binaries', folderOf(ours, 'old.node')], /old.node belongs to no package/],
+    [['dsh-parley', tag, out], /have not passed scripts\/test --all/],
   ]
   for (const [args, reason] of cases) await assert.rejects(prepare(checkout, ...args), reason)
   assert.ok(!existsSync(out))

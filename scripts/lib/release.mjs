@@ -41,6 +41,14 @@ function check({ name, tag, out, binaries }) {
   }
 }
 
+function checkTested() {
+  const git = (...args) => spawnSync('git', args, { cwd: root, encoding: 'utf8' }).stdout?.trim()
+  const tree = git('status', '--porcelain') === '' && git('rev-parse', '--verify', '--quiet', 'HEAD^{tree}')
+  if (!tree || !existsSync(join(process.env.PARLEY_CACHE, 'tested', tree))) {
+    throw new Error('these files have not passed scripts/test --all. Commit them, and run that first')
+  }
+}
+
 function script(name, ...args) {
   const { status } = spawnSync(join(root, 'scripts', name), args, { stdio: ['ignore', 2, 2] })
   if (status !== 0) throw new Error(`scripts/${name} failed`)
@@ -62,6 +70,7 @@ const drafts = mkdtempSync(join(tmpdir(), 'parley-release-'))
 try {
   const release = readArguments()
   check(release)
+  checkTested()
   script('build', ...(release.binaries ? ['--no-addon'] : []))
   const tarballs = release.binaries ? packSplit(root, release.binaries, drafts) : [packEmbedded(root, drafts)]
   script('pack-smoke', ...tarballs)
