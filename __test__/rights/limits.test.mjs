@@ -35,8 +35,9 @@ test('an owner’s unverified session is a guest, never with less than ask, and 
   await direct.say('* something else', editing(waiting, 'something else'), unverified)
   await direct.command('!status', /Messages that wait for it: 1/)
   turn.release('NO_REPLY')
-  await (await direct.prompt(/"edited"/)).answer('no')
-  await direct.ask()
+  // The owner has now written from a verified session, so the other one's edit is not read at all.
+  const { request } = await direct.ask()
+  assert.ok(request.text.includes('something harmless') && !request.text.includes('something else'))
   assert.deepEqual(await runs(), [])
 })
 
