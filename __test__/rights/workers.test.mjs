@@ -92,7 +92,7 @@ test('workers in the same DSH', async (t) => {
     const status = await direct.command('!status', /^The agent is idle/)
     assert.match(
       status,
-      /\nWorkspace: .*\nConversation: .*\nModel: deepseek.*\nElsewhere:\nTeam: Thinking, for \d+ s; worker-\w+ is working; 1 waiting$/,
+      /\nWorkspace: .*\nConversation: .*\nModel: deepseek.*\nElsewhere:\nOther: job-\w+ is working\nTeam: Thinking, for \d+ s; worker-\w+ is working; 1 waiting$/,
     )
     assert.doesNotMatch(await room.command('!status', /^The agent is thinking/), /Workspace|Elsewhere/)
     await room.command('!stop all', /Nothing was stopped/)
