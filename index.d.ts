@@ -297,7 +297,7 @@ export interface GatedCall {
   to?: string
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
 
 export interface HostRequest {
   id: string

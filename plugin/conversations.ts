@@ -5,8 +5,9 @@ import type { Addon } from './addon.js'
 import type { Agent, Context } from './dsh.js'
 import { gateCalls } from './gate.js'
 import { dshHome, service, stopTurn } from './host.js'
+import { guarded } from './log.js'
 import type { Sessions } from './sessions.js'
-import { watchWork } from './work.js'
+import { reportOpeners, watchWork } from './work.js'
 
 export const isRoot = (agent: Agent | undefined): boolean => agent?.session.header.origin !== 'subagent'
 
@@ -39,6 +40,9 @@ export function shareConversations(ctx: Context, addon: Addon, sessions: Session
     if (isRoot(agent)) conversations.observe({ sessionId: agent.id, kind: agent.status })
   }
   ctx.on('agent/created', ({ agent }) => report(agent))
-  agents.list().forEach(report)
+  for (const agent of agents.list()) {
+    report(agent)
+    if (isRoot(agent) && agent.status === 'running') guarded(reportOpeners)(conversations, agent)
+  }
   return conversations
 }

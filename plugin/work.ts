@@ -5,7 +5,7 @@ import type { Conversations, LaterTurn, Opener, Piece, Running } from '../index.
 import type { Agent, Context, Execution, Job, LogEvent } from './dsh.js'
 import { openerOf, sourceOf } from './events.js'
 import { parentOf } from './gate.js'
-import { booted, jobsOf, readLog, resolveAgent, service, stopTurn } from './host.js'
+import { booted, eventsOf, jobsOf, readLog, resolveAgent, service, stopTurn } from './host.js'
 import { guarded, logError } from './log.js'
 
 /** How long a schedule's turn waits for the receipt that says whose it is. */
@@ -88,7 +88,28 @@ export function watchWork(ctx: Context, conversations: Conversations, isReporter
   ctx.on('tools/pre-execute', async (call, next) => (await receipts.get(call.agent?.id), next()), { prepend: true })
 }
 
-/** The turns that began after `since`, each with the messages of its first step. */
+/** Each with the messages of its first step. */
+function turnsIn(events: readonly LogEvent[]): LaterTurn[] {
+  const turns: LaterTurn[] = []
+  let openers: Opener[] | undefined
+  for (const event of events) {
+    if (event.type === 'turn/start') turns.push({ time: event.time, openers: (openers = []) })
+    else if (event.type === 'user/message') openers?.push(openerOf(event.data))
+    else if (event.type === 'step/end') openers = undefined
+  }
+  return turns
+}
+
+/** Says what has opened a turn that was running before we were loaded. */
+export function reportOpeners(conversations: Conversations, { id: sessionId, session }: Agent): void {
+  const events = eventsOf(session)
+  const last = events.findLastIndex(({ type }) => type === 'turn/start' || type === 'turn/end')
+  for (const { id, source, name } of turnsIn(events.slice(last))[0]?.openers ?? []) {
+    conversations.observe({ sessionId, kind: 'opener', id, text: source, detail: name })
+  }
+}
+
+/** The turns that began after `since`. */
 export async function laterTurns(
   ctx: Context,
   conversations: Conversations,
@@ -97,13 +118,7 @@ export async function laterTurns(
 ): Promise<LaterTurn[]> {
   await booted(ctx)
   const events: readonly LogEvent[] = (await readLog(ctx, sessionId))?.events ?? []
-  const turns: LaterTurn[] = []
-  let openers: Opener[] | undefined
-  for (const event of events.slice(events.findLastIndex(({ time }) => time <= since) + 1)) {
-    if (event.type === 'turn/start') turns.push({ time: event.time, openers: (openers = []) })
-    else if (event.type === 'user/message') openers?.push(openerOf(event.data))
-    else if (event.type === 'step/end') openers = undefined
-  }
+  const turns = turnsIn(events.slice(events.findLastIndex(({ time }) => time <= since) + 1))
   if (turns.some(({ openers }) => openers.some(({ source }) => source === 'schedule'))) {
     await receipts.get(sessionId)
     await linkSchedules(ctx, conversations, sessionId)

@@ -35,6 +35,21 @@ test('work outlasts its conversation, a reload and a restart', async (t) => {
     assert.deepEqual(await room.rest(), [])
   })
 
+  await t.test('so does one that a turn starts after a reload, before the homeserver has answered', async () => {
+    const [job, turn, back] = [slowCommand(workspace, { background: true }), model.hold(), Promise.withResolvers()]
+    await room.pose()
+    await turn.reached()
+    const conversation = await room.conversation()
+    await whileDown(dsh, () => (bridge.proxy.hook = () => back.promise))
+    model.once(() => true, 'It has begun.')
+    turn.release(job.reply)
+    await conversation.idle().finally(back.resolve)
+    await room.next(/^It has begun/)
+    model.once(isReport, 'That has ended too.')
+    job.finish()
+    await room.next(/^That has ended too/)
+  })
+
   await t.test('a job is stopped by its name', async () => {
     await startJob()
     const [name] = (await room.command('!status', /job-/)).match(/job-\w+/)

@@ -1,4 +1,4 @@
-// A turn that nobody is known to have asked for, as DSH starts. The model here does whatever it is asked.
+// A later turn that opens as DSH starts, before the bridge has. The model here does whatever it is asked.
 import assert from 'node:assert/strict'
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -49,7 +49,9 @@ test('a guest’s reminder that falls due while DSH is stopped has a guest’s r
     const { file, conversation } = await startWithReminder(() => (proxy.hook = () => slow.promise)).finally(
       slow.resolve,
     )
-    await (await direct.prompt(/^Approval needed for the tool write.*the guest/s)).answer('yes')
+    // A schedule is traced to its request. Another plugin's reminder is not, so the room is not shown its turn.
+    const asked = since('0.2.1') ? room : direct
+    await (await asked.prompt(/^Approval needed for the tool write.*the guest/s)).answer('yes')
     await until(() => existsSync(file))
     await conversation.idle()
   })

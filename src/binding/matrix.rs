@@ -66,8 +66,11 @@ impl MatrixBridge {
         )));
         shared.subscribe(Arc::downgrade(&bridge) as _);
         let start = |bridge: Arc<Bridge>| async move {
-            bridge.configure(&options.settings.0).await;
-            bridge.serve_scripts().await;
+            let serve = async {
+                bridge.configure(&options.settings.0).await;
+                bridge.serve_scripts().await;
+            };
+            tokio::join!(serve, bridge.follow_work());
         };
         Ok(Self { worker: Worker::start(options.log, bridge, start)? })
     }

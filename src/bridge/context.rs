@@ -21,7 +21,7 @@ use crate::dsh::host::SessionHost;
 use crate::dsh::work::Ledger;
 use crate::ids::SessionId;
 use crate::journal::store::Journal;
-use crate::journal::work;
+use crate::journal::work::{self, Asked};
 use crate::rights::{Asker, Rights};
 use crate::support::{Millis, lock, now, off_thread};
 
@@ -31,8 +31,9 @@ pub const STATE_DIRECTORY: &str = "dsh-matrix";
 /// A conversation's ledger, as the journal in `directory` has it.
 pub fn stored_ledger(directory: &Path, session_id: &str) -> Ledger {
     // A journal that cannot be read may know of a guest.
-    let (pieces, guest) = work::peek(directory, session_id).unwrap_or((Vec::new(), Some(Asker::unknown(Rights::Ask))));
-    Ledger { pieces, guest, changed: false }
+    let unreadable = |_| Asked { guest: Some(Asker::unknown(Rights::Ask)), ..Asked::default() };
+    let Asked { pieces, guest, requests } = work::peek(directory, session_id).unwrap_or_else(unreadable);
+    Ledger { pieces, guest, requests: requests.into_iter().collect(), changed: false }
 }
 
 pub struct Context {
@@ -102,11 +103,8 @@ impl Context {
 
     pub fn note_work(&self, session_id: &str) {
         let (news, changed) = &self.work_news;
-        // With no journal there is no room that could have asked.
-        if self.journal.initialized() {
-            lock(news).insert(session_id.into());
-            changed.notify_one();
-        }
+        lock(news).insert(session_id.into());
+        changed.notify_one();
     }
 
     pub fn handoff(&self, session_id: &SessionId) -> Handoff {

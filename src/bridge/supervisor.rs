@@ -107,10 +107,7 @@ impl Bridge {
         let Some(next) = next else { return self.context.forget_chats(|_| true) };
         let bridge = self.clone();
         next.tasks.clone().spawn(async move {
-            let serve = async {
-                tokio::select! { () = bridge.serve(&next) => {}, () = bridge.follow_work() => {} }
-            };
-            if survive(serve).await.is_none() {
+            if survive(bridge.serve(&next)).await.is_none() {
                 next.fault.set(SUBJECT, &Detail::MatrixStartFailed.into());
             }
         });
@@ -140,9 +137,9 @@ impl Bridge {
         rooms.run().await;
     }
 
-    /// Stores what has changed of the conversations' work, even while the homeserver is away. Then the chats that asked
+    /// Stores what has changed of the conversations' work, from the row's start to its end. Then the chats that asked
     /// for it look. One whose room is not served yet looks as that starts.
-    async fn follow_work(&self) {
+    pub async fn follow_work(&self) {
         let (context, (news, changed)) = (&self.context, &self.context.work_news);
         loop {
             let sessions = std::mem::take(&mut *lock(news));

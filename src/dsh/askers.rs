@@ -61,6 +61,8 @@ impl Conversations {
     }
 
     fn note_work(&self, id: &str) -> bool {
+        // The call may have begun before we were loaded.
+        self.find_asker(id);
         let take = |turn: &mut Turn| (std::mem::take(&mut turn.started_work), turn.asker.clone());
         let Some((started, asker)) = self.change_turn(id, take).filter(|(started, _)| !started.is_empty()) else {
             return false;
@@ -79,6 +81,11 @@ impl Conversations {
         let Some(Some(turn)) = self.change_turn(id, |turn| (!turn.is_traced).then(|| turn.tracing())) else {
             return false;
         };
+        if let Some(asker) = self.earlier_request(id, &turn) {
+            let asker = self.as_of_now(asker);
+            self.change_turn(id, |turn| turn.asker = Some(asker));
+            return true;
+        }
         let is_guests = turn.asker.as_ref().is_some_and(|asker| !asker.rights.is_full() && !asker.user_id.is_empty());
         if let Some(guest) = turn.asker.as_ref().filter(|_| is_guests) {
             self.ledger(id, |ledger| ledger.serve(guest));
@@ -103,10 +110,9 @@ impl Conversations {
                 });
                 (if found.exact { found } else { Candidates::default() }, false)
             }
-            // One that began before we were loaded may have had any first message.
             (None, _) | (Some(Origin::Browser), _) if turn.origin.is_none() || turn.started.is_none() => {
                 let found = self.ledger(id, |ledger| ledger.continued_by(&turn.openers));
-                let is_unknown = !found.exact || turn.started.is_none();
+                let is_unknown = !found.exact || !turn.knows_openers();
                 (found, is_unknown)
             }
             _ => return false,
@@ -127,6 +133,13 @@ impl Conversations {
             turn.origin = chat.map(Origin::Chat).or(turn.origin.take());
         });
         true
+    }
+
+    /// Who asked, if the turn is of a request that was handed over before we were loaded.
+    fn earlier_request(&self, id: &str, turn: &Turn) -> Option<Asker> {
+        let is_unexpected = matches!(turn.origin, None | Some(Origin::Browser));
+        let ours = turn.openers.iter().find(|opener| is_unexpected && opener.id.starts_with(ID_PREFIX))?;
+        self.ledger(id, |ledger| ledger.requests.get(&ours.id).cloned())
     }
 
     /// Rights never exceed what the asker has now.

@@ -156,6 +156,8 @@ pub enum Happening {
     /// A message was logged. `id` is its ID and `text` its source kind. `detail` is the subagent, goal or peer
     /// that it comes from.
     Message,
+    /// As `Message`, for one that opened the running turn before we were loaded.
+    Opener,
     /// All the messages that a step begins with have been logged.
     Step,
     /// `text` is more of what the assistant is saying.

@@ -30,6 +30,8 @@ pub struct Turn {
     pub prompted: bool,
     /// The messages of its first step.
     pub(super) openers: Vec<Opener>,
+    /// The same, as far as they were logged before we were loaded.
+    earlier_openers: Vec<Opener>,
     /// Its messages that no person wrote, and that nobody has looked at yet.
     pub reports: Vec<Opener>,
     /// Set once its first step has all its messages.
@@ -89,12 +91,13 @@ impl Turn {
     /// Gives what says where it comes from, and takes that as settled.
     pub(super) fn tracing(&mut self) -> Self {
         self.is_traced = true;
-        let Self { started, origin, asker, openers, .. } = self;
+        let Self { started, origin, asker, openers, earlier_openers, .. } = self;
         Self {
             started: *started,
             origin: origin.clone(),
             asker: asker.clone(),
-            openers: openers.clone(),
+            openers: [&earlier_openers[..], openers].concat(),
+            earlier_openers: earlier_openers.clone(),
             ..Self::default()
         }
     }
@@ -104,6 +107,10 @@ impl Turn {
         if self.has_begun && self.origin.is_none() && self.is_opened_by(message_id) {
             (self.asker, self.is_traced) = (None, false);
         }
+    }
+
+    pub(super) fn knows_openers(&self) -> bool {
+        self.started.is_some() || !self.earlier_openers.is_empty()
     }
 
     pub(super) fn has_begun(&self) -> bool {
@@ -119,14 +126,13 @@ impl Turn {
 
     pub fn observe(&mut self, event: &SessionEvent) {
         let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
+        let opener =
+            || Opener { id: event.id.clone().unwrap_or_default(), source: text.to_owned(), name: event.detail.clone() };
         match event.kind {
+            Happening::Opener if self.started.is_none() => self.earlier_openers.push(opener()),
             Happening::Message => {
                 self.prompted |= self.is_from_person(event);
-                let message = Opener {
-                    id: event.id.clone().unwrap_or_default(),
-                    source: text.to_owned(),
-                    name: event.detail.clone(),
-                };
+                let message = opener();
                 self.reports.extend((text != "user").then(|| message.clone()));
                 if !self.has_begun {
                     self.openers.push(message);

@@ -1,6 +1,8 @@
 //! Work that outlasts the turn which starts it, and whom it is for. DSH's structured results name each piece. A later
 //! turn is traced to its pieces through the messages that open it.
 
+use std::collections::HashMap;
+
 use napi_derive::napi;
 
 use crate::rights::{Asker, Kind, Work};
@@ -46,6 +48,8 @@ pub struct Ledger {
     pub pieces: Vec<Work>,
     /// The last asker among those with the lowest rights, unless those are full.
     pub guest: Option<Asker>,
+    /// The requests that had no outcome yet when the journal was read, by their message IDs.
+    pub requests: HashMap<String, Asker>,
     /// It differs from what the journal has.
     pub changed: bool,
 }

@@ -7,6 +7,7 @@ use super::error::Result;
 use super::in_flight::InFlight;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::rights::Asker;
 
 /// Its JSON is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Due {
     /// Those in other threads whose work it reports on too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Trigger>,
+    /// Absent for a later turn, whose work says who asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asker: Option<Box<Asker>>,
     /// The notice that shows its progress.
     pub progress: Option<OwnedEventId>,
 }
@@ -32,13 +36,14 @@ pub struct Trigger {
 
 impl Due {
     pub fn of(flight: &InFlight) -> Self {
-        let InFlight { id, session_id, event_id, thread, .. } = flight;
+        let InFlight { id, session_id, event_id, thread, asker, .. } = flight;
         Self {
             message_id: id.clone(),
             session_id: session_id.clone(),
             event_id: event_id.clone(),
             thread: thread.clone(),
             also: Vec::new(),
+            asker: asker.clone().map(Box::new),
             progress: None,
         }
     }

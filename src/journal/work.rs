@@ -67,9 +67,18 @@ impl Tables<'_> {
     }
 }
 
-/// A conversation's work and its lowest guest. It reads the journal in `directory` without its lock, since DSH can open
+/// What the journal knows of who has asked one conversation.
+#[derive(Default)]
+pub struct Asked {
+    pub pieces: Vec<Work>,
+    pub guest: Option<Asker>,
+    /// Those that have no outcome yet, by their message IDs.
+    pub requests: Vec<(String, Asker)>,
+}
+
+/// This reads the journal in `directory` without its lock, since DSH can open
 /// a turn before the bridge has opened or migrated it, or while that row is off.
-pub fn peek(directory: &Path, session_id: &str) -> Result<(Vec<Work>, Option<Asker>)> {
+pub fn peek(directory: &Path, session_id: &str) -> Result<Asked> {
     let path = directory.join(FILE);
     if !path.try_exists()? {
         return Ok(Default::default());
@@ -82,8 +91,14 @@ pub fn peek(directory: &Path, session_id: &str) -> Result<(Vec<Work>, Option<Ask
             let pieces = "SELECT work.value FROM chat, json_each(state, '$.work') AS work WHERE session_id = ?";
             let pieces: Vec<Work> = tables.values(pieces, [session_id])?;
             let guest = Asker::lowest(pieces.iter().filter_map(|work| work.asker.clone()));
-            Ok((pieces, guest.filter(|guest| !guest.rights.is_full())))
+            Ok(Asked { pieces, guest: guest.filter(|guest| !guest.rights.is_full()), requests: Vec::new() })
         }
-        _ => Ok((tables.work(session_id)?, tables.guest(session_id)?)),
+        _ => {
+            let requests = "SELECT json_array(coalesce(it ->> 'id', it ->> 'message_id'), it -> 'asker')
+                FROM (SELECT flight AS it FROM in_flight UNION ALL SELECT due FROM reply_due)
+                WHERE it ->> 'session_id' = ? AND it ->> 'asker' IS NOT NULL";
+            let requests = tables.values(requests, [session_id])?;
+            Ok(Asked { pieces: tables.work(session_id)?, guest: tables.guest(session_id)?, requests })
+        }
     }
 }

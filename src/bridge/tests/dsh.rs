@@ -36,14 +36,19 @@ pub struct Turn {
     events: Vec<SessionEvent>,
 }
 
+impl Turn {
+    fn source(&self) -> &'static str {
+        if self.is_report { "job" } else { "user" }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JobState {
     Runs,
-    /// With the steps since then.
-    Reported(usize),
-    /// It reported while the plugin was not loaded, or in that one's last moments.
-    ReportedUnseen,
-    Stopped,
+    /// It has reported or was stopped, so many steps ago.
+    Over(usize),
+    /// The same while the plugin was not loaded, or in that one's last moments.
+    OverUnseen,
     EndedByRestart,
 }
 
@@ -83,6 +88,9 @@ impl Dsh {
         self.plugin = Some(plugin);
         for (id, session) in self.sessions.iter().filter(|(_, session)| session.is_live) {
             self.tell(id, if session.running.is_some() { Happening::Running } else { Happening::Idle }, "", "");
+            if let Some(turn) = session.running.map(|turn| &self.turns[turn]) {
+                self.tell(id, Happening::Opener, &turn.id, turn.source());
+            }
         }
     }
 
@@ -105,8 +113,8 @@ impl Dsh {
     }
 
     fn take_plugin(&mut self) -> Option<Conversations> {
-        let just_reported = self.jobs.iter_mut().filter(|job| matches!(job.state, JobState::Reported(..10)));
-        just_reported.for_each(|job| job.state = JobState::ReportedUnseen);
+        let just_over = self.jobs.iter_mut().filter(|job| matches!(job.state, JobState::Over(..10)));
+        just_over.for_each(|job| job.state = JobState::OverUnseen);
         self.plugin.take()
     }
 
@@ -167,7 +175,7 @@ impl Dsh {
     /// Each running turn takes one step. While the plugin is not loaded, none calls a tool.
     pub fn step(&mut self) {
         for job in &mut self.jobs {
-            if let JobState::Reported(steps) = &mut job.state {
+            if let JobState::Over(steps) = &mut job.state {
                 *steps += 1;
             }
         }
@@ -212,7 +220,7 @@ impl Dsh {
     pub fn finish_job(&mut self) -> bool {
         let is_due = |job: &Job| job.state == JobState::Runs && self.sessions[&job.session_id].running.is_none();
         let Some(number) = self.jobs.iter().position(is_due) else { return false };
-        self.jobs[number].state = if self.plugin.is_some() { JobState::Reported(0) } else { JobState::ReportedUnseen };
+        self.jobs[number].state = if self.plugin.is_some() { JobState::Over(0) } else { JobState::OverUnseen };
         let (session_id, id) = (self.jobs[number].session_id.clone(), format!("report-{number}"));
         let text: Vec<_> = self.jobs[number].requests.iter().map(|request| format!("req-{request} call")).collect();
         self.tell(&session_id, Happening::Linked, &id, &job_id(number));
@@ -264,11 +272,7 @@ impl Dsh {
 
     fn later_turns(&mut self, TurnsSince { session_id, since }: TurnsSince) -> Vec<LaterTurn> {
         let later = self.turns.iter().filter(|turn| turn.session_id == session_id && turn.time as f64 > since);
-        let opener = |turn: &Turn| Opener {
-            id: turn.id.clone(),
-            source: if turn.is_report { "job" } else { "user" }.into(),
-            name: None,
-        };
+        let opener = |turn: &Turn| Opener { id: turn.id.clone(), source: turn.source().into(), name: None };
         later.map(|turn| LaterTurn { time: turn.time as f64, openers: vec![opener(turn)] }).collect()
     }
 
@@ -285,7 +289,7 @@ impl Dsh {
     fn stop_work(&mut self, Piece { id, .. }: Piece) {
         let job =
             self.jobs.iter_mut().enumerate().find(|(number, job)| job_id(*number) == id && job.state == JobState::Runs);
-        job.into_iter().for_each(|(_, job)| job.state = JobState::Stopped);
+        job.into_iter().for_each(|(_, job)| job.state = JobState::Over(0));
     }
 }
 

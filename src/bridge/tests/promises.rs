@@ -47,7 +47,7 @@ pub fn broken(world: &World) -> Vec<String> {
         };
         let count = |state| jobs_of(number).filter(|job| job.state == state).count();
         // DSH's log does not say which job a report is on, so one whose end we could not note may be named too.
-        let (ended, unseen) = (count(JobState::EndedByRestart), count(JobState::ReportedUnseen));
+        let (ended, unseen) = (count(JobState::EndedByRestart), count(JobState::OverUnseen));
         let told = posts.iter().filter(is_notice).count();
         if !(ended..=ended + unseen).contains(&told) {
             broken.push(format!("a restart ended {ended} jobs of request {number}, and the room was told of {told}"));

@@ -66,7 +66,7 @@ fn a_job_of_an_earlier_conversation_is_listed_and_stopped_by_name_or_with_all() 
         let name = &status[status.find("job-").unwrap()..][..8];
         world.say(OWNER, &ALONE, &format!("!stop {}", if stops_all { "all" } else { name }));
         post_with(&world, if stops_all { "Jobs, goals and schedules: 1." } else { "Stopped job-" });
-        assert_eq!(world.dsh().jobs[0].state, JobState::Stopped);
+        assert!(matches!(world.dsh().jobs[0].state, JobState::Over(_)));
     }
 }
 
@@ -194,6 +194,7 @@ fn a_job_that_was_stopped_or_has_reported_is_not_said_to_be_ended_by_a_restart()
         if is_stopped {
             world.say(OWNER, &ALONE, "!stop all");
             post_with(&world, "Stopped all");
+            world.pass(20);
         } else {
             world.server.send_modify(|server| server.is_down = true);
             world.end(End::Unload);
@@ -207,4 +208,21 @@ fn a_job_that_was_stopped_or_has_reported_is_not_said_to_be_ended_by_a_restart()
         world.start();
         settle(&world);
     }
+}
+
+#[test]
+fn a_job_that_a_turn_starts_after_a_reload_is_its_askers_although_the_homeserver_is_away() {
+    let mut world = World::new();
+    world.dsh().holds_slow_turns = true;
+    world.ask(OWNER, &SHARED, "slow job");
+    post_with(&world, "⏳");
+    world.server.send_modify(|server| server.is_down = true);
+    world.end(End::Unload);
+    world.start();
+    world.dsh().holds_slow_turns = false;
+    assert!(world.until(|world| world.dsh().is_idle()));
+    world.server.send_modify(|server| server.is_down = false);
+    assert!(world.dsh().finish_job());
+    assert_eq!(post_with(&world, "Report [0]").place, SHARED);
+    settle(&world);
 }

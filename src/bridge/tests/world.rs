@@ -105,6 +105,8 @@ impl World {
         conversations.subscribe(Arc::downgrade(&bridge) as _);
         let answer = move |url, body| homeserver::answer(server.clone(), url, body);
         runtime.spawn(serve(self.listener.try_clone().unwrap(), answer));
+        let follower = bridge.clone();
+        runtime.spawn(async move { follower.follow_work().await });
         self.life = Some((runtime, bridge));
         self.dsh().load(conversations);
         self.save();

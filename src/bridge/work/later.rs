@@ -62,6 +62,7 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
             event_id,
             thread,
             also: also.collect(),
+            asker: None,
             progress: None,
         }));
     }
