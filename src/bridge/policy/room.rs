@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ use crate::rights::Rights;
 use crate::support::{HOUR, Millis};
 
 /// The top-level keys that apply to every room. The others describe the main room alone.
-pub const SHARED_KEYS: [&str; 11] = [
+pub const SHARED_KEYS: [&str; 12] = [
     "workspaceId",
     "allowedSenders",
     "approvers",
@@ -25,6 +26,7 @@ pub const SHARED_KEYS: [&str; 11] = [
     "preset",
     "permissions",
     "transcription",
+    "timeZone",
 ];
 
 /// Every key that a room can have, with the main room's default.
@@ -35,7 +37,7 @@ pub fn defaults() -> Value {
         "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8, "approvers": [],
         "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
         "fallbackReply": false, "reply": "tools", "guests": "", "edits": false, "threadConversations": false,
-        "preset": "", "permissions": "", "transcription": {},
+        "preset": "", "permissions": "", "transcription": {}, "timeZone": "",
     })
 }
 
@@ -99,6 +101,8 @@ pub struct Policy {
     pub preset: Option<String>,
     pub permissions: Option<String>,
     pub transcription: Option<Transcription>,
+    /// Absent for this machine's.
+    pub zone: Option<TimeZone>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -153,6 +157,11 @@ impl Transcription {
     }
 }
 
+/// People write `New York` for `New_York`.
+fn zone(name: &str) -> Option<TimeZone> {
+    TimeZone::get(&name.replace(' ', "_")).ok().filter(|zone| !zone.is_unknown())
+}
+
 impl Policy {
     /// As far as the settings alone decide it.
     pub fn parse(fields: Fields<'_>, owners: &Users) -> Result<Self, ConfigError> {
@@ -194,8 +203,13 @@ impl Policy {
             preset: name("preset")?,
             permissions: name("permissions")?,
             transcription: fields.within("transcription", Transcription::parse)?.flatten(),
+            zone: fields.parsed("timeZone", zone, "a zone's name, like Asia/Shanghai or Europe/Paris")?,
             ..Self::default()
         })
+    }
+
+    pub fn time_zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or_else(TimeZone::system)
     }
 
     /// Triggers from before this time that were missed are context only.
