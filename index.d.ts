@@ -40,6 +40,8 @@ export declare class MatrixBridge {
   configure(saved: unknown): Promise<void>
   /** What a conversation is to be given as it comes to life, if it has a room. */
   binding(sessionId: string): Binding | null
+  /** The time to tell a conversation, if it works for a room. */
+  clock(sessionId: string): Clock | null
   /** Has this machine serve the owners' rooms, instead of another on the same account. */
   takeOver(): Promise<void>
   /** Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now. */
@@ -169,6 +171,14 @@ export interface CliResult {
   code: number
   stdout: string
   stderr: string
+}
+
+export interface Clock {
+  text: string
+  /** What DSH's view shows of it. */
+  summary: string
+  /** For so many milliseconds a turn need not be told again. */
+  lasts: number
 }
 
 export interface ConversationControl {

@@ -271,6 +271,10 @@ export interface Events {
   'agent/assistant-stream': (payload: { frame: { chunk?: Chunk } }) => void
   'agent/disposed': (payload: { agent: Agent }) => void
   'agent/status': (payload: { agent: Agent; status: Agent['status'] }) => void
+  'agent/pre-step': (
+    payload: { agent: Agent; step: number },
+    next: () => Promise<{ messages?: Message[] }>,
+  ) => Promise<{ messages?: Message[] }>
   'agent/inbox/inserted': (payload: { agent: Agent; message: Message }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
   'approval/request': (request: Asking, next: () => Promise<unknown>) => Promise<unknown>

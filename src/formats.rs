@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::bridge::chat::delivery;
+use crate::bridge::chat::delivery::Launch;
 use crate::bridge::context::stored_ledger;
 use crate::bridge::room::reading::Reading;
 use crate::bridge::scripts::folder;
@@ -87,12 +87,12 @@ async fn a_journal_of_version_1() {
         assert_eq!((chat.session_id, tables.owner_of("session-1")?), (Some("session-1".into()), Some(chat.id)));
         let flight = tables.in_flight(chat.id)?.unwrap();
         assert_eq!((&*flight.id, flight.through), ("parley-1", 1));
-        let launch = || delivery::launch(tables, (room.key, chat.id), "session-1".into(), None, &Default::default());
+        let launch = || Launch::Turn(None).store(tables, (room.key, chat.id), "session-1".into(), &Default::default());
         assert_eq!((launch()?, tables.in_flight(chat.id)?.as_ref()), (None, Some(&flight)));
         tables.settle(chat.id, &flight)?;
         launch()
     });
-    let text = next.await.unwrap().unwrap().text;
+    let text = next.await.unwrap().unwrap().0.text;
     let record = r#"late=true thread="$root" attachment="a.png" type="image/png" size="7">
 Speaker: Ada (@ada:hs.test)
 In reply to: Wren (@wren:hs.test): send it

@@ -16,6 +16,7 @@ const neutral = (text) =>
     .replace(/\$[\w-]{43}/g, '$event')
     .replace(/ask-\w+/g, 'a question')
     .replace(/time="[^"]+"/g, 'time="…"')
+    .replace(/now \w+day [-\d]{10} \d\d:\d\d [+-]\d\d:\d\d(.* is )[^\]]+/, 'now …$1…')
 const envelopeIn = ({ prompt }) => prompt.match(/\[(dsh-)?matrix [^]*\[\/(dsh-)?matrix[^\]]*\]/)[0]
 
 test('a room with an owner and a guest', async (t) => {

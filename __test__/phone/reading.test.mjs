@@ -1,7 +1,9 @@
 // Threads, quotes and the rarer kinds of message, in the shapes that clients send.
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
-import { mentioning, replyingTo, unique } from '../../harness/matrix.mjs'
+import { editing, mentioning, replyingTo, unique } from '../../harness/matrix.mjs'
 import { owned } from '../../harness/rooms.mjs'
 import { team } from '../../harness/team.mjs'
 import { until } from '../../harness/until.mjs'
@@ -11,7 +13,7 @@ const following = (root, last = root) => ({
 })
 
 test('what the agent reads', async (t) => {
-  const { bridge, room, guest } = await team(t)
+  const { bridge, room, direct, guest } = await team(t)
   const { model, person, proxy, dsh } = bridge
   async function unmentioned(extra, text = '') {
     const word = unique('ask')
@@ -66,6 +68,61 @@ test('what the agent reads', async (t) => {
       prompt,
       /\/me waves.*Location: The park \(geo:51\.5,-0\.1\).*Sticker: A cat.*Poll: Lunch\?\n1\. Soup\n2\. Rice/s,
     )
+  })
+
+  await t.test('a link keeps its address in a message, an edit, a quote and history', async () => {
+    const linked = (path) => ({
+      format: 'org.matrix.custom.html',
+      formatted_body: `see <a href="https://example.org/${path}?a=1&amp;b=2">the docs</a>`,
+    })
+    const line = (path) => `Link (the docs): https://example.org/${path}?a=1&b=2`
+    const eventId = await room.say('see the docs', linked('old'))
+    assert.ok((await room.ask()).request.prompt.includes(`see the docs\n${line('old')}\n`))
+    const edit = editing(eventId, 'see the docs')
+    Object.assign(edit['m.new_content'], linked('new'))
+    await room.say('* see the docs', edit)
+    const { prompt } = (await room.ask(replyingTo(eventId))).request
+    assert.ok(prompt.includes(`edit of ${eventId}]\nsee the docs\n${line('new')}\n`), prompt)
+    assert.ok(prompt.includes(`${eventId}: "see the docs ${line('new')}"`), prompt)
+    const { messages } = await (await room.conversation()).value('matrix_read_recent_messages', { eventId })
+    assert.equal(messages[0].text, `see the docs\n${line('new')}`)
+  })
+
+  await t.test('each file of a gallery can be saved, and an unknown type is read by its body', async () => {
+    const item = async (body) => ({ itemtype: 'm.image', body, ...(await person.upload(`bytes of ${body}`)) })
+    const itemtypes = [await item('a.png'), await item('b.png')]
+    const eventId = await person.send(room.id, { msgtype: 'dm.filament.gallery', body: 'Two views', itemtypes })
+    await person.send(room.id, { msgtype: 'nic.custom.confetti', body: 'It is out' })
+    const { prompt } = (await room.ask()).request
+    assert.match(prompt, /Two views\nGallery item 1: a\.png .*\nGallery item 2: b\.png [^]*It is out/)
+    const { path } = await (await room.conversation()).value('matrix_get_attachment', { eventId, item: 2 })
+    assert.equal(readFileSync(join(bridge.workspace.path, path), 'utf8'), 'bytes of b.png')
+  })
+
+  const sendPhoto = async (to, body) => person.send(to.id, { msgtype: 'm.image', body, ...(await person.upload(body)) })
+
+  await t.test('a photo waits while its sender types, and shares an answer with its question', async () => {
+    const polls = () => proxy.requests.filter(({ url }) => url.includes('m.typing')).length
+    await person.inRoom('PUT', direct.id, `/typing/${person.userId}`, { typing: true, timeout: 60_000 })
+    assert.equal(polls(), 0)
+    await sendPhoto(direct, 'first.png')
+    // Without the typing, it would be given its turn after two.
+    await until(() => polls() > 2)
+    assert.match((await direct.ask()).request.prompt, /first\.png/)
+  })
+
+  await t.test('a photo that follows its question needs no mention, and joins the turn', async () => {
+    const [turn, conversation] = [model.hold(), await room.conversation()]
+    await room.pose()
+    await turn.reached()
+    await sendPhoto(room, 'late.png')
+    await until(async () => JSON.stringify(await conversation.history()).includes('late.png'))
+    model.once(({ prompt }) => prompt.includes('late.png'), 'A fine photo.')
+    turn.release('I see no photo.')
+    await room.next(/^A fine photo\.$/)
+    await room.ask()
+    assert.doesNotMatch((await room.bodies()).join(), /no photo/)
+    assert.equal(model.requests.filter(({ prompt }) => prompt.includes('late.png')).length, 1)
   })
 
   await t.test('a long paste is cut and marked, and the history tool reads all of it', async () => {

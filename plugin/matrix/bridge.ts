@@ -2,6 +2,7 @@
 
 import type { BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
 import { type Addon, cancellable } from '../addon.js'
+import { keepTime } from '../clock.js'
 import { isRoot, shareConversations } from '../conversations.js'
 import type { Agent, Context, Dispose, Execution, Tool } from '../dsh.js'
 import { equipAgents } from '../equip.js'
@@ -104,6 +105,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     conversations,
   )
   const requests = new Requests(ctx, bridge)
+  keepTime(ctx, bridge)
   ctx.effect(() => () => bridge.stop())
   ctx.provide('dshMatrix', { carry: (node, cancellation) => bridge.carry(node, cancellation) })
   ctx.on('domain/changed', ({ domain }) => {

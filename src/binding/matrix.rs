@@ -14,6 +14,7 @@ use super::log::LogFunction;
 use super::worker::Worker;
 use crate::bridge::card::result::CardResult;
 use crate::bridge::context::Context;
+use crate::bridge::conversation::clock::Clock;
 use crate::bridge::conversation::specs;
 use crate::bridge::host::{Binding, BridgeHost};
 use crate::bridge::policy::{edits, settings};
@@ -85,6 +86,12 @@ impl MatrixBridge {
     #[napi(catch_unwind)]
     pub fn binding(&self, session_id: String) -> Option<Binding> {
         self.worker.core()?.context.binding(&session_id)
+    }
+
+    /// The time to tell a conversation, if it works for a room.
+    #[napi(catch_unwind)]
+    pub fn clock(&self, session_id: String) -> Option<Clock> {
+        self.worker.core()?.context.clock(&session_id)
     }
 
     /// Has this machine serve the owners' rooms, instead of another on the same account.

@@ -14,6 +14,9 @@ use crate::support::{Millis, now};
 /// A guest's message says so in its ID, since DSH may open its turn when we no longer expect it: after a crash.
 pub const ID_ENDINGS: [(Rights, &str); 2] = [(Rights::Talk, "-talk"), (Rights::Ask, "-ask")];
 
+/// Begins the ID of a message that is more of the running turn's request.
+pub const MORE_PREFIX: &str = "parley-more-";
+
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
     /// Unknown if it began before we were loaded.
@@ -133,6 +136,10 @@ impl Turn {
             Happening::Message => {
                 self.prompted |= self.is_from_person(event);
                 let message = opener();
+                // That text answered only a part of the request.
+                if message.id.starts_with(MORE_PREFIX) && std::mem::take(&mut self.ends_in_text) {
+                    self.final_texts.pop();
+                }
                 self.reports.extend((text != "user").then(|| message.clone()));
                 if !self.has_begun {
                     self.openers.push(message);

@@ -22,6 +22,9 @@ pub struct InFlight {
     pub asker: Option<Asker>,
     #[serde(default)]
     pub triggers: Vec<OwnedEventId>,
+    /// The senders of those, but for agents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<String>,
 }
 
 impl Tables<'_> {

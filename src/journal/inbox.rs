@@ -198,6 +198,20 @@ impl Tables<'_> {
         self.records(oldest, (room, chat, limit))
     }
 
+    /// The newest trigger or command.
+    pub fn last_waiting(self, room: RoomKey, chat: ChatId) -> Result<Option<Waiting>> {
+        let newest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 ORDER BY position DESC LIMIT 1";
+        Ok(self.records(newest, (room, chat))?.pop())
+    }
+
+    /// The sender's newest trigger among the newest few that wait, so that a long queue does not slow each message.
+    pub fn last_trigger_of(self, room: RoomKey, chat: ChatId, sender: &str) -> Result<Option<Waiting>> {
+        let newest = "SELECT * FROM
+            (SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 ORDER BY position DESC LIMIT 20)
+            WHERE kind = 1 AND record ->> 'sender' = ? ORDER BY position DESC LIMIT 1";
+        Ok(self.records(newest, (room, chat, sender))?.pop())
+    }
+
     pub fn next_command(self, room: RoomKey, chat: ChatId) -> Result<Option<Waiting>> {
         let oldest = "SELECT position, kind, record FROM inbox WHERE room = ? AND chat = ? AND kind > 0 AND kind = 2 AND record ->> 'expired' IS NULL ORDER BY position LIMIT 1";
         Ok(self.records(oldest, (room, chat))?.pop())

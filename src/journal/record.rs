@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::rights::Rights;
 use crate::support::Millis;
 
+/// The longest time between two events of one request.
+const MAX_GAP: u64 = 2 * 60_000;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub event_id: OwnedEventId,
@@ -32,6 +35,9 @@ pub struct Record {
     /// Its text is what a service heard in a voice note.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub transcribed: bool,
+    /// It is a file with no caption, and so may be only a part of a request.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bare: bool,
     /// It is the new text of this message, which the conversation was given before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit_of: Option<OwnedEventId>,
@@ -79,10 +85,19 @@ impl Record {
             bot: false,
             rights: Rights::Full,
             transcribed: false,
+            bare: false,
             edit_of: None,
             thread: None,
             attachment: None,
         }
+    }
+
+    /// Whether `next` is more of the same request: a file after its words or after another file, or words after their file.
+    pub fn is_continued_by(&self, next: &Self) -> bool {
+        (self.bare || next.bare)
+            && (&self.sender, &self.thread) == (&next.sender, &next.thread)
+            && self.time.abs_diff(next.time) <= MAX_GAP
+            && !(self.expired || next.expired)
     }
 }
 
@@ -101,4 +116,30 @@ pub struct Waiting {
     pub position: i64,
     pub kind: Kind,
     pub record: Record,
+}
+
+impl Waiting {
+    /// Whether it may be given to the turn that has `last`. That turn's rights are settled, so it must have the same.
+    pub fn joins(&self, last: &Record) -> bool {
+        let is_alike = (self.record.rights, self.record.owner) == (last.rights, last.owner);
+        self.kind == Kind::Trigger && is_alike && last.is_continued_by(&self.record)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn only_its_own_senders_file_with_the_same_rights_joins_a_question() {
+    let question = Record { sender: "@ann:hs.test".into(), owner: true, ..Record::new("$q".try_into().unwrap()) };
+    let joins = |change: fn(&mut Record)| {
+        let mut record = Record { bare: true, time: 30_000, ..question.clone() };
+        change(&mut record);
+        Waiting { position: 2, kind: Kind::Trigger, record }.joins(&question)
+    };
+    assert!(joins(|_| {}));
+    assert!(!joins(|photo| photo.bare = false));
+    assert!(!joins(|photo| photo.sender = "@bo:hs.test".into()));
+    assert!(!joins(|photo| photo.rights = Rights::Ask));
+    assert!(!joins(|photo| photo.owner = false));
+    assert!(!joins(|photo| photo.thread = "$root".try_into().ok()));
+    assert!(!joins(|photo| photo.time = 180_000));
 }

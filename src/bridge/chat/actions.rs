@@ -19,6 +19,8 @@ pub enum Lane {
     /// By a message of the turn.
     Reply(String),
     Work(SessionId),
+    /// While a file waits for the rest of its request.
+    Typing,
 }
 
 #[derive(Debug)]
@@ -57,6 +59,10 @@ pub enum Action {
     AwaitBoundary,
     /// The end of the turn that was just opened, of which the room is shown nothing.
     AwaitOwnTurn,
+    /// Whether this member is writing. Gives [`Output::Typing`].
+    AskTyping(String),
+    /// Gives the running turn what has come of its request since it began.
+    Join,
     /// Tells the room of requests that were missed for too long.
     PassOver,
     Obey(Arc<Waiting>),
@@ -89,6 +95,7 @@ pub enum Action {
 pub enum Output {
     Done,
     Seen(Seen),
+    Typing(bool),
     /// `None` while the chat waits for a person to give it a conversation.
     Prepared(Option<SessionId>),
     Blocked {
@@ -128,6 +135,11 @@ pub enum Next {
     Missed,
     Command(Arc<Waiting>),
     Trigger,
+    /// The next request ends in a file with no caption, and nothing waits behind it.
+    Unfinished {
+        position: i64,
+        sender: String,
+    },
     Nothing,
 }
 

@@ -1,11 +1,12 @@
 //! Carries a chat's inbox into its conversation, one envelope at a time.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ruma::OwnedEventId;
 
 use crate::bridge::conversation::envelope::{self, MAX_RECORDS};
-use crate::bridge::conversation::{audience, deleted, taken};
+use crate::bridge::conversation::{audience, clock, deleted, taken};
 use crate::bridge::error::Result;
 use crate::bridge::policy::room::{Policy, Reply};
 use crate::bridge::served::answered::Answered;
@@ -16,15 +17,17 @@ use crate::bridge::texts;
 use crate::dsh::handoff::{self, Delivery, Outcome, Parcel, TurnEnd};
 use crate::dsh::host::Source;
 use crate::dsh::origin::Origin;
+use crate::dsh::turn::MORE_PREFIX;
+use crate::dsh::work::ID_PREFIX;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::chat::ChatState;
 use crate::journal::database::Flush;
 use crate::journal::in_flight::InFlight;
-use crate::journal::record::{Kind, Record};
+use crate::journal::record::{Kind, Record, Waiting};
 use crate::journal::reply_due::Due;
 use crate::journal::tables::Tables;
 use crate::rights::Asker;
-use crate::support::now;
+use crate::support::{now, random_hex};
 
 /// Stores the next envelope as in flight. The flush is a step of its own, which spares SQLite a change of its setting.
 pub async fn commit(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: SessionId) -> Result<Option<InFlight>> {
@@ -35,8 +38,12 @@ pub async fn commit(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
     for record in first.iter().chain(&root) {
         audience::note_given(room, chat, &record.event_id, record.time).await?;
     }
-    let flight =
-        journal.commit(Flush::Later, move |tables| launch(tables, (key, id), session_id, root, &policy)).await?;
+    let (launch, takes_files) = (Launch::Turn(root), policy.attachments);
+    let launched = journal.commit(Flush::Later, move |tables| launch.store(tables, (key, id), session_id, &policy));
+    let (flight, last) = launched.await?.unzip();
+    if let Some((flight, last)) = flight.as_ref().zip(last).filter(|_| takes_files) {
+        chat.note_request(&flight.id, last);
+    }
     // From here on a redaction must take the envelope back.
     chat.memory().offering = flight.is_some().then_some(handoff);
     Ok(flight)
@@ -87,7 +94,8 @@ pub async fn conclude(
     });
     let is_unused = |state: &ChatState| state.new || state.model.is_some();
     let changes_chat = entered && (!told.is_empty() || is_unused(&chat.memory().stored.state));
-    let (follows, stored) = (entered && policy.follows_turns(), owed.clone());
+    // What has joined a turn is answered with that turn.
+    let (follows, stored) = (entered && policy.follows_turns() && !flight.id.starts_with(MORE_PREFIX), owed.clone());
     let change = move |tables: Tables<'_>| {
         if changes_chat && tables.has_session(id, &flight.session_id)? {
             tables.change_chat(id, |state| (state.new, state.model) = (false, None))?;
@@ -143,50 +151,84 @@ async fn thread_root(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<Option<
     let is_owner = policy.owners.contains(&event.sender) && !room.is_unconfirmed(event.sender.as_str());
     let owner = is_owner && open.client().doubt(&open.room, &event).await?.is_none();
     let message = policy.message(&event).filter(|_| !hidden);
-    Ok(message.map(|message| Record { owner, ..room.record_of(&event, Some(&message)) }))
+    Ok(message.map(|message| {
+        let mut record = Record { owner, ..room.record_of(&event, Some(&message)) };
+        message.complete(&mut record.text, policy.gives_notices);
+        record
+    }))
 }
 
-/// Builds the next envelope and stores it as in flight. `None` if no trigger is next, another envelope is in flight, or
-/// the chat has just lost this conversation.
-pub fn launch(
-    tables: Tables<'_>,
-    (room, chat): (RoomKey, ChatId),
-    session_id: SessionId,
-    root: Option<Record>,
-    settings: &Policy,
-) -> crate::journal::error::Result<Option<InFlight>> {
-    let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, root.as_ref());
-    let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger && !last.record.expired) else {
-        return Ok(None);
-    };
-    if !tables.has_session(chat, &session_id)? {
-        return Ok(None);
+/// What an envelope is for.
+pub enum Launch {
+    /// A new turn, with the root of its thread if the conversation starts with that.
+    Turn(Option<Record>),
+    /// The running turn, whose request has come as far as this record.
+    After(Record),
+}
+
+impl Launch {
+    /// Builds the next envelope and stores it as in flight. Gives it with its last trigger. `None` if no such trigger is
+    /// next, another envelope is in flight, or the chat has just lost this conversation.
+    pub fn store(
+        self,
+        tables: Tables<'_>,
+        (room, chat): (RoomKey, ChatId),
+        session_id: SessionId,
+        settings: &Policy,
+    ) -> crate::journal::error::Result<Option<(InFlight, Record)>> {
+        let waiting = tables.next_waiting(room, chat, MAX_RECORDS)?;
+        let (mut triggers, root, heading, key) = match &self {
+            Self::Turn(root) => {
+                let heading = clock::reading(now(), &settings.time_zone());
+                (envelope::next_triggers(waiting, root.as_ref()), root.as_ref(), heading, random_hex(32))
+            }
+            Self::After(last) => {
+                let key = [&MORE_PREFIX[ID_PREFIX.len()..], &random_hex(32)].concat();
+                (joining(envelope::next_triggers(waiting, None), last), None, envelope::MORE.to_owned(), key)
+            }
+        };
+        let Some(last) = triggers.last().filter(|last| last.kind == Kind::Trigger && !last.record.expired) else {
+            return Ok(None);
+        };
+        if !tables.has_session(chat, &session_id)? {
+            return Ok(None);
+        }
+        let (context, older) = tables.context_before(chat, last.position, MAX_RECORDS)?;
+        let Record { sender, label, owner, rights, event_id, thread, .. } = last.record.clone();
+        // The settings may have been tightened while it waited.
+        let rights = rights.min(settings.rights_of(&sender, true));
+        let people = triggers.iter().filter(|it| !it.record.bot).map(|trigger| trigger.record.sender.clone());
+        let flight = InFlight {
+            id: handoff::message_id(&key, rights),
+            asker: Some(Asker {
+                rights,
+                user_id: sender,
+                label,
+                owner,
+                bot: triggers.iter().all(|trigger| trigger.record.bot),
+                chat,
+                session_id: session_id.clone(),
+                event_id,
+                thread,
+                time: now(),
+            }),
+            triggers: triggers.iter().map(|trigger| trigger.record.event_id.clone()).collect(),
+            people: Vec::from_iter(BTreeSet::from_iter(people)),
+            session_id,
+            text: envelope::compose(settings.into(), &heading, root, &triggers, &context, older),
+            through: last.position,
+            event_id: last.record.event_id.clone(),
+            thread: last.record.thread.clone(),
+        };
+        flight.asker.iter().try_for_each(|asker| tables.note_guest(&flight.session_id, asker))?;
+        Ok(tables.launch(chat, &flight)?.then_some(flight).zip(triggers.pop().map(|last| last.record)))
     }
-    let (context, older) = tables.context_before(chat, last.position, MAX_RECORDS)?;
-    let Record { sender, label, owner, rights, event_id, thread, .. } = last.record.clone();
-    // The settings may have been tightened while it waited.
-    let rights = rights.min(settings.rights_of(&sender, true));
-    let flight = InFlight {
-        id: handoff::new_id(rights),
-        asker: Some(Asker {
-            rights,
-            user_id: sender,
-            label,
-            owner,
-            bot: triggers.iter().all(|trigger| trigger.record.bot),
-            chat,
-            session_id: session_id.clone(),
-            event_id,
-            thread,
-            time: now(),
-        }),
-        triggers: triggers.iter().map(|trigger| trigger.record.event_id.clone()).collect(),
-        session_id,
-        text: envelope::compose(settings.into(), root.as_ref(), &triggers, &context, older),
-        through: last.position,
-        event_id: last.record.event_id.clone(),
-        thread: last.record.thread.clone(),
-    };
-    flight.asker.iter().try_for_each(|asker| tables.note_guest(&flight.session_id, asker))?;
-    Ok(tables.launch(chat, &flight)?.then_some(flight))
+}
+
+/// As many of the oldest triggers as each go on from the one before.
+fn joining(mut triggers: Vec<Waiting>, last: &Record) -> Vec<Waiting> {
+    let before = [last].into_iter().chain(triggers.iter().map(|trigger| &trigger.record));
+    let count = triggers.iter().zip(before).take_while(|(next, before)| next.joins(before)).count();
+    triggers.truncate(count);
+    triggers
 }

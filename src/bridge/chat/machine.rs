@@ -2,7 +2,8 @@
 //! back. It does no I/O and takes no lock, and all that must outlast it is in the journal.
 //!
 //! A chat does three things side by side, each in a [`Lane`] with one action under way at a time: it takes what is next
-//! in its queue, it follows each turn that it owes a reply to, and it looks for turns that its work has opened.
+//! in its queue, it follows each turn that it owes a reply to, and it looks for turns that its work has opened. While a
+//! file waits for the rest of its request, a fourth lane asks whether its sender is typing.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -18,6 +19,22 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// After this long, a turn whose log DSH cannot read gets a notice, and work is left until its next news.
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
+
+/// A file with no caption waits until its sender has done nothing for this long, and no longer than the next in all.
+const QUIET: Duration = Duration::from_secs(4);
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
+const TYPING_POLL: Duration = Duration::from_secs(2);
+
+/// The wait for the rest of a request. After a restart it begins anew, since the files are still in the inbox.
+struct Hold {
+    began: Duration,
+    /// Of the newest file.
+    position: i64,
+    /// When that file came, or its sender was last seen typing.
+    active: Duration,
+    /// When we last learnt whether they type.
+    asked: Duration,
+}
 
 /// A lane's action, which is under way or waits to be tried again.
 struct Step {
@@ -38,6 +55,7 @@ pub struct Machine {
     at_boundary: bool,
     /// More may wait than the task was woken for.
     has_more: bool,
+    hold: Option<Hold>,
     effects: Vec<Effect>,
 }
 
@@ -53,6 +71,7 @@ impl Machine {
             Input::Owed(due) => drop(self.follow(due)),
             Input::Work(session_id) => self.refresh(Lane::Work(session_id.clone()), Action::Survey(session_id)),
             Input::Timer(lane) => self.resume(lane),
+            Input::Done(Lane::Typing, answer) => self.note_typing(matches!(answer, Ok(Output::Typing(true))), now),
             Input::Done(lane, Ok(output)) => self.go_on(lane, output, now),
             Input::Done(lane, Err(failure)) => self.fail(lane, failure, now),
         }
@@ -71,7 +90,7 @@ impl Machine {
         match self.steps.get_mut(&lane) {
             Some(step) if step.is_paused => self.resume(lane),
             Some(step) => step.is_stale = true,
-            None if lane == Lane::Queue && self.awaited.is_some() => self.has_more = true,
+            None if lane == Lane::Queue && self.awaited.is_some() => self.join(),
             None => self.begin(lane, action),
         }
     }
@@ -116,14 +135,18 @@ impl Machine {
             self.effects.push(Effect::Recovered);
         }
         match (self.steps[&lane].action.clone(), output) {
-            (_, Output::Seen(seen)) => self.choose(seen),
+            (_, Output::Seen(seen)) => self.choose(seen, now),
+            (Action::Join, _) => self.joined(),
             (_, Output::Prepared(Some(session_id))) => queue(self, Action::Launch(session_id)),
             (_, Output::Prepared(None)) => queue(self, Action::Unblock(None)),
             (_, Output::Blocked { command: Some(command) }) => queue(self, Action::Obey(command)),
             (Action::Unblock(None), _) => self.rest(),
             (Action::Unblock(Some(failure)), _) => self.pause_queue(failure, now),
             // DSH may keep what it is offered, so the envelope must be on disk first.
-            (_, Output::Launched(Some(flight))) => queue(self, Action::Flush(flight)),
+            (_, Output::Launched(Some(flight))) => {
+                self.hold = None;
+                queue(self, Action::Flush(flight))
+            }
             (Action::Flush(flight), _) => queue(self, Action::Offer(flight)),
             (Action::Offer(flight) | Action::Recall(flight), Output::Offered { outcome, told }) => {
                 queue(self, Action::Conclude { flight, outcome, told })
@@ -147,8 +170,17 @@ impl Machine {
         }
     }
 
-    fn choose(&mut self, Seen { next, is_ready, is_busy, failure }: Seen) {
+    fn choose(&mut self, Seen { next, is_ready, is_busy, failure }: Seen, now: Duration) {
         let at_boundary = std::mem::take(&mut self.at_boundary);
+        match &next {
+            Next::Unfinished { position, sender } if is_ready => {
+                if self.holds(*position, now) {
+                    return self.await_more(sender.clone(), now);
+                }
+            }
+            _ => self.hold = None,
+        }
+        self.steps.remove(&Lane::Typing);
         let action = match next {
             // Nothing may take the conversation from under a turn that the room is waiting for.
             Next::OwnTurn => Action::AwaitTurn,
@@ -162,11 +194,57 @@ impl Machine {
             _ if !is_ready => Action::AwaitRoom,
             Next::Missed => Action::PassOver,
             Next::Command(command) => Action::Obey(command),
-            Next::Trigger if is_busy && !at_boundary => Action::AwaitBoundary,
-            Next::Trigger if failure.is_some() => Action::Unblock(failure),
-            Next::Trigger => Action::Prepare,
+            _ if is_busy && !at_boundary => Action::AwaitBoundary,
+            _ if failure.is_some() => Action::Unblock(failure),
+            Next::Trigger | Next::Unfinished { .. } => Action::Prepare,
         };
         self.begin(Lane::Queue, action);
+    }
+
+    /// Whether the request that ends in the file at `position` is still to wait.
+    fn holds(&mut self, position: i64, now: Duration) -> bool {
+        let hold = self.hold.get_or_insert(Hold { began: now, position, active: now, asked: now });
+        if hold.position != position {
+            (hold.position, hold.active) = (position, now);
+        }
+        hold.asked < hold.active + QUIET && now < hold.began + LONGEST_HOLD
+    }
+
+    /// Pauses the queue until a message comes, or we know more of the sender's typing.
+    fn await_more(&mut self, sender: String, now: Duration) {
+        if let Some(hold) = self.hold.as_ref().filter(|_| !self.steps.contains_key(&Lane::Typing)) {
+            let step = Step { action: Action::AskTyping(sender), is_paused: true, failing: None, is_stale: false };
+            self.effects.push(Effect::SetTimer(Lane::Typing, (now + TYPING_POLL).min(hold.active + QUIET)));
+            self.steps.insert(Lane::Typing, step);
+        }
+        match self.steps.get_mut(&Lane::Queue) {
+            Some(step) if !step.is_stale => {
+                (step.action, step.is_paused) = (Action::Look { trigger_is_next: false }, true)
+            }
+            _ => self.look(),
+        }
+    }
+
+    fn note_typing(&mut self, is_typing: bool, now: Duration) {
+        if let Some(hold) = self.steps.remove(&Lane::Typing).and(self.hold.as_mut()) {
+            (hold.asked, hold.active) = (now, if is_typing { now } else { hold.active });
+            self.refresh(Lane::Queue, Action::Look { trigger_is_next: false });
+        }
+    }
+
+    /// Something has come while the queue waits for a reply. It may belong to that reply's request.
+    fn join(&mut self) {
+        self.has_more = true;
+        self.begin(Lane::Queue, Action::Join);
+    }
+
+    fn joined(&mut self) {
+        let is_stale = self.steps.remove(&Lane::Queue).is_some_and(|step| step.is_stale);
+        match self.awaited {
+            None => self.look(),
+            Some(_) if is_stale => self.join(),
+            Some(_) => {}
+        }
     }
 
     fn after_offer(&mut self, outcome: Offered, due: Option<Due>) {
@@ -174,6 +252,9 @@ impl Machine {
             (Some(due), _) => {
                 self.has_more |= self.steps.remove(&Lane::Queue).is_some_and(|step| step.is_stale);
                 self.awaited = Some(self.follow(due));
+                if self.has_more {
+                    self.join();
+                }
             }
             (None, Offered::Entered) => self.begin(Lane::Queue, Action::AwaitOwnTurn),
             (None, Offered::Gone) => self.begin(Lane::Queue, Action::LoseConversation),
@@ -185,7 +266,10 @@ impl Machine {
         self.steps.remove(&lane);
         if self.awaited.take_if(|awaited| *awaited == lane).is_some() {
             self.at_boundary = true;
-            self.rest();
+            // A join that is under way looks when it is done.
+            if !self.steps.contains_key(&Lane::Queue) {
+                self.rest();
+            }
         }
     }
 
@@ -203,6 +287,8 @@ impl Machine {
         match step.action.clone() {
             // A command that waits behind the message may be what gives it a conversation.
             Action::Prepare => self.begin(lane, Action::Unblock(Some(failure))),
+            // What has not joined is still in the inbox, or in flight, when the queue next looks.
+            Action::Join => self.joined(),
             Action::Follow(due) if is_hopeless => self.begin(lane, Action::Post(due, Outcome::unknown())),
             Action::Survey(session_id) if is_hopeless => self.surveyed(session_id, Vec::new()),
             // Going on without these writes could repeat or lose a message, so they wait out a full disk.

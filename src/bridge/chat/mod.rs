@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod answer;
 pub mod delivery;
+pub mod joining;
 pub mod machine;
 pub mod missed;
 pub mod outcome;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::actions::{Failure, Next, Seen};
+use crate::bridge::conversation::envelope::{self, MAX_RECORDS};
 use crate::bridge::conversation::{audience, choice, taken};
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
@@ -10,9 +11,11 @@ use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::texts;
 use crate::dsh::turn::Turn;
-use crate::ids::SessionId;
+use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::record::{Kind, Waiting};
+use crate::journal::tables::Tables;
 use crate::matrix::room::state::Membership;
+use crate::support::lock;
 
 pub async fn look(
     room: &Arc<ServedRoom>,
@@ -37,7 +40,7 @@ pub async fn look(
                         (Some(flight), _) => Next::InFlight(Arc::new(flight)),
                         (None, Some(next)) if next.record.expired => Next::Missed,
                         (None, Some(next)) if next.kind == Kind::Command => Next::Command(Arc::new(next)),
-                        (None, Some(_)) => Next::Trigger,
+                        (None, Some(_)) => unfinished(tables, key, id)?.unwrap_or(Next::Trigger),
                         (None, None) => Next::Nothing,
                     })
                 });
@@ -47,6 +50,24 @@ pub async fn look(
     };
     let is_busy = room.handoff(chat).is_some_and(|handoff| handoff.is_busy());
     Ok(Seen { next, is_ready: room.open.is_ready(), is_busy, failure })
+}
+
+/// Nobody else's message ever waits for a file's caption.
+fn unfinished(tables: Tables<'_>, room: RoomKey, chat: ChatId) -> crate::journal::error::Result<Option<Next>> {
+    let Some(Waiting { position, record, .. }) = tables.last_waiting(room, chat)?.filter(|it| it.record.bare) else {
+        return Ok(None);
+    };
+    let triggers = envelope::next_triggers(tables.next_waiting(room, chat, MAX_RECORDS)?, None);
+    let is_next = triggers.last().is_some_and(|last| last.position == position);
+    Ok(is_next.then_some(Next::Unfinished { position, sender: record.sender }))
+}
+
+/// A voice note that is being transcribed is as good as typing. A server that cannot say holds nothing up.
+pub async fn is_writing(room: &ServedRoom, sender: &str) -> bool {
+    let is_speaking = || lock(&room.speaker).as_ref().is_some_and(|speaker| speaker == sender);
+    is_speaking()
+        || room.open.client().api.is_typing(&room.open.room.id, sender).await.unwrap_or(false)
+        || is_speaking()
 }
 
 async fn keep_taken(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::actions::{Action, Effect, Failure, Input, Lane, Output};
 use super::machine::Machine;
-use super::{delivery, missed, queue, reply};
+use super::{delivery, joining, missed, queue, reply};
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::{ServedRoom, Signal};
@@ -77,6 +77,7 @@ impl Runner {
                 }
             }
             if machine.is_idle() {
+                self.chat.memory().request = None;
                 let mut running = lock(&self.room.running);
                 if signals.is_empty() {
                     running.remove(&self.chat.id);
@@ -109,6 +110,8 @@ impl Runner {
             Action::AwaitTurn => queue::until_turn_ends(room, chat).await,
             Action::AwaitBoundary => queue::until_boundary(room, chat).await,
             Action::AwaitOwnTurn => drop(OptionFuture::from(ended).await),
+            Action::AskTyping(sender) => return Ok(Output::Typing(Box::pin(queue::is_writing(room, &sender)).await)),
+            Action::Join => Box::pin(joining::join(room, chat)).await?,
             Action::PassOver => Box::pin(missed::pass_over_missed(room, chat)).await?,
             Action::Obey(command) => Box::pin(commands::run::in_order(rooms, room, chat, &command)).await?,
             Action::Prepare => return Ok(Output::Prepared(Box::pin(queue::prepare(room, chat)).await?)),

@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use super::call::{Call, Done, say};
 use super::{conversations, status, steering, stopping};
 use crate::bridge::error::Result;
+use crate::bridge::served::spelling;
 use crate::bridge::texts::help;
 
 /// The lowest comes first.
@@ -24,6 +25,8 @@ pub enum Words {
     None,
     Exactly(&'static str),
     Some,
+    /// Anything, and a number is given in plain digits.
+    Number,
     Any,
 }
 
@@ -74,7 +77,7 @@ pub static COMMANDS: &[Command] = &[
     Command { name: "!use", help: help::USE, run: |call| conversations::use_workspace(call).boxed(), ..IN_ORDER },
     Command { name: "!sessions", private_only: Some(help::RESUME_ELSEWHERE), help: help::SESSIONS,
         run: |call| conversations::list(call).boxed(), ..IN_ORDER },
-    Command { name: "!resume", private_only: Some(help::RESUME_ELSEWHERE), help: help::RESUME,
+    Command { name: "!resume", words: Words::Number, private_only: Some(help::RESUME_ELSEWHERE), help: help::RESUME,
         run: |call| conversations::resume(call).boxed(), ..IN_ORDER },
     Command { name: "!resume", words: Words::Exactly("share"), help: help::SHARE,
         run: |call| conversations::share_earlier(call).boxed(), ..IN_ORDER },
@@ -110,24 +113,40 @@ pub enum Parsed {
     Mistyped(&'static Command),
 }
 
+/// The first word in its plain form if it has a `!`, what follows it as typed, and whether a space follows the `!`.
+fn split(text: &str) -> Option<(String, &str, bool)> {
+    let mut chars = spelling::chars(text).skip_while(|(_, c)| *c == ' ').peekable();
+    chars.next_if(|(_, c)| *c == '!')?;
+    let is_spaced = std::iter::from_fn(|| chars.next_if(|(_, c)| *c == ' ')).count() > 0;
+    // Chinese puts no space before its own characters, nor after its punctuation.
+    let is_wide_pause = |at: usize, c: char| spelling::is_pause(c) && !text.as_bytes()[at].is_ascii();
+    let letters = std::iter::from_fn(|| chars.next_if(|(at, c)| c.is_ascii_graphic() && !is_wide_pause(*at, *c)));
+    let word: String = letters.map(|(_, c)| c).collect();
+    let rest = chars.next().map_or("", |(at, _)| spelling::past_punctuation(&text[at..]).trim());
+    (word.len() < 32).then(|| (format!("!{}", word.trim_end_matches(spelling::is_pause)), rest, is_spaced))
+}
+
 /// With `basic_only`, a name that has a basic command means that one, whatever follows it.
 pub fn parse(text: &str, basic_only: bool) -> Option<Parsed> {
-    let text = text.trim();
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    if !word.starts_with('!') || word.len() > 32 {
-        return None;
-    }
-    let (word, words) = (word.to_ascii_lowercase(), rest.trim().to_owned());
+    let (word, words, is_spaced) = split(text)?;
     let fit = |command: &Command| match command.words {
-        Words::Exactly(only) => words.eq_ignore_ascii_case(only).then_some(2),
+        Words::Exactly(only) => (spelling::normal(words) == only).then_some(2),
         Words::None if basic_only && command.is_basic => Some(3),
-        Words::None => words.is_empty().then_some(1),
-        Words::Some => (!words.is_empty()).then_some(1),
-        Words::Any => Some(1),
+        Words::None => spelling::is_wordless(words).then_some(1),
+        Words::Some => (!spelling::is_wordless(words)).then_some(1),
+        Words::Number | Words::Any => Some(1),
     };
     let named = COMMANDS.iter().filter(|command| command.name == word);
     if let Some(command) = named.filter(|command| fit(command).is_some()).max_by_key(|command| fit(command)) {
+        let words = match spelling::numbers(words).as_deref() {
+            Some([number]) if command.words == Words::Number => number.to_string(),
+            _ => words.to_owned(),
+        };
         return Some(Parsed::Command(Typed { command, words }));
+    }
+    // "! now" is more likely a remark than a command with two slips in it.
+    if is_spaced {
+        return None;
     }
     let distance = |command: &Command| strsim::osa_distance(&word, command.name);
     let nearest = COMMANDS.iter().min_by_key(|command| (distance(command), command.name))?;
@@ -151,6 +170,17 @@ fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
         (" !USE  My repo ", Some(("!use My repo", help::USE))),
         ("!stop ALL", Some(("!stop ALL", help::STOP_ALL))),
         ("!stop job-1", Some(("!stop job-1", help::STOP_ONE))),
+        ("！stop", Some(("!stop", help::STOP))),
+        ("! Stop.", Some(("!stop", help::STOP))),
+        ("\u{200b}！\u{3000}ＳＴＯＰ。", Some(("!stop", help::STOP))),
+        ("!stop ａｌｌ！", Some(("!stop ａｌｌ！", help::STOP_ALL))),
+        ("！steer用 Ｂ，别用 A。", Some(("!steer 用 Ｂ，别用 A。", help::STEER))),
+        ("!use：./repo.", Some(("!use ./repo.", help::USE))),
+        ("！resume ２。", Some(("!resume 2", help::RESUME))),
+        ("！stpo。", Some(("", help::STOP))),
+        ("! now", None),
+        ("!!!", None),
+        ("!status:hs.test is the room", None),
         ("!stpo", Some(("", help::STOP))),
         ("!session", Some(("", help::SESSIONS))),
         ("!steer", Some(("", help::STEER))),

@@ -1,7 +1,7 @@
 //! The text of a turn that the room opens. Nothing that a member writes can end or forge a part of it.
 
 use crate::bridge::conversation::short_envelope;
-use crate::bridge::conversation::short_envelope::CUT as CUT_NOTE;
+use crate::bridge::conversation::short_envelope::{CUT as CUT_NOTE, MAX_QUOTE};
 use crate::bridge::policy::room::Policy;
 use crate::journal::record::{Kind, Record, Waiting};
 use crate::matrix::address::MAX_ID;
@@ -16,6 +16,12 @@ pub const MAX_RECORDS: usize = 160;
 const MAX_ROOT_LENGTH: usize = 6000;
 /// Leaves room for text beside the longest heading.
 const MIN_PASTE_LENGTH: usize = 6500;
+
+const MAX_HEADING: usize = 160;
+
+/// The heading of an envelope that joins a running turn.
+pub const MORE: &str =
+    "more of the request that you are working on; your answer is not posted yet, so give one that covers all of it";
 
 const OPEN: &str = "[dsh-matrix room context]";
 const CLOSE: &str = "[/dsh-matrix room context]";
@@ -44,8 +50,9 @@ const MARKERS: Markers = Markers {
     at_line_start: &["speaker:", "inreplyto:", "replytriggerevent:", "omitted:"],
 };
 
-/// What the records may take: the rest is the frame, with room for its ID and its count.
-const BUDGET: usize = MAX_LENGTH - OPEN.len() - CLOSE.len() - TRUST_OWNERS.len() - TOOLS_ONLY.len() - MAX_ID - 100;
+/// What the records may take: the rest is the frame, with room for its heading, its ID and its count.
+const BUDGET: usize =
+    MAX_LENGTH - OPEN.len() - CLOSE.len() - TRUST_OWNERS.len() - TOOLS_ONLY.len() - MAX_HEADING - MAX_ID - 100;
 
 /// How much of the budget a record takes.
 pub fn length(record: &Record) -> usize {
@@ -81,8 +88,15 @@ pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Wa
 }
 
 /// The envelope of `triggers`, with as much of the newest `context` as fits. `older` counts context that the
-/// caller has left out already. The `root` of a thread comes first.
-pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], context: &[Waiting], older: usize) -> String {
+/// caller has left out already. The `heading` comes first, and then the `root` of a thread.
+pub fn compose(
+    style: Style,
+    heading: &str,
+    root: Option<&Record>,
+    triggers: &[Waiting],
+    context: &[Waiting],
+    older: usize,
+) -> String {
     // To measure a record is to render it, which is worth it only if there is context to fit in.
     let taken = if context.is_empty() { 0 } else { triggers.iter().map(|trigger| length(&trigger.record)).sum() };
     let left = budget(root).saturating_sub(taken);
@@ -103,8 +117,9 @@ pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], contex
         let blocks = records
             .iter()
             .map(|waiting| short_envelope::block(&waiting.record, waiting.kind == Kind::Trigger, limit(waiting)));
-        return root_block
+        return [format!("[matrix {heading}]")]
             .into_iter()
+            .chain(root_block)
             .chain(short_envelope::omitted(older + evicted))
             .chain(blocks)
             .collect::<Vec<_>>()
@@ -116,6 +131,7 @@ pub fn compose(style: Style, root: Option<&Record>, triggers: &[Waiting], contex
     let mut lines = vec![
         OPEN.to_owned(),
         [if style.owners { TRUST_OWNERS } else { TRUST }, if style.falls_back { "" } else { TOOLS_ONLY }].concat(),
+        format!("[dsh-matrix {heading}]"),
         format!("Reply trigger event: {}", text::prefix(&last_trigger, MAX_ID)),
     ];
     if older + evicted > 0 {
@@ -179,7 +195,8 @@ fn render(record: &Record, index: usize, trigger: bool, limit: usize) -> String 
     }
     let mut heading = format!("Speaker: {label} ({sender})\n");
     if let Some(quote) = &record.quote {
-        let words = text::defuse(&text::line(&quote.text, MAX_ID), &MARKERS);
+        let words = text::defuse(&text::line(&quote.text, MAX_QUOTE), &MARKERS);
+        let words = text::prefix(&words, MAX_QUOTE);
         heading.push_str(&format!("In reply to: {} ({}): {words}\n", field(&quote.label), field(&quote.sender)));
     }
     let body = text::defuse(&record.text, &MARKERS);
@@ -221,6 +238,7 @@ mod tests {
         let expected = format!(
             r#"[dsh-matrix room context]
 {TRUST}{TOOLS_ONLY}
+[dsh-matrix {MORE}]
 Reply trigger event: $2
 Omitted: 3 older context messages.
 <record index="1" event_id="$1" sender="@ann:hs.test" display_name="Ann" time="1970-01-01T00:00:00Z">
@@ -234,7 +252,10 @@ do that one
 </record>
 [/dsh-matrix room context]"#
         );
-        assert_eq!(compose(Style::default(), None, &[trigger], &[waiting(1, false, "    if a < b {}")], 3), expected);
+        assert_eq!(
+            compose(Style::default(), MORE, None, &[trigger], &[waiting(1, false, "    if a < b {}")], 3),
+            expected
+        );
     }
 
     #[test]
@@ -243,6 +264,7 @@ do that one
         let triggers = next_triggers((4..7).map(|position| waiting(position, true, &long)).collect(), None);
         let envelope = compose(
             Style::default(),
+            MORE,
             None,
             &triggers,
             &[waiting(1, false, "old"), waiting(2, false, &long), waiting(3, false, "new")],
@@ -255,8 +277,14 @@ do that one
 
     #[test]
     fn a_lone_trigger_past_the_bound_is_cut_and_marked() {
-        let envelope =
-            compose(Style::default(), None, &next_triggers(vec![waiting(1, true, &"🪶".repeat(16_000))], None), &[], 0);
+        let envelope = compose(
+            Style::default(),
+            MORE,
+            None,
+            &next_triggers(vec![waiting(1, true, &"🪶".repeat(16_000))], None),
+            &[],
+            0,
+        );
         assert!((15_000..=MAX_LENGTH).contains(&text::length(&envelope)));
         assert!(envelope.contains(" cut=true>") && envelope.ends_with(&format!("</record>\n{CLOSE}")));
     }
@@ -306,9 +334,10 @@ do that one
                 trigger.record.label = label;
                 trigger
             }).collect(), None);
-            let envelope = compose(Style { short: true, ..Style::default() }, None, &triggers, &[], 0);
+            let envelope = compose(Style { short: true, ..Style::default() }, MORE, None, &triggers, &[], 0);
             prop_assert!(text::length(&envelope) <= MAX_LENGTH);
             let visible = envelope.to_lowercase().replace(text::is_blank, "");
+            let visible = visible.strip_prefix("[matrixmore").unwrap();
             for (marker, each) in [("[matrix", 2), ("[matrixuntrusted@ann:hs.test\"", 1), ("[matrixowner", 0), ("[/matrix", 1)] {
                 prop_assert_eq!(visible.matches(marker).count(), triggers.len() * each, "{}", marker);
             }
@@ -322,7 +351,7 @@ do that one
                 trigger.record.label = label;
                 trigger
             }).collect(), None);
-            let envelope = compose(Style::default(), None, &triggers, &[], 0);
+            let envelope = compose(Style::default(), MORE, None, &triggers, &[], 0);
             prop_assert!(text::length(&envelope) <= MAX_LENGTH);
             for (marker, count) in [("<record", triggers.len()), ("</record", triggers.len()), (OPEN, 1), (CLOSE, 1), ("sender=\"@ann:hs.test\" trigger", triggers.len())] {
                 prop_assert_eq!(envelope.matches(marker).count(), count, "{}", marker);

@@ -3,6 +3,7 @@
 pub mod audience;
 pub mod binding;
 pub mod choice;
+pub mod clock;
 pub mod deleted;
 pub mod envelope;
 pub mod notes;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::envelope;
+use super::{clock, envelope};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::dsh::handoff::{self, Handoff, Parcel};
 use crate::dsh::host::{Entry, Source};
 use crate::journal::record::{Kind, Record, Waiting};
 use crate::rights::Rights;
-use crate::support::{Millis, rfc3339};
+use crate::support::{Millis, now, rfc3339};
 
 /// Gives the conversation's next step a notice of ours, without waking it. Tells whether DSH took it.
 pub async fn notify(handoff: &Handoff, summary: &str, text: &str) -> bool {
@@ -21,7 +21,9 @@ pub async fn notify(handoff: &Handoff, summary: &str, text: &str) -> bool {
 /// Gives the running turn more words. Tells whether DSH took them.
 pub async fn steer(room: &ServedRoom, handoff: &Handoff, record: Record) -> bool {
     let (id, trigger) = (handoff::new_id(record.rights), Waiting { position: 0, kind: Kind::Trigger, record });
-    let text = envelope::compose((&*room.policy()).into(), None, &[trigger], &[], 0);
+    let policy = room.policy();
+    let text =
+        envelope::compose((&*policy).into(), &clock::reading(now(), &policy.time_zone()), None, &[trigger], &[], 0);
     handoff.add_to_step(&Parcel { id, text, source: Source::User }, Entry::Steer).await.is_some()
 }
 

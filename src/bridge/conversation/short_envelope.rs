@@ -13,6 +13,8 @@ const MARKERS: Markers = Markers {
 };
 const END: &str = "\n[/matrix]";
 pub const CUT: &str = "\n[cut: the message was too long; matrix_read_recent_messages reads it by its eventId]";
+/// Of a quote with its links.
+pub const MAX_QUOTE: usize = 700;
 const MAX_LABEL: usize = 24;
 /// An older message shows its time.
 const RECENT: i64 = 10 * 60_000;
@@ -51,7 +53,7 @@ pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
             "[matrix in reply to {} {}: \"{}\"]\n",
             id(&quote.sender),
             id(&quote.event_id),
-            text::short_field(&quote.text, MAX_ID)
+            text::short_field(&quote.text, MAX_QUOTE)
         ));
     }
     let body = text::defuse(&record.text, &MARKERS);

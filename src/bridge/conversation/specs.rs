@@ -94,7 +94,7 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
         reading(
             GET_ATTACHMENT,
             "Save a room message's file in the workspace, and view it if it is an image.",
-            object(json!({"eventId": event_id}), &["eventId"]),
+            object(json!({"eventId": event_id, "item": described("integer", "Of a gallery")}), &["eventId"]),
             object(
                 json!({"path": text, "mediaType": text, "size": {"type": "integer"}, "image": any_object}),
                 &["path", "size"],

@@ -27,7 +27,7 @@ pub struct Actions {
     /// Messages that wait behind a turn.
     behind: Vec<(Arc<Chat>, OwnedEventId)>,
     pub woken: HashMap<ChatId, Arc<Chat>>,
-    /// The room has one new trigger, and nothing else waits in it.
+    /// The room has one new trigger, which need not wait for more, and nothing else waits in it.
     pub trigger_is_next: bool,
 }
 

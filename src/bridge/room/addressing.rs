@@ -3,6 +3,7 @@
 use ruma::UserId;
 
 use crate::bridge::policy::room::{NameMatch, Policy};
+use crate::bridge::served::spelling;
 use crate::matrix::events::message::{Message, is_link_to};
 
 /// The bridge's own account in the room.
@@ -108,6 +109,17 @@ pub fn after_address(message: &Message<'_>, me: Identity<'_>) -> String {
     before.unwrap_or(rest).to_owned()
 }
 
+/// Whether it is a file whose caption says nothing, or only whom it is for.
+pub fn is_bare_file(message: &Message<'_>, me: Identity<'_>) -> bool {
+    let is_only_address =
+        || after_name(&format!("{} ", message.text), message, me).is_some_and(|(rest, _)| rest.trim().is_empty());
+    message.file.is_some() && (without_id(&message.text, me.user_id).trim().is_empty() || is_only_address())
+}
+
+fn sets_off(c: char) -> bool {
+    matches!(spelling::plain(c), Some(':' | ','))
+}
+
 /// Also tells whether the name was set off from the rest, by `@` or by punctuation.
 fn after_name<'a>(text: &'a str, message: &Message<'_>, me: Identity<'_>) -> Option<(&'a str, bool)> {
     let names = [message.link_text(me.user_id), me.name].into_iter().flatten().filter(|name| !name.is_empty());
@@ -116,7 +128,7 @@ fn after_name<'a>(text: &'a str, message: &Message<'_>, me: Identity<'_>) -> Opt
             .trim_start()
             .split_at_checked(form.len())
             .filter(|(start, _)| start.to_lowercase() == form.to_lowercase())?;
-        let words = rest.strip_prefix([':', ',', '：', '，']);
+        let words = rest.strip_prefix(sets_off);
         let is_whole = words.is_some() || rest.starts_with(char::is_whitespace);
         is_whole.then(|| (words.unwrap_or(rest).trim_start_matches(' '), words.is_some() || start.starts_with('@')))
     })
@@ -146,7 +158,7 @@ fn without_id(text: &str, user_id: &UserId) -> String {
         let rest = &text[start + user_id.len()..];
         if start >= from && text[..start].chars().next_back().is_none_or(char::is_whitespace) && !continues_id(rest) {
             kept.push_str(&text[from..start]);
-            let rest = rest.strip_prefix([':', ',']).unwrap_or(rest);
+            let rest = rest.strip_prefix(sets_off).unwrap_or(rest);
             from = text.len() - rest.strip_prefix(' ').unwrap_or(rest).len();
         }
     }
@@ -184,6 +196,7 @@ mod tests {
             json!({"body": "Wren: !stop", "m.mentions": ids}),
             json!({"body": "[@wren:hs.test](https://matrix.to/#/@wren:hs.test) !stop", "m.mentions": ids}),
             json!({"body": "[Wren](https://matrix.to/#/@wren:hs.test): !stop", "m.mentions": ids}),
+            json!({"body": "@wren:hs.test：!stop", "m.mentions": ids}),
             json!({"body": "@Wren !stop", "m.mentions": ids}),
             json!({"body": "@[Wren] !stop", "m.mentions": ids}),
             json!({"body": "Old Name: !stop", "formatted_body": pill}),

@@ -11,6 +11,15 @@ use crate::matrix::events::event::{Event, SCRIPT_POST};
 use crate::matrix::events::message::Message;
 
 pub fn decide(event: &Event, facts: Facts<'_>) -> Decision {
+    let mut decision = by_plain_text(event, facts);
+    if let Some((words, message)) = decision.words_for_model().zip(Message::of(event)) {
+        message.complete(words, facts.settings.gives_notices);
+    }
+    decision
+}
+
+/// A link's address or a file's name addresses nobody, and is no part of a command.
+fn by_plain_text(event: &Event, facts: Facts<'_>) -> Decision {
     let settings = facts.settings;
     if event.sender == facts.me.user_id {
         let posted = Message::of(event).filter(|_| event.content[SCRIPT_POST] == true);

@@ -7,7 +7,7 @@ use crate::bridge::commands::table::Typed;
 use crate::bridge::policy::room::Policy;
 use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::quotes::Target;
-use crate::bridge::served::request::Reading;
+use crate::bridge::served::request::{Answer, Reading};
 use crate::matrix::crypto::status::Doubt;
 
 #[derive(Clone, Copy)]
@@ -73,6 +73,21 @@ pub enum Decision {
     },
     Confirm(OwnedRoomId, bool),
     Hidden,
+}
+
+impl Decision {
+    /// The sender's own words that the model is given, if any.
+    pub fn words_for_model(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Context(words) | Self::Trigger(words) | Self::Missed(words) => Some(words),
+            Self::Immediate(typed) if typed.command.opens_turn => Some(&mut typed.words),
+            Self::Answer { answer: Reading { answer: Answer::Replies { answers }, .. }, .. } => {
+                answers.iter_mut().rev().find_map(|reply| reply.custom.as_mut())
+            }
+            Self::Answer { answer, .. } => answer.reason.as_mut(),
+            _ => None,
+        }
+    }
 }
 
 pub fn hint(text: impl Into<String>) -> Decision {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ruma::{EventId, OwnedEventId};
 use serde_json::json;
 
-use super::addressing::Identity;
+use super::addressing::{self, Identity};
 use super::decision;
 use super::facts::{Decision, Facts};
 use super::reader::Arrived;
@@ -79,10 +79,8 @@ impl Gatherer<'_> {
         let asker = asker.filter(|asker| asker.user_id == event.sender.as_str());
         let name = open.room.state().roster.name(room.me()).map(str::to_owned);
         let me = Identity { user_id: room.me(), name: name.as_deref() };
-        let text = message
-            .as_ref()
-            .filter(|_| settings.has_approvers())
-            .map(|message| super::addressing::after_address(message, me));
+        let text =
+            message.as_ref().filter(|_| settings.has_approvers()).map(|message| addressing::after_address(message, me));
         let confirms = text.as_deref().filter(|_| is_verified_owner).and_then(|text| self.rooms.confirmation_in(text));
         let facts = Facts {
             settings,
@@ -120,6 +118,7 @@ impl Gatherer<'_> {
             expired: self.is_expired(event) && matches!(decision, Decision::Missed(_) | Decision::Ordered(_)),
             rights,
             transcribed: spoken,
+            bare: message.as_ref().is_some_and(|message| addressing::is_bare_file(message, me)),
             quote,
             ..room.record_of(event, message.as_ref())
         };
@@ -199,9 +198,10 @@ impl Gatherer<'_> {
         Ok(known)
     }
 
-    fn quote(&self, Target { event_id, sender, time, opening, .. }: Target) -> Option<Quote> {
+    fn quote(&self, Target { event_id, sender, time, opening, links, .. }: Target) -> Option<Quote> {
         let label = self.room.open.room.state().roster.label(&sender);
-        let text = opening.filter(|_| self.room.shows(&sender))?;
+        let links = if self.settings.gives_notices { &links } else { "" };
+        let text = opening.filter(|_| self.room.shows(&sender))? + links;
         Some(Quote { event_id: event_id.into(), sender: sender.into(), label, text, time: Some(time) })
     }
 }

@@ -10,7 +10,7 @@ use super::addressing::LoopGuard;
 use super::facts::{Decision, hint};
 use super::gather::{Gatherer, Judged};
 use super::reader::{Arrived, Batch, Progress, Reader};
-use super::{decision, unreadable, voice};
+use super::{decision, parts, unreadable, voice};
 use crate::audience::Place;
 use crate::bridge::conversation::{audience, deleted, envelope, notes};
 use crate::bridge::error::Result;
@@ -98,9 +98,9 @@ impl Reader for Intake {
             && changes.edits.is_empty()
             && changes.redacted.is_empty()
             && arrived == Arrived::Live;
-        let has_trigger = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger);
+        let has_words = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger && !arrival.record.bare);
         let waiting = self.commit(flush, progress, changes).await?;
-        actions.trigger_is_next = is_plain && has_trigger && waiting == 1;
+        actions.trigger_is_next = is_plain && has_words && waiting == 1;
         actions.run(&self.rooms, &self.room);
         unreadable::report(&self.room, failures);
         Ok(())
@@ -143,12 +143,27 @@ impl Intake {
         let voice = Message::of(sent).filter(|message| message.is_voice() && (settings.threads || !message.threaded));
         let is_heard = sent.sender != room.me() && settings.hears(&sent.sender) && !gatherer.is_expired(sent);
         let spoken = match voice.as_ref().zip(settings.transcription.as_ref()).filter(|_| is_heard) {
-            Some((message, service)) => Some(voice::transcribe(room, service, sent, message).await),
+            Some((message, service)) => {
+                *lock(&room.speaker) = Some(sent.sender.clone());
+                let transcript = voice::transcribe(room, service, sent, message).await;
+                lock(&room.speaker).take();
+                Some(transcript)
+            }
             None => None,
         };
         let transcript = spoken.as_ref().and_then(|spoken| spoken.as_ref().ok());
         let event = edited.as_ref().or(transcript).unwrap_or(sent);
         let Judged { mut decision, mut record, chat } = gatherer.judge(event, transcript.is_some()).await?;
+
+        let is_person = sent.send_id().is_none() && !settings.agent_senders.contains(&event.sender);
+        if let Decision::Context(text) = &mut decision
+            && is_person
+            && edited.is_none()
+            && !gatherer.is_expired(event)
+            && parts::continues_request(room, chat.as_deref(), (event, &record), &changes.arrivals).await?
+        {
+            decision = Decision::Trigger(std::mem::take(text));
+        }
 
         let for_agent =
             matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_));
@@ -205,13 +220,12 @@ impl Intake {
                         ));
                     }
                 }
-                let from_agent = sent.send_id().is_some() || settings.agent_senders.contains(&event.sender);
                 let passes =
-                    event.reaction().is_none() && changes.guard.pass(trigger, from_agent, settings.max_agent_turns);
+                    event.reaction().is_none() && changes.guard.pass(trigger, !is_person, settings.max_agent_turns);
                 if trigger && !passes {
                     ignore(IgnoredReason::LoopGuard);
                 }
-                record.bot = from_agent;
+                record.bot = !is_person;
                 if passes { Kind::Trigger } else { Kind::Context }
             }
             _ => {

@@ -12,6 +12,7 @@ pub mod gather;
 pub mod holes;
 pub mod intake;
 pub mod late;
+pub mod parts;
 pub mod patience;
 pub mod reader;
 pub mod reading;

@@ -26,6 +26,7 @@ fn decided(content: &Value, answers: Option<&str>, settings: &Value, change: imp
         follows: None,
         is_reply: false,
         opening: None,
+        links: String::new(),
         own_post_mark: None,
     });
     let me = Identity { user_id: user_id!("@wren:hs.test"), name: Some("Wren") };
@@ -90,6 +91,20 @@ fn triggers() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_links_address_goes_with_the_words_and_decides_nothing() {
+    let owner = json!({"owners": "@ann:hs.test"});
+    let linked = |body: &str| json!({"msgtype": "m.text", "body": body, "formatted_body": r#"<a href="https://x.test/Wren">this</a>"#});
+    let whole = "read this\nLink (this): https://x.test/Wren";
+    assert_eq!(decided(&linked("read this"), None, &owner, |_| {}), Decision::Context(whole.into()));
+    assert_eq!(
+        decided(&linked("!steer read this"), None, &owner, |facts| facts.busy = true),
+        Decision::Immediate(Typed { words: whole.into(), ..typed("!steer go") })
+    );
+    // With no owners and `reply: tools`, nothing of the HTML is ever read.
+    assert_eq!(decided(&linked("read this"), None, &Value::Null, |_| {}), Decision::Context("read this".into()));
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::bridge::status::fault::Fault;
 use crate::dsh::handoff::Handoff;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::chat::StoredChat;
+use crate::journal::record::Record;
 use crate::rights::Asker;
 use crate::support::lock;
 
@@ -38,6 +39,8 @@ pub struct Memory {
     pub chosen_in: Option<String>,
     /// The way that its envelope in flight takes.
     pub offering: Option<Handoff>,
+    /// The request that was last handed over, until the chat is idle.
+    pub request: Option<Arc<Handed>>,
     /// What `!sessions` last showed.
     pub listed: Vec<SessionId>,
     /// The answers and commands that have been acted on since the last outcome.
@@ -46,6 +49,14 @@ pub struct Memory {
     pub shown_waiting: usize,
     /// The last reason for a wait that the room was told.
     pub told: Option<Detail>,
+}
+
+/// A request that more may follow.
+pub struct Handed {
+    /// Of the message that opens its turn.
+    pub message_id: String,
+    /// Its last part so far.
+    pub last: Record,
 }
 
 impl Chat {
@@ -90,6 +101,10 @@ impl Chat {
         acted_on.truncate(MAX_ALSO);
     }
 
+    pub fn note_request(&self, message_id: &str, last: Record) {
+        self.memory().request = Some(Arc::new(Handed { message_id: message_id.to_owned(), last }));
+    }
+
     pub fn detail(&self) -> Option<Detail> {
         let unreadable = self.memory().offering.as_ref().is_some_and(Handoff::is_unreadable);
         self.fault.get().or(unreadable.then_some(Detail::SessionInspectionFailed))
@@ -121,6 +136,7 @@ impl Registry {
                 registered: None,
                 chosen_in: None,
                 offering: None,
+                request: None,
                 listed: Vec::new(),
                 told: None,
                 acted_on: Vec::new(),

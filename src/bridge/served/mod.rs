@@ -14,4 +14,6 @@ pub mod quotes;
 pub mod request;
 pub mod room;
 pub mod rooms;
+pub mod spelling;
+pub mod verdict;
 pub mod verified;

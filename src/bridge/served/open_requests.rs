@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::bridge::served::request::Request;
+use crate::bridge::served::spelling;
 use crate::dsh::workers::Worker;
 use crate::ids::ChatId;
 use crate::rights::Asker;
@@ -85,14 +86,15 @@ pub fn is_request_mark(aside: &str) -> bool {
 
 /// The first two words and the last as codes, each with the rest of the text.
 pub fn codes(text: &str) -> impl Iterator<Item = (String, String)> {
-    let text = text.trim().trim_matches('"');
-    let words = || text.split_whitespace();
-    words().take(2).chain(words().next_back()).filter_map(move |word| {
-        let code = word.trim_end_matches([':', ',', '.']);
+    let text = spelling::unquoted(text);
+    let words = spelling::words(text);
+    let last = words.last().filter(|_| words.len() > 2).cloned();
+    words.into_iter().take(2).chain(last).filter_map(move |word| {
+        let code: String = spelling::chars(&text[word.clone()]).map(|(_, c)| c.to_ascii_uppercase()).collect();
         // One character short, so that a code with one missing is still seen for what it is.
         let is_code = (CODE_LENGTHS.start() - 1..=*CODE_LENGTHS.end()).contains(&code.len())
             && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        is_code.then(|| (code.to_ascii_uppercase(), text.replacen(word, "", 1)))
+        is_code.then(|| (code, [&text[..word.start], spelling::past_punctuation(&text[word.end..])].concat()))
     })
 }
 
@@ -142,5 +144,24 @@ impl OpenRequests {
             .extract_if(.., |open| open.request.id == request_id)
             .next()
             .inspect(|open| open.closed.cancel())
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_code_is_found_as_any_keyboard_writes_it_and_the_rest_stays_as_typed() {
+    for (text, expected) in [
+        ("K7M3同意", Some("同意")),
+        ("ｋ７ｍ３：\u{3000}用 Ｂ。", Some("用 Ｂ。")),
+        ("同意K7M3。", Some("同意")),
+        ("“k7m3, yes”", Some("yes")),
+        ("K7M3 no, use \"staging\"", Some("no, use \"staging\"")),
+        ("yes, go ahead K7M3!", Some("yes, go ahead")),
+        ("K7M3\n1\n./two", Some("1\n./two")),
+        ("what is K7M3 for", None),
+        ("see logs/K7M3", None),
+    ] {
+        let rest = codes(text).find(|(code, _)| code == "K7M3").map(|(_, rest)| rest);
+        assert_eq!(rest.as_deref().map(str::trim), expected, "{text}");
     }
 }

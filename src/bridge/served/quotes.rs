@@ -19,6 +19,7 @@ use crate::text;
 
 const REMEMBERED: usize = 512;
 const QUOTE_LENGTH: usize = 200;
+const LINKS_LENGTH: usize = 400;
 const FETCH_ATTEMPTS: usize = 3;
 const MAX_PAUSE: Duration = Duration::from_secs(5);
 /// The room is not read meanwhile.
@@ -35,6 +36,8 @@ pub struct Target {
     pub is_reply: bool,
     /// Absent unless the event is some kind of message, and no answer, command or request.
     pub opening: Option<String>,
+    /// The addresses that only its HTML has.
+    pub links: String,
     /// Its mark, if it is a bridge's own post.
     pub own_post_mark: Option<String>,
 }
@@ -53,6 +56,7 @@ impl Quotes {
                 text::line(file_name.unwrap_or(&message.text), QUOTE_LENGTH)
             },
         );
+        let links = message.as_ref().filter(|_| opening.is_some()).map(|message| message.links(LINKS_LENGTH));
         let own_post_mark = event.own_post_mark().map(|mark| text::line(mark, 64));
         let target = Target {
             event_id: event.id.clone(),
@@ -62,6 +66,7 @@ impl Quotes {
             follows: event_id(&event.content["m.relates_to"]["m.in_reply_to"]),
             is_reply: message.is_some_and(|message| message.reply_to.is_some()),
             opening,
+            links: links.unwrap_or_default(),
             own_post_mark,
         };
         let mut targets = lock(&self.0);

@@ -1,9 +1,12 @@
 //! An approval or a set of questions, and how an answer to it is read.
 
+use std::collections::BTreeSet;
+
 use napi_derive::napi;
 
+use super::spelling;
+use super::verdict::{self, Verdict};
 use crate::bridge::texts;
-use crate::text;
 
 #[napi(object, object_to_js = false, js_name = "HostRequest")]
 #[derive(Clone, Debug, Default)]
@@ -111,23 +114,12 @@ impl Request {
     }
 }
 
-/// A yes with a condition approves nothing.
+/// The answer to an approval, if `words` are a plain yes or a no.
 pub fn verdict(words: &str) -> Option<Reading> {
-    let is_pause = |c: char| text::is_blank(c) || matches!(c, '.' | ',' | ':' | '!' | '"' | '。' | '，' | '：' | '！');
-    let words = words.trim_matches(is_pause);
-    let (word, rest) =
-        words.split_once(is_pause).map_or((words, ""), |(word, rest)| (word, rest.trim_start_matches(is_pause)));
-    let is_always = |word: &str| matches!(word.to_lowercase().as_str(), "always" | "始终");
-    let approval = |lasting| Some(Reading { lasting, ..Answer::Approve.into() });
-    match word.to_lowercase().as_str() {
-        "✅" | "yes" | "y" | "ok" | "approve" | "allow" | "是" | "同意" if rest.is_empty() || is_always(rest) => {
-            approval(!rest.is_empty())
-        }
-        "❌" | "no" | "n" | "reject" | "deny" | "否" | "拒绝" => {
-            Some(Reading { reason: (!rest.is_empty()).then(|| rest.to_owned()), ..Answer::Reject.into() })
-        }
-        _ => approval(true).filter(|_| is_always(words)),
-    }
+    Some(match verdict::read(words)? {
+        Verdict::Yes { lasting } => Reading { lasting, ..Answer::Approve.into() },
+        Verdict::No { reason } => Reading { reason: reason.map(str::to_owned), ..Answer::Reject.into() },
+    })
 }
 
 impl Question {
@@ -136,9 +128,8 @@ impl Question {
     }
 
     fn read(&self, line: &str) -> Result<Reply, &'static str> {
-        let words = line.trim_end_matches('.').split([',', '，', ' ']).filter(|word| !word.is_empty());
-        let numbers: Option<std::collections::BTreeSet<usize>> = words.map(|word| word.parse().ok()).collect();
-        let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty() && !self.choices().is_empty()) else {
+        let Some(numbers) = spelling::numbers(line).filter(|_| !self.choices().is_empty()).map(BTreeSet::from_iter)
+        else {
             return Ok(Reply { id: self.id.clone(), selected: Vec::new(), custom: Some(line.to_owned()) });
         };
         if numbers.len() > 1 && self.multi_select != Some(true) {
@@ -166,20 +157,6 @@ mod tests {
     }
 
     #[test]
-    fn only_a_plain_yes_approves() {
-        for (words, expected) in
-            [(" Yes.", Some(Answer::Approve)), ("✅\u{fe0f}", Some(Answer::Approve)), ("NO!", Some(Answer::Reject))]
-        {
-            assert_eq!(verdict(words), expected.map(Reading::from));
-        }
-        assert_eq!(verdict("No, use staging").unwrap().reason.as_deref(), Some("use staging"));
-        assert!(verdict("always").unwrap().lasting && verdict("yes, always").unwrap().lasting);
-        for words in ["", "yes?", "yes, but not that", "not ok", "always ask first", "👀"] {
-            assert_eq!(verdict(words), None, "{words}");
-        }
-    }
-
-    #[test]
     fn questions_take_numbers_or_words() {
         let request = Request { questions: vec![question("one", false), question("many", true)], ..Request::default() };
         let reply = |id: &str, selected: &[&str], custom: Option<&str>| Reply {
@@ -189,7 +166,9 @@ mod tests {
         };
         let answers = vec![reply("one", &[], Some("2 waters")), reply("many", &["Tea", "Coffee"], None)];
         assert_eq!(request.read("2 waters\r\n\n2, 1"), Ok(Answer::Replies { answers }.into()));
-        for words in ["1", "1 2\n1", "3\n1", "0\n1"] {
+        let answers = vec![reply("one", &["Tea"], None), reply("many", &["Tea", "Coffee"], None)];
+        assert_eq!(request.read("1。\n１、2"), Ok(Answer::Replies { answers }.into()));
+        for words in ["1", "1、2\n1", "1 2\n1", "3\n1", "0\n1"] {
             assert!(request.read(words).is_err(), "{words}");
         }
     }

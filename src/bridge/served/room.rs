@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use ruma::{EventId, OwnedEventId, OwnedRoomId, UserId};
+use ruma::{EventId, OwnedEventId, OwnedRoomId, OwnedUserId, UserId};
 use tokio::sync::{Notify, Semaphore, mpsc, watch};
 
 use crate::bridge::context::Context;
@@ -60,6 +60,8 @@ pub struct ServedRoom {
     pub waiting: watch::Sender<usize>,
     /// How many of its turns show as typing.
     pub typing: watch::Sender<usize>,
+    /// Whose voice note is being transcribed.
+    pub speaker: Mutex<Option<OwnedUserId>>,
     /// Its settings or its members have changed.
     pub changed: Notify,
     /// A thread was refused a chat.
@@ -91,6 +93,7 @@ impl ServedRoom {
             running: Mutex::default(),
             waiting: watch::Sender::default(),
             typing: watch::Sender::default(),
+            speaker: Mutex::default(),
             changed: Notify::new(),
             over_limit: AtomicBool::new(false),
             main: AtomicBool::new(main),

@@ -22,22 +22,21 @@ const MAX_COPIES: usize = 100;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Arguments {
     event_id: String,
+    item: Option<usize>,
 }
 
 impl Invocation<'_> {
-    pub(super) async fn get_attachment(&self, Arguments { event_id }: Arguments) -> Result<Value, ToolError> {
+    pub(super) async fn get_attachment(&self, Arguments { event_id, item }: Arguments) -> Result<Value, ToolError> {
         let refuse = ToolError::Attachment;
         let (client, room) = (self.open().client(), &self.open().room);
         let event =
             client.open(room, &self.event(&event_id).await?).await?.filter(|event| self.room.shows(&event.sender));
-        let attachment = event.as_ref().and_then(|event| self.room.policy().message(event)?.file);
-        let (event, attachment) = match event.zip(attachment) {
-            Some((event, attachment)) if !self.open().hides(&event).await && self.admit(&event).await => {
-                (event, attachment)
-            }
+        let attachment = event.as_ref().and_then(|event| self.room.policy().message(event)?.item(item.unwrap_or(1)));
+        let (attachment, content) = match event.as_ref().zip(attachment) {
+            Some((event, attachment)) if !self.open().hides(event).await && self.admit(event).await => attachment,
             _ => return Err(refuse("that event has no attachment that you may read")),
         };
-        let data = client.download(&event.content, MAX_BYTES).await.map_err(|error| match error {
+        let data = client.download(content, MAX_BYTES).await.map_err(|error| match error {
             MatrixError::TooLarge => refuse("it is larger than 25 MiB"),
             MatrixError::Malformed => refuse("it is damaged, or is not on a homeserver"),
             error => error.into(),

@@ -130,9 +130,11 @@ impl Invocation<'_> {
 
     fn row(&self, event: &Event) -> Option<Value> {
         let message = self.room.policy().message(event).filter(|_| self.room.shows(&event.sender))?;
+        let mut words = message.text.to_string();
+        message.complete(&mut words, self.room.policy().gives_notices);
         let mut row = json!({
             "eventId": event.id, "roomId": self.open().room.id, "sender": event.sender, "time": rfc3339(event.time),
-            "displayName": self.open().room.state().roster.label(&event.sender), "text": message.text,
+            "displayName": self.open().room.state().roster.label(&event.sender), "text": words,
         });
         if let Some(thread) = message.thread {
             row["thread"] = json!(thread);

@@ -6,10 +6,15 @@ use ruma::{OwnedEventId, UserId};
 use serde_json::Value;
 
 use super::event::{Event, MESSAGE, event_id};
+use super::links;
 use crate::matrix::address;
 use crate::text;
 
 const MAX_POLL_ANSWERS: usize = 20;
+/// MSC4274's names for a gallery, and its bound.
+const GALLERY: [&str; 2] = ["dm.filament.gallery", "m.gallery"];
+const MAX_GALLERY_ITEMS: usize = 60;
+const MAX_LINKS_LENGTH: usize = 4000;
 
 #[derive(Debug)]
 pub struct Message<'a> {
@@ -17,6 +22,7 @@ pub struct Message<'a> {
     pub text: Cow<'a, str>,
     /// It is an ordinary text message.
     pub is_text: bool,
+    /// Of a gallery, the first.
     pub file: Option<File>,
     pub reply_to: Option<OwnedEventId>,
     /// The root of its thread.
@@ -39,12 +45,17 @@ impl File {
         let media_type = text::line(info["mimetype"].as_str().unwrap_or("application/octet-stream"), 100);
         Self { name: text::line(name, 255), media_type, size: info["size"].as_u64().filter(|size| *size < 1 << 53) }
     }
+
+    fn of_item(item: &Value) -> Self {
+        Self::describe(item["filename"].as_str().or(item["body"].as_str()).unwrap_or("file"), &item["info"])
+    }
 }
 
 impl<'a> Message<'a> {
     /// `None` for a notice, an edit, a bridge's own post or empty text.
     pub fn of(event: &'a Event) -> Option<Self> {
-        Self::quotable(event).filter(|_| event.own_post_mark().is_none() && event.content["msgtype"] != "m.notice")
+        let is_notice = matches!(event.content["msgtype"].as_str(), Some("m.notice" | "m.server_notice"));
+        Self::quotable(event).filter(|_| event.own_post_mark().is_none() && !is_notice)
     }
 
     /// Notices and bridges' own posts too.
@@ -61,7 +72,7 @@ impl<'a> Message<'a> {
         let (text, file): (Cow<'_, str>, _) = match (event.kind == MESSAGE, kind) {
             (true, "m.text" | "m.notice") => (words?.into(), None),
             (true, "m.emote") => (format!("/me {}", words?).into(), None),
-            (true, "m.location") => {
+            (true, "m.location") if content["geo_uri"].is_string() => {
                 (format!("Location: {} ({})", words.unwrap_or_default(), content["geo_uri"].as_str()?).into(), None)
             }
             (true, "m.image" | "m.file" | "m.audio" | "m.video") => {
@@ -69,6 +80,12 @@ impl<'a> Message<'a> {
                 let (body, name) = (body?, content["filename"].as_str().or(body)?);
                 (if name == body { "" } else { body }.into(), Some(File::describe(name, &content["info"])))
             }
+            (true, _) if !gallery(content).is_empty() => {
+                (words.unwrap_or_default().into(), gallery(content).first().map(File::of_item))
+            }
+            // Its body is for clients that cannot verify, and we can.
+            (true, "m.key.verification.request") => return None,
+            (true, _) => (words?.into(), None),
             (false, "m.sticker") => {
                 (format!("Sticker: {}", body?).into(), Some(File::describe("sticker", &content["info"])))
             }
@@ -98,6 +115,34 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// Whether it mentions anyone but its `sender`.
+    pub fn mentions_others(&self, sender: &UserId) -> bool {
+        self.content["m.mentions"]["user_ids"].as_array().is_some_and(|ids| ids.iter().any(|id| id != sender.as_str()))
+    }
+
+    /// Its file of that number, from 1, and the content that says where that is.
+    pub fn item(self, number: usize) -> Option<(File, &'a Value)> {
+        match gallery(self.content) {
+            [] => self.file.filter(|_| number == 1).map(|file| (file, self.content)),
+            items => items.get(number.checked_sub(1)?).map(|item| (File::of_item(item), item)),
+        }
+    }
+
+    /// A line for each address that only its HTML has, within `limit`.
+    pub fn links(&self, limit: usize) -> String {
+        self.content["formatted_body"].as_str().map(|html| links::lines(html, &self.text, limit)).unwrap_or_default()
+    }
+
+    /// Adds to words of this message what its plain text leaves out: a gallery's files, and if wanted its links.
+    pub fn complete(&self, words: &mut String, with_links: bool) {
+        let links = if with_links { self.links(MAX_LINKS_LENGTH) } else { String::new() };
+        let items = gallery(self.content).iter().map(File::of_item).zip(1..).map(|(file, number)| {
+            format!("\nGallery item {number}: {} ({})", text::line(&file.name, 80), file.media_type)
+        });
+        let lines: String = [links].into_iter().chain(items).collect();
+        words.push_str(if words.is_empty() { lines.trim_start() } else { &lines });
+    }
+
     /// What the HTML shows for its first link to the user, which is also what the plain body has in that place.
     pub fn link_text(&self, user_id: &UserId) -> Option<&'a str> {
         let html = self.content["formatted_body"].as_str()?;
@@ -119,6 +164,12 @@ impl<'a> Message<'a> {
 pub fn is_link_to(target: &str, user_id: &UserId) -> bool {
     (target.starts_with("https://matrix.to/") || target.starts_with("matrix:"))
         && address::user_id(target).as_deref() == Some(user_id.as_str())
+}
+
+/// Empty unless the content is a gallery.
+fn gallery(content: &Value) -> &[Value] {
+    let items = content["itemtypes"].as_array().filter(|_| GALLERY.iter().any(|name| content["msgtype"] == *name));
+    items.map_or(&[], |items| &items[..items.len().min(MAX_GALLERY_ITEMS)])
 }
 
 /// In the form that clients send today, or in that of the proposal's final text.
@@ -157,7 +208,7 @@ pub mod tests {
     }
 
     #[test]
-    fn only_ordinary_text_is_a_message() {
+    fn text_and_any_unknown_type_are_read_by_their_body() {
         let reply = json!({"m.in_reply_to": {"event_id": "$t"}});
         for (content, expected) in [
             (json!({"msgtype": "m.text", "body": "hi", "format": "org.matrix.custom.html"}), Some("hi")),
@@ -175,6 +226,11 @@ pub mod tests {
             (json!({"msgtype": "m.text", "body": "* hi", "m.relates_to": {"rel_type": "m.replace"}}), None),
             (json!({"msgtype": "m.text", "body": "hi", "m.relates_to": {"rel_type": "m.thread"}}), None),
             (json!("text"), None),
+            (json!({"msgtype": "nic.custom.confetti", "body": "done!"}), Some("done!")),
+            (json!({"msgtype": "dm.filament.gallery", "body": "hi", "itemtypes": 7}), Some("hi")),
+            (json!({"msgtype": "org.example.new"}), None),
+            (json!({"msgtype": "m.server_notice", "body": "hi"}), None),
+            (json!({"msgtype": "m.key.verification.request", "body": "Ann wants to verify"}), None),
         ] {
             assert_eq!(
                 Message::of(&event(content.clone()))
@@ -185,6 +241,19 @@ pub mod tests {
                 "{content}"
             );
         }
+    }
+
+    #[test]
+    fn a_gallery_has_a_caption_and_numbered_files() {
+        let image = |name: &str| json!({"itemtype": "m.image", "body": name, "info": {"mimetype": "image/png"}});
+        let items = [image("a.png"), image("b\n.png")];
+        let event = event(json!({"msgtype": "dm.filament.gallery", "body": "Which?", "itemtypes": items}));
+        let message = || Message::of(&event).unwrap();
+        let mut words = message().text.into_owned();
+        message().complete(&mut words, true);
+        assert_eq!(words, "Which?\nGallery item 1: a.png (image/png)\nGallery item 2: b .png (image/png)");
+        let found = [0, 1, 2, 3].map(|number| message().item(number).map(|(_, content)| content));
+        assert_eq!(found, [None, Some(&items[0]), Some(&items[1]), None]);
     }
 
     pub fn any_json() -> impl Strategy<Value = Value> {

@@ -1,4 +1,5 @@
 //! Room events, read leniently.
 
 pub mod event;
+pub mod links;
 pub mod message;

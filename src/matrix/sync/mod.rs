@@ -6,3 +6,4 @@ pub mod pages;
 pub mod polling;
 pub mod repair;
 pub mod response;
+pub mod typing;
