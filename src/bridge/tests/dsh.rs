@@ -1,10 +1,12 @@
 //! A DSH whose turns take one step whenever the test says so. Its log outlasts a restart; its queue and jobs do not.
 //!
 //! Its model reads the words of a request: `req-<n>` is answered by name, `job` starts one, `call` runs a tool, `slow`
-//! waits until the test lets it go, and `long` is answered at length.
+//! waits until the test lets it go, and `long` is answered at length. A request that has a script follows that instead.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
 
 use super::world::TICK;
 use crate::bridge::host::BridgeHost;
@@ -14,10 +16,32 @@ use crate::dsh::control::{
 use crate::dsh::conversations::Conversations;
 use crate::dsh::gate::GatedCall;
 use crate::dsh::host::{
-    Call, Entry, Happening, HostError, MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts,
+    Call, Entry, Happening, HostError, MessageRef, Offer, Place, SessionEvent, SessionHost, Source, Whereabouts,
 };
 use crate::dsh::work::Opener;
 use crate::support::{Millis, lock, now};
+
+/// One step of a script. After the last one the turn ends as completed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Act {
+    /// A whole message of the assistant's.
+    Say(String),
+    /// A tool's name and arguments. It is logged, and neither gated nor run.
+    Call(&'static str, Value),
+    /// The result of the last call.
+    Result(Result<String, String>),
+    /// Waits for [`Dsh::release`].
+    Pause,
+    /// The model's service fails with this code of DSH's.
+    Fail(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Word(String),
+    Answer,
+    Scripted(Act),
+}
 
 #[derive(Clone, Debug)]
 pub struct Turn {
@@ -27,18 +51,25 @@ pub struct Turn {
     /// The requests that it answers, or those whose job it reports on.
     pub requests: Vec<usize>,
     pub is_report: bool,
+    /// The text that opened it, and then each that has joined it.
+    pub envelopes: Vec<String>,
     /// Set if it ran to its end.
     pub answer: Option<String>,
     /// For each tool call, whether it ran with nobody's approval.
     pub free_calls: Vec<bool>,
     time: Millis,
-    steps: VecDeque<String>,
+    steps: VecDeque<Step>,
     events: Vec<SessionEvent>,
 }
 
 impl Turn {
     fn source(&self) -> &'static str {
         if self.is_report { "job" } else { "user" }
+    }
+
+    /// Where in its events a message was logged.
+    fn position_of(&self, id: &str) -> Option<usize> {
+        self.events.iter().position(|event| event.kind == Happening::Message && event.id.as_deref() == Some(id))
     }
 }
 
@@ -66,6 +97,8 @@ pub struct Session {
     /// By its place in the log.
     running: Option<usize>,
     queue: VecDeque<Offer>,
+    /// These wait for the next step, and open no turn.
+    injected: Vec<Offer>,
 }
 
 #[derive(Default)]
@@ -73,6 +106,8 @@ pub struct Dsh {
     pub sessions: BTreeMap<String, Session>,
     pub turns: Vec<Turn>,
     pub jobs: Vec<Job>,
+    /// By the number of the request.
+    pub scripts: BTreeMap<usize, Vec<Act>>,
     pub restarts: usize,
     pub holds_slow_turns: bool,
     pub is_log_unreadable: bool,
@@ -81,6 +116,14 @@ pub struct Dsh {
 
 fn job_id(number: usize) -> String {
     format!("bash-{number}")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !(c.is_alphanumeric() || c == '-'))
+}
+
+fn requests_in(text: &str) -> Vec<usize> {
+    words(text).filter_map(|word| word.strip_prefix("req-")?.parse().ok()).collect()
 }
 
 impl Dsh {
@@ -122,23 +165,35 @@ impl Dsh {
         self.sessions.values().all(|session| session.running.is_none() && session.queue.is_empty())
     }
 
-    fn tell(&self, session_id: &str, kind: Happening, id: &str, text: &str) -> SessionEvent {
-        let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        let detail = (kind == Happening::TurnEnd && text == "aborted").then(|| "user".to_owned());
-        let event = SessionEvent { session_id: session_id.into(), kind, id: given(id), text: given(text), detail };
+    fn tell(&self, session_id: &str, kind: Happening, id: &str, text: &str) {
+        self.tell_in_detail(session_id, kind, [id, text, ""]);
+    }
+
+    fn tell_in_detail(&self, session_id: &str, kind: Happening, fields: [&str; 3]) -> SessionEvent {
+        let [id, text, detail] = fields.map(|text| (!text.is_empty()).then(|| text.to_owned()));
+        let event = SessionEvent { session_id: session_id.into(), kind, id, text, detail };
         self.plugin.iter().for_each(|plugin| plugin.observe(&event));
         event
     }
 
     fn log(&mut self, turn: usize, kind: Happening, id: &str, text: &str) {
-        let event = self.tell(&self.turns[turn].session_id, kind, id, text);
+        self.log_in_detail(turn, kind, [id, text, ""]);
+    }
+
+    fn log_in_detail(&mut self, turn: usize, kind: Happening, fields: [&str; 3]) {
+        let event = self.tell_in_detail(&self.turns[turn].session_id, kind, fields);
         self.turns[turn].events.push(event);
     }
 
     fn begin(&mut self, session_id: &str, id: &str, source: &str, text: &str) {
-        let words = || text.split(|c: char| !(c.is_alphanumeric() || c == '-'));
-        let requests = words().filter_map(|word| word.strip_prefix("req-")?.parse().ok()).collect();
-        let steps = words().filter(|word| ["job", "call", "slow", "long"].contains(word)).map(Into::into).collect();
+        let requests = requests_in(text);
+        let steps = match requests.iter().find_map(|request| self.scripts.remove(request)) {
+            Some(script) => script.into_iter().map(Step::Scripted).collect(),
+            None => {
+                let known = words(text).filter(|word| ["job", "call", "slow", "long"].contains(word));
+                known.map(|word| Step::Word(word.into())).chain([Step::Answer]).collect()
+            }
+        };
         let (turn, time) = (self.turns.len(), now().max(self.turns.last().map_or(0, |last| last.time + 1)));
         let (is_report, answer, free_calls, events) = (source == "job", None, Vec::new(), Vec::new());
         let (session_id, id) = (session_id.to_owned(), id.to_owned());
@@ -150,6 +205,7 @@ impl Dsh {
             id: id.clone(),
             requests,
             is_report,
+            envelopes: vec![text.into()],
             answer,
             free_calls,
             time,
@@ -158,17 +214,18 @@ impl Dsh {
         });
         self.log(turn, Happening::TurnStart, "", "");
         self.log(turn, Happening::Message, &id, source);
+        self.take_injected(turn);
         self.log(turn, Happening::Step, "", "");
     }
 
-    fn end(&mut self, turn: usize, reason: &str) {
+    fn end(&mut self, turn: usize, reason: &str, cause: &str) {
         let session_id = self.turns[turn].session_id.clone();
-        self.log(turn, Happening::TurnEnd, "", reason);
+        self.log_in_detail(turn, Happening::TurnEnd, ["", reason, cause]);
         let session = self.sessions.get_mut(&session_id).unwrap();
         session.running = None;
         match session.queue.pop_front() {
             Some(offer) => self.begin(&session_id, &offer.id, "user", &offer.blocks.concat()),
-            None => drop(self.tell(&session_id, Happening::Idle, "", "")),
+            None => self.tell(&session_id, Happening::Idle, "", ""),
         }
     }
 
@@ -180,16 +237,74 @@ impl Dsh {
             }
         }
         for turn in self.sessions.values().filter_map(|session| session.running).collect::<Vec<_>>() {
-            match self.turns[turn].steps.front().cloned().as_deref() {
-                Some("slow") if self.holds_slow_turns => continue,
-                Some("slow") => {}
-                Some("long") => self.answer(turn, "Many words. ".repeat(20_000) + "\n\n"),
-                Some(_) if self.plugin.is_none() => continue,
-                Some(tool) => self.call_tool(turn, tool == "job"),
-                None => self.answer(turn, String::new()),
+            let next = self.turns[turn].steps.front().cloned();
+            match &next {
+                Some(Step::Scripted(Act::Pause)) => continue,
+                Some(Step::Word(word)) if word == "slow" && self.holds_slow_turns => continue,
+                Some(Step::Word(word)) if self.plugin.is_none() && (word == "job" || word == "call") => continue,
+                Some(Step::Scripted(Act::Result(_))) => {}
+                _ if self.take_injected(turn) => {
+                    self.log(turn, Happening::Step, "", "");
+                    self.turns[turn].steps.extend(next.is_none().then_some(Step::Answer));
+                }
+                _ => {}
             }
-            self.turns[turn].steps.pop_front();
+            match self.turns[turn].steps.pop_front() {
+                Some(Step::Word(word)) if word == "slow" => {}
+                Some(Step::Word(word)) if word == "long" => self.answer(turn, "Many words. ".repeat(20_000) + "\n\n"),
+                Some(Step::Word(tool)) => self.call_tool(turn, tool == "job"),
+                Some(Step::Answer) => self.answer(turn, String::new()),
+                Some(Step::Scripted(act)) => self.act(turn, act),
+                None => self.end(turn, "completed", ""),
+            }
         }
+    }
+
+    /// Each running turn passes the next pause of its script, whether it has got there or not.
+    pub fn release(&mut self) {
+        for turn in self.sessions.values().filter_map(|session| session.running) {
+            let steps = &mut self.turns[turn].steps;
+            steps.iter().position(|step| *step == Step::Scripted(Act::Pause)).and_then(|at| steps.remove(at));
+        }
+    }
+
+    fn act(&mut self, turn: usize, act: Act) {
+        let calls = self.turns[turn].events.iter().filter(|event| event.kind == Happening::ToolResult).count();
+        let call_id = format!("call-{turn}-{calls}");
+        match act {
+            Act::Say(text) => {
+                self.log(turn, Happening::Assistant, "", &text);
+                self.turns[turn].answer = Some(text);
+            }
+            Act::Call(name, arguments) => {
+                self.turns[turn].answer = None;
+                self.log_in_detail(turn, Happening::ToolCall, [&call_id, name, &arguments.to_string()]);
+            }
+            Act::Result(result) => {
+                let (Ok(text) | Err(text)) = &result;
+                let failure = if result.is_ok() { "" } else { "error" };
+                self.log_in_detail(turn, Happening::ToolResult, [&call_id, failure, text]);
+                self.take_injected(turn);
+                self.log(turn, Happening::Step, "", "");
+            }
+            Act::Pause => {}
+            Act::Fail(code) => {
+                self.turns[turn].answer = None;
+                self.end(turn, "error", code);
+            }
+        }
+    }
+
+    /// Tells whether there were any.
+    fn take_injected(&mut self, turn: usize) -> bool {
+        let offers = std::mem::take(&mut self.sessions.get_mut(&self.turns[turn].session_id).unwrap().injected);
+        for offer in &offers {
+            let text = offer.blocks.concat();
+            self.turns[turn].requests.extend(requests_in(&text));
+            self.turns[turn].envelopes.push(text);
+            self.log(turn, Happening::Message, &offer.id, "user");
+        }
+        !offers.is_empty()
     }
 
     fn answer(&mut self, turn: usize, opening: String) {
@@ -197,7 +312,7 @@ impl Dsh {
         let answer = format!("{opening}{} {requests:?}", if *is_report { "Report" } else { "Answer" });
         self.log(turn, Happening::Assistant, "", &answer);
         self.turns[turn].answer = Some(answer);
-        self.end(turn, "completed");
+        self.end(turn, "completed", "");
     }
 
     /// Whatever needs an approval gets it in the browser.
@@ -230,12 +345,17 @@ impl Dsh {
 
     fn stop_turn(&mut self, session_id: &str) {
         if let Some(turn) = self.sessions.get(session_id).and_then(|session| session.running) {
-            self.end(turn, "aborted");
+            self.end(turn, "aborted", "user");
         }
     }
 
     fn turn_of(&self, MessageRef { session_id, id }: &MessageRef) -> Option<&Turn> {
-        self.turns.iter().rfind(|turn| turn.id == *id && turn.session_id == *session_id)
+        self.turns.iter().rfind(|turn| turn.session_id == *session_id && turn.position_of(id).is_some())
+    }
+
+    fn replay(&self, message: &MessageRef) -> Vec<SessionEvent> {
+        let rest = |turn: &Turn| Some(turn.events[turn.position_of(&message.id)?..].to_vec());
+        self.turn_of(message).and_then(rest).unwrap_or_default()
     }
 
     fn locate(&mut self, message: MessageRef) -> Whereabouts {
@@ -243,7 +363,7 @@ impl Dsh {
         let place = match session {
             None => Place::Gone,
             _ if self.turn_of(&message).is_some() => Place::Logged,
-            Some(session) if session.queue.iter().any(|offer| offer.id == message.id) => Place::Queued,
+            Some(it) if it.queue.iter().chain(&it.injected).any(|offer| offer.id == message.id) => Place::Queued,
             Some(_) => Place::Absent,
         };
         Whereabouts { place, busy: session.is_some_and(|session| session.running.is_some()) }
@@ -252,6 +372,11 @@ impl Dsh {
     fn offer(&mut self, offer: Offer) -> Whereabouts {
         let message = MessageRef { session_id: offer.session_id.clone(), id: offer.id.clone() };
         match self.locate(message.clone()) {
+            Whereabouts { place: Place::Absent, .. }
+                if offer.entry == Entry::Inject && offer.source == Source::User =>
+            {
+                self.sessions.get_mut(&message.session_id).unwrap().injected.push(offer)
+            }
             _ if offer.entry != Entry::Followup => {}
             Whereabouts { place: Place::Absent, busy: false } => {
                 self.begin(&offer.session_id, &offer.id, "user", &offer.blocks.concat())
@@ -265,8 +390,10 @@ impl Dsh {
     }
 
     fn withdraw(&mut self, message: MessageRef) -> Whereabouts {
-        let session = self.sessions.get_mut(&message.session_id);
-        session.into_iter().for_each(|session| session.queue.retain(|offer| offer.id != message.id));
+        if let Some(session) = self.sessions.get_mut(&message.session_id) {
+            session.queue.retain(|offer| offer.id != message.id);
+            session.injected.retain(|offer| offer.id != message.id);
+        }
         self.locate(message)
     }
 
@@ -320,9 +447,7 @@ pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
             Some(())
         }),
         set_permissions: call(dsh, |_, _| Some(())),
-        replay: call(dsh, |dsh, message| {
-            (!dsh.is_log_unreadable).then(|| dsh.turn_of(&message).map(|turn| turn.events.clone()).unwrap_or_default())
-        }),
+        replay: call(dsh, |dsh, message| (!dsh.is_log_unreadable).then(|| dsh.replay(&message))),
         later_turns: call(dsh, |dsh, since| Some(dsh.later_turns(since))),
         running_work: call(dsh, |dsh, session_id| Some(dsh.running_work(session_id))),
         stop_work: call(dsh, |dsh, piece| {

@@ -18,6 +18,11 @@ pub const GUESTS: [&str; 3] = ["@bo:hs.test", "@cy:hs.test", "@di:hs.test"];
 pub const DIRECT: &str = "!direct:hs.test";
 pub const TEAM: &str = "!team:hs.test";
 
+/// A status and a body. `None` hangs up.
+pub type Reply = Option<(u16, Value)>;
+/// Gets each request with its decoded path, and a function that has the server answer it.
+pub type Proxy = Arc<dyn Fn(&str, &Url, &mut dyn FnMut(&Url) -> Reply) -> Reply + Send + Sync>;
+
 #[derive(Default)]
 pub struct Homeserver {
     pub events: Vec<Value>,
@@ -26,6 +31,13 @@ pub struct Homeserver {
     pub unanswered_sends: usize,
     /// Set for Synapse's stock limits: when all that has been spent is given back.
     pub refilled_at: Option<Instant>,
+    /// A sync that begins meanwhile is never answered.
+    pub hangs: bool,
+    pub proxy: Option<Proxy>,
+    /// Who types in each room. Only a sync with no `since` that asks for it is told.
+    pub typing: HashMap<&'static str, Vec<&'static str>>,
+    /// How many such syncs there have been.
+    pub typing_syncs: usize,
     account_data: Option<Value>,
     transactions: HashMap<String, String>,
 }
@@ -47,7 +59,7 @@ impl Homeserver {
         self.set_state(room, "m.room.member", user, json!({"membership": "join"}));
     }
 
-    fn set_state(&mut self, room: &str, kind: &str, key: &str, content: Value) {
+    pub fn set_state(&mut self, room: &str, kind: &str, key: &str, content: Value) {
         self.add(room, if key.is_empty() { OWNER } else { key }, kind, content);
         self.events.last_mut().unwrap()["state_key"] = key.into();
     }
@@ -65,7 +77,10 @@ impl Homeserver {
         all.filter(|(_, event)| event["room_id"] == room).collect()
     }
 
-    fn sync(&self, since: Option<usize>) -> Value {
+    fn sync(&mut self, url: &Url) -> Value {
+        let since = number(url, "since");
+        let wants_typing = since.is_none() && url.query().is_some_and(|query| query.contains("m.typing"));
+        self.typing_syncs += usize::from(wants_typing);
         let (end, limit) = (self.events.len(), if since.is_some() { 50 } else { 1 });
         let rooms = [DIRECT, TEAM].into_iter().filter_map(|room| {
             let all = self.between(room, since.unwrap_or(0), end);
@@ -74,7 +89,10 @@ impl Homeserver {
             let events: Vec<_> = newest.iter().map(|(_, event)| event).collect();
             let before = newest.first()?.0.to_string();
             let timeline = json!({"events": events, "limited": !older.is_empty(), "prev_batch": before});
-            Some((room, json!({"state": {"events": state}, "timeline": timeline})))
+            let typists = self.typing.get(room).filter(|_| wants_typing);
+            let typing =
+                Vec::from_iter(typists.map(|users| json!({"type": "m.typing", "content": {"user_ids": users}})));
+            Some((room, json!({"state": {"events": state}, "timeline": timeline, "ephemeral": {"events": typing}})))
         });
         let (join, account_data) = (rooms.collect::<HashMap<_, _>>(), Vec::from_iter(&self.account_data));
         json!({"next_batch": end.to_string(), "rooms": {"join": join}, "account_data": {"events": account_data}})
@@ -111,9 +129,8 @@ impl Homeserver {
         wait
     }
 
-    /// `None` hangs up.
-    fn answer(&mut self, url: &Url, body: Value) -> Option<(u16, Value)> {
-        let path = url.path().replace("%3A", ":").replace("%21", "!").replace("%24", "$");
+    fn answer(&mut self, url: &Url, body: Value) -> Reply {
+        let path = path_of(url);
         if let Some(wait) = (path.contains("/send/") || path.contains("/redact/")).then(|| self.spend()).flatten() {
             return Some((429, json!({"errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": wait.as_millis()})));
         }
@@ -122,7 +139,7 @@ impl Homeserver {
             ["media", ..] => return Some((500, json!({"errcode": "M_UNKNOWN"}))),
             [.., "versions"] => Some(json!({"versions": []})),
             [.., "whoami"] => Some(json!({"user_id": AGENT})),
-            [.., "sync"] => Some(self.sync(number(url, "since"))),
+            [.., "sync"] => Some(self.sync(url)),
             [.., room, "messages"] => Some(self.page(room, url)),
             [.., room, "send", kind, transaction] => Some(self.send(room, kind, transaction, body)?),
             [.., room, "redact", id, transaction] => {
@@ -141,17 +158,29 @@ impl Homeserver {
     }
 }
 
-fn number(url: &Url, name: &str) -> Option<usize> {
+fn path_of(url: &Url) -> String {
+    percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy().into()
+}
+
+pub fn number(url: &Url, name: &str) -> Option<usize> {
     url.query_pairs().find(|(key, _)| key == name)?.1.parse().ok()
 }
 
-pub async fn answer(server: Shared, url: Url, body: Value) -> Option<(u16, Value)> {
+pub async fn answer(server: Shared, url: Url, body: Value) -> Reply {
+    if server.borrow().hangs && url.path().ends_with("/sync") {
+        return std::future::pending().await;
+    }
     if let Some((since, millis)) = number(&url, "since").zip(number(&url, "timeout")) {
         let (mut changes, data) = (server.subscribe(), server.borrow().account_data.clone());
         let news = changes.wait_for(|now| now.is_down || now.events.len() > since || now.account_data != data);
         let _ = tokio::time::timeout(Duration::from_millis(millis as u64), news).await;
     }
     let mut answer = None;
-    server.send_modify(|server| answer = server.answer(&url, body));
+    server.send_modify(|server| {
+        answer = match server.proxy.clone() {
+            Some(proxy) => proxy(&path_of(&url), &url, &mut |url| server.answer(url, body.clone())),
+            None => server.answer(&url, body),
+        }
+    });
     answer
 }

@@ -9,11 +9,13 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
+use url::Url;
 
-use super::dsh::{self, Dsh};
-use super::homeserver::{self, AGENT, Homeserver, OWNER, Shared};
+use super::dsh::{self, Act, Dsh};
+use super::homeserver::{self, AGENT, Homeserver, OWNER, Reply, Shared};
 use crate::bridge::calls::ToolCall;
 use crate::bridge::context::{Context, STATE_DIRECTORY, stored_ledger};
+use crate::bridge::status::report::Readiness;
 use crate::bridge::supervisor::Bridge;
 use crate::dsh::conversations::Conversations;
 use crate::journal::power;
@@ -28,6 +30,8 @@ const PATIENCE: Duration = Duration::from_secs(20 * 60);
 
 /// A room, and a thread in it.
 pub type Place = (&'static str, Option<String>);
+pub const ALONE: Place = (homeserver::DIRECT, None);
+pub const SHARED: Place = (homeserver::TEAM, None);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum End {
@@ -152,19 +156,23 @@ impl World {
 
     /// Nothing runs, waits or is owed, and the bridge has read all that the rooms hold.
     pub fn is_settled(&self) -> bool {
-        let Some((runtime, bridge)) = self.life.as_ref().filter(|_| self.is_ready()) else { return false };
+        let Some((_, bridge)) = self.life.as_ref().filter(|_| self.is_ready()) else { return false };
         let (end, rooms) = (self.server.borrow().events.len().to_string(), bridge.rooms().unwrap().all_served());
         let is_quiet = self.dsh().is_idle()
             && rooms.iter().all(|room| lock(&room.running).is_empty())
             && rooms.iter().any(|room| room.open.read_until.borrow().as_ref() == Some(&end));
-        is_quiet && runtime.block_on(bridge.readiness()).counters.sends_pending == 0
+        is_quiet && self.status().counters.sends_pending == 0
     }
 
-    pub fn say(&self, sender: &str, (room, thread): &Place, body: &str) -> String {
+    pub fn say(&self, sender: &str, place: &Place, body: &str) -> String {
         let mut content = json!({"msgtype": "m.text", "body": body});
         if body.starts_with(['!', 'r']) {
             content["m.mentions"] = json!({"user_ids": [AGENT]});
         }
+        self.send(sender, place, content)
+    }
+
+    pub fn send(&self, sender: &str, (room, thread): &Place, mut content: Value) -> String {
         if let Some(root) = thread {
             content["m.relates_to"] = json!({"rel_type": "m.thread", "event_id": root});
         }
@@ -178,6 +186,44 @@ impl World {
         let event_id = self.say(sender, place, &format!("req-{} {words}", self.requests.len()));
         self.requests.push(Request { event_id, sender, place: place.clone() });
         self.requests.len() - 1
+    }
+
+    pub fn ask_with_script(&mut self, sender: &'static str, place: &Place, script: impl Into<Vec<Act>>) -> usize {
+        self.dsh().scripts.insert(self.requests.len(), script.into());
+        self.ask(sender, place, "")
+    }
+
+    pub fn set_typing(&self, room: &'static str, users: &[&'static str]) {
+        self.server.send_modify(|server| drop(server.typing.insert(room, users.to_vec())));
+    }
+
+    /// Puts a [`homeserver::Proxy`] before the homeserver, until [`Self::mend`].
+    pub fn intercept(
+        &self,
+        proxy: impl Fn(&str, &Url, &mut dyn FnMut(&Url) -> Reply) -> Reply + Send + Sync + 'static,
+    ) {
+        self.server.send_modify(|server| server.proxy = Some(Arc::new(proxy)));
+    }
+
+    pub fn mend(&self) {
+        self.server.send_modify(|server| (server.proxy, server.hangs, server.is_down) = (None, false, false));
+    }
+
+    pub fn status(&self) -> Readiness {
+        self.life.as_ref().map(|(runtime, bridge)| runtime.block_on(bridge.readiness())).unwrap()
+    }
+
+    #[track_caller]
+    pub fn settle(&self) {
+        assert_eq!(super::promises::settle(self), [""; 0], "{:#?}", self.posts());
+    }
+
+    /// Waits for one, and gives the newest.
+    #[track_caller]
+    pub fn post_with(&self, words: &str) -> Post {
+        let find = |world: &World| world.posts().into_iter().rfind(|post| post.body.contains(words));
+        assert!(self.until(|world| find(world).is_some()), "no post has {words:?}: {:#?}", self.posts());
+        find(self).unwrap()
     }
 
     pub fn limit_sends(&self) {
