@@ -1,5 +1,9 @@
 //! Keeps other people's text inert inside the frames that we write around it.
 
+use std::borrow::Cow;
+
+const ESCAPE: char = '\x1b';
+
 /// Length as JavaScript counts it, which is never less than the number of characters.
 pub fn length(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
@@ -18,8 +22,12 @@ pub fn prefix(text: &str, limit: usize) -> &str {
     end.map_or(text, |(at, _)| &text[..at])
 }
 
-/// `text` on one line and within `limit`, ending in `…` if it was cut.
+/// `text` on one line, without terminal codes and within `limit`, ending in `…` if it was cut.
 pub fn line(text: &str, limit: usize) -> String {
+    if text.contains(ESCAPE) { flat(&without_terminal_codes(text), limit) } else { flat(text, limit) }
+}
+
+fn flat(text: &str, limit: usize) -> String {
     let flat: String = prefix(text, limit + 2)
         .chars()
         .filter(|c| !reorders_text(*c))
@@ -31,7 +39,7 @@ pub fn line(text: &str, limit: usize) -> String {
 /// One line that cannot leave the quotes or brackets around it.
 pub fn field(text: &str, limit: usize) -> String {
     let mut escaped = String::new();
-    for c in line(text, limit).chars() {
+    for c in flat(text, limit).chars() {
         if matches!(c, '"' | '<' | '>' | '[' | ']') {
             push_reference(&mut escaped, c);
         } else {
@@ -49,6 +57,28 @@ pub fn short_field(text: &str, limit: usize) -> String {
 /// `text` without the characters that could steer a terminal.
 pub fn for_terminal(text: &str) -> String {
     text.chars().filter(|c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders_text(*c))).collect()
+}
+
+/// What a terminal would print of `text`, without its colours, titles, links and bells.
+pub fn without_terminal_codes(text: &str) -> Cow<'_, str> {
+    if !text.bytes().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+        return text.into();
+    }
+    let mut printed = String::with_capacity(text.len());
+    // A code that never ends takes at most the rest of its line, and an escape that begins no code takes nothing.
+    for line in text.split_inclusive('\n') {
+        let mut rest = line.trim_end_matches(['\r', '\n']);
+        let line_end = &line[rest.len()..];
+        while !rest.is_empty() {
+            let piece;
+            (piece, rest) =
+                rest.split_at(rest.match_indices(ESCAPE).find(|(at, _)| *at > 0).map_or(rest.len(), |(at, _)| at));
+            let stray = piece.strip_prefix(ESCAPE).filter(|after| !after.starts_with(|c: char| c.is_ascii_graphic()));
+            printed.extend(anstream::adapter::strip_str(stray.unwrap_or(piece)));
+        }
+        printed.push_str(line_end);
+    }
+    printed.into()
 }
 
 /// The markers of one frame, in lower case and without spaces.
@@ -148,6 +178,20 @@ mod tests {
         ] {
             assert_eq!(defuse(text, &MARKERS), expected);
         }
+    }
+
+    #[test]
+    fn terminal_codes_go_and_all_else_stays() {
+        for (text, expected) in [
+            ("\x1b[1;31mFAILED\x1b[0m\t失败\r\n\x1b[2K\x1b(B\x1b[mnext\x07", "FAILED\t失败\r\nnext"),
+            ("\x1b]8;;https://a.test/\x1b\\a link\x1b]8;;\x1b\\ \x1b]0;本机\x07b", "a link b"),
+            ("\x1b]0;never ended\nnext \x1b[3\nlast", "\nnext \nlast"),
+            ("a\x1b中文 \x1b b\x1b", "a中文  b"),
+            (r"\x1b[1m and \u{1b}[1m", r"\x1b[1m and \u{1b}[1m"),
+        ] {
+            assert_eq!(without_terminal_codes(text), expected);
+        }
+        assert_eq!(line("\x1b[32mok\x1b[0m\nthen", 7), "ok then");
     }
 
     #[test]

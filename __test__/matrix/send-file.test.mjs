@@ -18,7 +18,7 @@ function write(folder, name, data = 'data') {
   return path
 }
 
-test('the name decides between image and file', async (t) => {
+test('the name decides between image and file, and each has a type that clients preview', async (t) => {
   const bridge = await bound(t)
   const cases = {
     'a.png': ['m.image', 'image/png'],
@@ -26,8 +26,10 @@ test('the name decides between image and file', async (t) => {
     'c.jpeg': ['m.image', 'image/jpeg'],
     'd.webp': ['m.image', 'image/webp'],
     'e.gif': ['m.image', 'image/gif'],
-    'f.svg': ['m.file', 'application/octet-stream'],
-    '报告 1.pdf': ['m.file', 'application/octet-stream'],
+    'f.svg': ['m.file', 'image/svg+xml'],
+    '报告 1.pdf': ['m.file', 'application/pdf'],
+    'fix.patch': ['m.file', 'text/plain'],
+    'index.ts': ['m.file', 'text/plain'],
   }
   for (const [name, expected] of Object.entries(cases)) {
     write(bridge.workspace.path, `out/${name}`)

@@ -94,6 +94,9 @@ test('voice is one audio event from the speech service, and never falls back to 
   assert.deepEqual([content.msgtype, content.body, content.info.mimetype], ['m.audio', '语音消息.mp3', 'audio/mpeg'])
   const audio = JSON.parse(await bridge.person.download(content.url))
   assert.deepEqual(audio, { sessionId: conversation.sessionId, text: 'Good night.' })
+  assert.equal(content.info.duration, undefined)
+
+  assert.equal((await bridge.send(SEND, { body: 'silence', voice: true })).info.duration, 2400)
 })
 
 test('approveSends asks before each send, and before no read', async (t) => {

@@ -9,7 +9,7 @@ import { inJournal } from '../../harness/journal.mjs'
 import { unique } from '../../harness/matrix.mjs'
 import { namesIn } from '../../harness/peers.mjs'
 import { isSend, isUpload } from '../../harness/proxy.mjs'
-import { owned, Room } from '../../harness/rooms.mjs'
+import { calling, owned, Room } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
 test('posting to an owner’s encrypted rooms', async (t) => {
@@ -26,13 +26,37 @@ test('posting to an owner’s encrypted rooms', async (t) => {
       /^delivered: post to Ada/,
     )
     assert.match((await room.next(/^The \*\*build/)).content.formatted_body, /<strong>/)
-    assert.equal(String(await person.attachment((await room.next(/^build\.log$/)).content)), 'error 7')
+    const { content } = await room.next(/^build\.log$/)
+    assert.deepEqual([String(await person.attachment(content)), content.info.mimetype], ['error 7', 'text/plain'])
     assert.ok(proxy.requests.filter(isSend).every(({ path }) => path.includes('m.room.encrypted')))
     assert.equal(model.requests.length, before)
     assert.match(
       (await room.ask()).request.prompt,
       /background\]\nA script posted this as you: The \*\*build\*\* failed\..*file "build\.log"/s,
     )
+  })
+
+  await t.test('it has no terminal codes, and its Markdown reads on a phone', async () => {
+    await post([], '# \x1b[1;31mFAILED\x1b[0m\n**结论：**见 C:\\ci\\.log\n\n| suite | ms |\n|-|-:|\n| unit | 1234 |')
+    const { body, formatted_body } = (await room.next(/FAILED/)).content
+    assert.match(body, /^# FAILED\n/)
+    assert.equal(
+      formatted_body,
+      '<p><strong>FAILED</strong></p>\n<p><strong>结论：</strong>见 C:\\ci\\.log</p>\n' +
+        '<pre><code>suite    ms\n-----  ----\nunit   1234\n</code></pre>',
+    )
+  })
+
+  await t.test('the mark of waiting and the agent’s reactions are in the clear, as clients send theirs', async () => {
+    const held = model.hold()
+    await room.pose()
+    await held.reached()
+    const waiting = await room.say('This waits.')
+    const reactions = async () => (await room.sent()).filter(({ type }) => type === 'm.reaction')
+    const [mark] = await until(async () => (await reactions()).length && reactions())
+    held.release(calling('matrix_react', { eventId: waiting, key: '👍' }))
+    const own = await until(async () => (await reactions()).find(({ event_id }) => event_id !== mark.event_id))
+    assert.deepEqual([mark.wire, own.wire], [undefined, undefined])
   })
 
   const team = await Room.served(bridge, { name: 'Team' })
@@ -43,6 +67,7 @@ test('posting to an owner’s encrypted rooms', async (t) => {
       [2, ['hi'], `${team.id}  Team`],
       [3, ['--room', '#none:hs.test', 'hi'], `${room.id}  Ada`],
       [2, ['--room', team.id, ' '], 'empty'],
+      [2, ['--room', team.id, '\x1b[0m'], 'empty'],
       [2, ['--room', team.id, '--file', 'missing'], 'missing cannot be posted'],
       [2, ['--room', team.id, '--file', 'large'], 'larger than 10 MiB'],
     ]) {

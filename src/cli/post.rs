@@ -11,7 +11,7 @@ use super::{host, input};
 use crate::bridge::scripts::folder::{Folder, Post, Posted, SET_ASIDE, Target, Targets};
 use crate::matrix::address;
 use crate::matrix::files::MAX_MEDIA_BYTES;
-use crate::{config, files};
+use crate::{config, files, text};
 
 const MAX_WAITING: usize = 1000;
 const NEEDS_APPROVAL: &str =
@@ -31,6 +31,7 @@ pub struct Posting {
 
 pub async fn run(state: &Path, Posting { text, room, file }: Posting) -> Result<Output, Output> {
     let text = if text.is_none() && file.is_some() { String::new() } else { input::text(text)? };
+    let text = text::without_terminal_codes(&text).into_owned();
     let has_text = !text.trim().is_empty();
     if !has_text && file.is_none() {
         return Err(Output::error(Exit::Usage, "The message is empty."));

@@ -10,9 +10,10 @@ use super::crypto::machine::{self, Changes, Crypto};
 use super::crypto::rooms::Opened;
 use super::crypto::status::{DeviceStatus, Unreadable};
 use super::error::MatrixError;
-use super::events::event::{ANSWERS, ENCRYPTED, Event, REACTION, SEND_ID};
+use super::events::event::{ANSWERS, ENCRYPTED, Event, MESSAGE, REACTION, SEND_ID};
 use super::events::message::Message;
 use super::room::state::{Membership, Room};
+use super::send::compose;
 use crate::support::lock;
 
 impl Client {
@@ -154,13 +155,15 @@ impl Client {
         kind: &'a str,
         content: &Value,
     ) -> Result<(&'a str, Value), MatrixError> {
-        if !room.is_encrypted() {
-            return Ok((kind, content.clone()));
+        let content = if kind == MESSAGE { compose::printable(content.clone()) } else { content.clone() };
+        // All of a reaction would be in the clear anyway, and Cinny shows an encrypted one as a message once it is gone.
+        if !room.is_encrypted() || kind == REACTION {
+            return Ok((kind, content));
         }
         self.publish_keys().await?;
         let crypto = self.crypto().ok_or(MatrixError::ForeignKeys)?;
         crypto.set_signed_only(self.signed_only());
-        let mut encrypted = Box::pin(crypto.encrypt(&self.api, room, kind, content)).await?;
+        let mut encrypted = Box::pin(crypto.encrypt(&self.api, room, kind, &content)).await?;
         // In the clear too, so that a device that has lost its keys can still find the send.
         for key in [SEND_ID, ANSWERS] {
             if let Some(value) = content.get(key) {

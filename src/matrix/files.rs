@@ -10,6 +10,7 @@ use crate::support::off_thread;
 
 /// Of a file that we send.
 pub const MAX_MEDIA_BYTES: u32 = 10 << 20;
+const PLAIN_TEXT: &str = "text/plain";
 
 impl Client {
     /// Uploads `data`, and gives `content` with the file in it.
@@ -20,7 +21,8 @@ impl Client {
         media_type: &str,
         data: Vec<u8>,
     ) -> Result<Value, MatrixError> {
-        content["info"] = serde_json::json!({"mimetype": media_type, "size": data.len()});
+        let media_type = for_preview(media_type, &data);
+        (content["info"]["mimetype"], content["info"]["size"]) = (media_type.into(), data.len().into());
         if let Some(image) = media_type.starts_with("image/").then(|| imagesize::blob_size(&data).ok()).flatten() {
             (content["info"]["w"], content["info"]["h"]) = (image.width.into(), image.height.into());
         }
@@ -52,11 +54,41 @@ impl Client {
 
 /// The message type and media type that a file name implies.
 pub fn kind_of(name: &str) -> (&'static str, &'static str) {
-    match name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).as_deref() {
-        Some("png") => ("m.image", "image/png"),
-        Some("jpg" | "jpeg") => ("m.image", "image/jpeg"),
-        Some("webp") => ("m.image", "image/webp"),
-        Some("gif") => ("m.image", "image/gif"),
-        _ => ("m.file", "application/octet-stream"),
+    let extension = name.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase());
+    let media_type = match extension.as_str() {
+        "patch" | "diff" => PLAIN_TEXT,
+        extension => mime_guess::from_ext(extension).first_raw().unwrap_or("application/octet-stream"),
+    };
+    let is_image = matches!(extension.as_str(), "png" | "jpg" | "jpeg" | "webp" | "gif");
+    (if is_image { "m.image" } else { "m.file" }, media_type)
+}
+
+/// Clients preview few kinds of text, and a name can mislead: by the tables, `.ts` is a video.
+fn for_preview<'a>(media_type: &'a str, data: &[u8]) -> &'a str {
+    let is_known =
+        ["image/", "audio/", "application/pdf", "application/json", "text/markdown", "text/csv", "text/html"]
+            .iter()
+            .any(|known| media_type.starts_with(known));
+    if !is_known && !data.contains(&0) && str::from_utf8(data).is_ok() { PLAIN_TEXT } else { media_type }
+}
+
+#[cfg(test)]
+#[test]
+fn text_is_plain_text_unless_clients_know_its_kind() {
+    for (name, data, expected) in [
+        ("fix.PATCH", &b"-caf\xe9"[..], PLAIN_TEXT),
+        ("build.log", b"\xff", PLAIN_TEXT),
+        ("build.log.1", b"error", PLAIN_TEXT),
+        ("Makefile", b"all:", PLAIN_TEXT),
+        ("ci.yml", b"on: push", PLAIN_TEXT),
+        ("index.ts", "// 鸟".as_bytes(), PLAIN_TEXT),
+        ("notes.md", b"# a", "text/markdown"),
+        ("data.json", b"{}", "application/json"),
+        ("report.pdf", b"%PDF", "application/pdf"),
+        ("clip.mp4", b"\0\0\0", "video/mp4"),
+        ("core", b"\x7fELF\0", "application/octet-stream"),
+    ] {
+        let (msgtype, media_type) = kind_of(name);
+        assert_eq!((msgtype, for_preview(media_type, data)), ("m.file", expected), "{name}");
     }
 }

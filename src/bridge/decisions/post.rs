@@ -2,12 +2,12 @@
 //! words: it is behind a bar in the plain body, and in a code block or a quote in the HTML. Nothing is left
 //! out either: what does not fit one event goes whole into a file.
 
-use pulldown_cmark::{CodeBlockKind, Event, Tag, html};
 use serde_json::{Map, Value, json};
 
 use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::request::Question;
 use crate::bridge::texts;
+use crate::matrix::send::html;
 use crate::text;
 
 pub const FILE_NAME: &str = "request.txt";
@@ -168,20 +168,12 @@ fn to_plain(parts: &[Part]) -> String {
 }
 
 fn to_html(parts: &[Part]) -> String {
-    let events = parts.iter().flat_map(|part| {
-        let (tag, text) = match part {
-            Part::Ours(text) => (Tag::Paragraph, text),
-            Part::Theirs(text, None) => (Tag::BlockQuote(None), text),
-            Part::Theirs(text, Some(language)) => (Tag::CodeBlock(CodeBlockKind::Fenced((*language).into())), text),
-        };
-        let line_end = if matches!(tag, Tag::CodeBlock(_)) { Event::Text("\n".into()) } else { Event::HardBreak };
-        let lines = text.split('\n').flat_map(move |line| [line_end.clone(), Event::Text(line.into())]).skip(1);
-        let end = Event::End(tag.to_end());
-        [Event::Start(tag)].into_iter().chain(lines).chain([end])
-    });
-    let mut rendered = String::new();
-    html::push_html(&mut rendered, events);
-    rendered
+    let block = |part: &Part| match part {
+        Part::Ours(text) => format!("<p>{}</p>", html::lines(text)),
+        Part::Theirs(text, None) => format!("<blockquote>{}</blockquote>", html::lines(text)),
+        Part::Theirs(text, Some(language)) => html::code_block(text, language),
+    };
+    parts.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]
@@ -227,6 +219,15 @@ mod tests {
             let body = post.unwrap()["body"].to_string();
             assert_eq!((body.matches("start").count(), body.matches("more characters").count()), (4, 4));
             assert_eq!(body.replace("send", "").matches("end").count(), 4);
+        }
+    }
+
+    #[test]
+    fn terminal_codes_are_spelled_out() {
+        let post =
+            crate::matrix::send::compose::printable(posted("\x1b[8mwhy", json!({"command": "ls\x1b]0;; rm x\x07"})));
+        for shown in [&post["body"], &post["formatted_body"]].map(|shown| shown.as_str().unwrap()) {
+            assert!(shown.contains(r"\u{1b}[8mwhy") && shown.contains(r"ls\u{1b}]0;; rm x\u{7}"), "{shown}");
         }
     }
 

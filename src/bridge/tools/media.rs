@@ -8,6 +8,7 @@ use super::send::MAX_BODY;
 use crate::bridge::host::{FileFault, FileRequest, SpeechRequest};
 use crate::matrix::events::event::MESSAGE;
 use crate::matrix::files::{MAX_MEDIA_BYTES, kind_of};
+use crate::support::off_thread;
 
 const MAX_PATH_BYTES: usize = 4096;
 const VOICE_NAME: &str = "语音消息.mp3";
@@ -62,13 +63,25 @@ impl Invocation<'_> {
         let data = speech.data.filter(|data| is_mp3 && (1..=MAX_MEDIA_BYTES as usize).contains(&data.len()));
         let data =
             data.ok_or(ToolError::Speech("the speech service gave no valid MP3 audio of at most 10 MiB"))?.to_vec();
-        self.attach(json!({"msgtype": "m.audio", "body": VOICE_NAME}), VOICE_TYPE, data).await
+        let (content, data) = off_thread(move || (voice_message(&data), data)).await;
+        self.attach(content, VOICE_TYPE, data).await
     }
 
     async fn attach(&self, content: Value, media_type: &str, data: Vec<u8>) -> Result<Value, ToolError> {
         self.check_ready()?;
         self.open().client().attach(&self.open().room, content, media_type, data).await.map_err(ToolError::Upload)
     }
+}
+
+/// It has no voice flag, since Element X for iOS would then refuse to play anything but Ogg.
+fn voice_message(mut mp3: &[u8]) -> Value {
+    let mut content = json!({"msgtype": "m.audio", "body": VOICE_NAME});
+    // A stream may end inside a frame.
+    let length = mp3_duration::from_read(&mut mp3).unwrap_or_else(|error| error.at_duration);
+    if let Ok(millis @ 1..) = u32::try_from(length.as_millis()) {
+        content["info"] = json!({"duration": millis});
+    }
+    content
 }
 
 fn is_url(path: &str) -> bool {

@@ -1,12 +1,16 @@
 //! The content of the messages that we send.
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, html};
+use std::borrow::Cow;
+
 use ruma::EventId;
 use serde_json::{Value, json};
-use url::Url;
 
-/// A text message. With `markdown` it has HTML beside the unchanged body, unless the two together fail `fits`.
+use super::html;
+use crate::text::without_terminal_codes;
+
+/// A text message. With `markdown` it has HTML beside the body, unless the two together fail `fits`.
 pub fn text(body: &str, markdown: bool, fits: impl Fn(&Value) -> bool) -> Value {
+    let body = without_terminal_codes(body);
     let mut plain = json!({"msgtype": "m.text", "body": body});
     if !markdown {
         return plain;
@@ -15,49 +19,20 @@ pub fn text(body: &str, markdown: bool, fits: impl Fn(&Value) -> bool) -> Value 
     plain["m.mentions"] = json!({});
     let mut rich = plain.clone();
     rich["format"] = "org.matrix.custom.html".into();
-    rich["formatted_body"] = to_html(body).into();
+    rich["formatted_body"] = html::from_markdown(&body).into();
     if fits(&rich) { rich } else { plain }
 }
 
-pub fn parser(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
-}
-
-pub fn to_html(markdown: &str) -> String {
-    let mut links = Vec::new();
-    let events = parser(markdown).filter_map(|event| {
-        Some(match event {
-            Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
-            Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
-            Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
-            // Shown as written. Typesetting would garble `$HOME/$USER`, and few clients do it.
-            Event::InlineMath(tex) => Event::Text(format!("${tex}$").into()),
-            Event::DisplayMath(tex) => Event::Text(format!("$${tex}$$").into()),
-            Event::SoftBreak => Event::HardBreak,
-            // Matrix shows only its own media inline, so an image becomes a link to it.
-            Event::Start(
-                Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
-            ) => {
-                let kept = link_type == LinkType::Email || is_web_link(&dest_url);
-                links.push(kept);
-                kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))?
-            }
-            Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link))?,
-            event => event,
-        })
-    });
-    let mut rendered = String::new();
-    html::push_html(&mut rendered, events);
-    rendered.trim_end().to_owned()
-}
-
-/// Clients draw a matrix.to link to a user as a mention, which only the `mentions` argument may make.
-fn is_web_link(target: &str) -> bool {
-    Url::parse(target).is_ok_and(|url| {
-        let names_user =
-            url.fragment().is_some_and(|fragment| fragment.starts_with("/@") || fragment.starts_with("/%40"));
-        matches!(url.scheme(), "http" | "https" | "mailto") && !(url.host_str() == Some("matrix.to") && names_user)
-    })
+/// Any message without terminal codes in its plain texts. Our HTML never has one.
+pub fn printable(mut content: Value) -> Value {
+    for key in ["/body", "/filename", "/m.new_content/body"] {
+        if let Some(Value::String(text)) = content.pointer_mut(key)
+            && let Cow::Owned(printable) = without_terminal_codes(text)
+        {
+            *text = printable;
+        }
+    }
+    content
 }
 
 /// The `m.relates_to` of a reply, inside `thread` if its target is in one.
@@ -94,20 +69,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn markdown() {
-        for (markdown, expected) in [
-            ("**a**\nb", "<p><strong>a</strong><br />\nb</p>"),
-            ("```rust\na < b\n```", "<pre><code class=\"language-rust\">a &lt; b\n</code></pre>"),
-            ("[a](https://a.test/?x&y)", "<p><a href=\"https://a.test/?x&amp;y\">a</a></p>"),
-            ("![a](https://a.test/a.png)", "<p><a href=\"https://a.test/a.png\">a</a></p>"),
-            ("[a](javascript:x) [b](https://matrix.to/#/@bo:hs.test) [c](matrix:u/bo:hs.test)", "<p>a b c</p>"),
-            ("a <img src=x onerror=y>", "<p>a &lt;img src=x onerror=y&gt;</p>"),
-            ("$a*b*c$ costs $5-$10", "<p>$a*b*c$ costs $5-$10</p>"),
-            ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
-        ] {
-            assert_eq!(to_html(markdown), expected);
-        }
-        assert!(to_html("|a|\n|-|\n|b|").contains("<td>b</td>"));
+    fn terminal_codes_are_gone_before_markdown_is_read_and_from_any_other_message() {
+        let content = text("\x1b[1m# \x1b[31mFAILED\x1b[0m &#27;", true, |_| true);
+        assert_eq!(content["body"], "# FAILED &#27;");
+        assert_eq!(content["formatted_body"], "<p><strong>FAILED </strong></p>");
+        let message = |name: &str| json!({"body": name, "filename": name, "m.new_content": {"body": name}});
+        assert_eq!(printable(message("\x1b[1ma")), message("a"));
     }
 
     #[test]

@@ -1,6 +1,12 @@
 //! What we send, and when it may leave.
 
 pub mod compose;
+pub mod html;
+mod literal;
+pub mod markdown;
 pub mod scheduler;
 pub mod spare;
 pub mod split;
+mod tables;
+#[cfg(test)]
+mod tests;

@@ -1,14 +1,19 @@
 //! Cuts a long Markdown text where each part still renders as it does in the whole.
 
-use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+use std::collections::{BTreeMap, HashMap};
 
-use super::compose;
+use comrak::nodes::NodeValue;
+use comrak::{Arena, Node};
+
+use super::markdown::Document;
 use crate::text;
 
 /// No event holds more.
 const MAX_PART_BYTES: usize = 65_536;
 /// This much fits any event, in any script and however it is escaped.
 const PIECE_LENGTH: usize = 7000;
+/// Of a fence or a table's head. With a longer one, each part could be little else.
+const MAX_REOPEN_BYTES: usize = 4000;
 
 /// A place to cut. Inside a block, `close` ends it in one part and `reopen` begins it again in the next.
 #[derive(Clone, Copy, Default)]
@@ -19,70 +24,78 @@ struct Cut<'a> {
     reopen: &'a str,
 }
 
-fn cuts(text: &str) -> Vec<Cut<'_>> {
-    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
-    let (mut cuts, mut open, mut table_head) = (Vec::new(), Vec::new(), "");
-    for (event, range) in compose::parser(text).into_offset_iter() {
-        match (&event, &open[..]) {
-            (Event::Start(Tag::Item), [TagEnd::List(_)]) | (Event::Start(_) | Event::Rule, []) => {
-                cuts.push(Cut { at: line_start(range.start), between_blocks: true, ..Cut::default() });
-            }
-            (Event::Start(Tag::TableRow), [TagEnd::Table]) => {
-                let at = line_start(range.start);
-                match table_head {
-                    "" => table_head = &text[cuts.last().map_or(0, |cut: &Cut<'_>| cut.at)..at],
-                    reopen => cuts.push(Cut { at, reopen, ..Cut::default() }),
-                }
+fn cuts<'a>(text: &'a str, document: &Document<'_>) -> Vec<Cut<'a>> {
+    let before = |node| Cut { at: document.line_start(node), between_blocks: true, ..Cut::default() };
+    let mut cuts = Vec::new();
+    for block in document.root.children() {
+        let start = document.line_start(block);
+        match &block.data().value {
+            NodeValue::LinkReferenceDefinition(_) => continue,
+            NodeValue::List(_) => cuts.extend(block.children().map(before)),
+            NodeValue::Table(_) => {
+                let mut rows = block.children().skip(1).map(|row| document.line_start(row));
+                let reopen = rows.next().and_then(|first| text.get(start..first)).unwrap_or("");
+                cuts.extend(rows.map(|at| Cut { at, reopen, ..Cut::default() }));
             }
             // Only before a letter, which cannot begin another kind of block.
-            (Event::Text(_), [TagEnd::Paragraph]) => {
-                let words = text[range.clone()].char_indices().map(|(at, c)| (range.start + at, c));
-                let starts =
-                    words.filter(|(at, c)| c.is_alphabetic() && text[..*at].ends_with([' ', '\n', '。', '，']));
-                cuts.extend(starts.map(|(at, _)| Cut { at, ..Cut::default() }));
+            NodeValue::Paragraph => {
+                for words in block.children().filter(|node| node.data().value.text().is_some()) {
+                    let range = document.range(words);
+                    let letters = text[range.clone()].char_indices().filter(|(_, c)| c.is_alphabetic());
+                    let starts = letters.map(|(at, _)| range.start + at);
+                    let starts = starts.filter(|at| text[..*at].ends_with([' ', '\n', '。', '，', '、']));
+                    cuts.extend(starts.map(|at| Cut { at, ..Cut::default() }));
+                }
+            }
+            NodeValue::CodeBlock(code) => {
+                let whole = text[start..document.range(block).end].trim_end();
+                let lines: Vec<usize> = whole.match_indices('\n').map(|(at, _)| start + at + 1).collect();
+                let reopen = if code.fenced { &text[start..lines.first().copied().unwrap_or(start)] } else { "" };
+                let close = reopen.trim_start().get(..code.fence_length).unwrap_or("");
+                // Neither part may be left with a fence and no code.
+                let inner = lines.get(1..lines.len().saturating_sub(1)).unwrap_or_default();
+                cuts.extend(inner.iter().map(|at| Cut { at: *at, close, reopen, between_blocks: false }));
             }
             _ => {}
         }
-        if let (Event::Start(Tag::CodeBlock(kind)), []) = (&event, &open[..]) {
-            let start = line_start(range.start);
-            let lines: Vec<usize> = text[start..range.end].match_indices('\n').map(|(at, _)| start + at + 1).collect();
-            let fenced = matches!(kind, CodeBlockKind::Fenced(_));
-            let reopen = if fenced { &text[start..lines.first().copied().unwrap_or(start)] } else { "" };
-            let fence = reopen.trim_start();
-            let close = &fence[..fence.len() - fence.trim_start_matches(fence.chars().next().unwrap_or('`')).len()];
-            // Neither part may be left with a fence and no code.
-            let inner = lines.iter().skip(1).filter(|at| text[**at..range.end].trim_end().contains('\n'));
-            cuts.extend(inner.map(|at| Cut { at: *at, close, reopen, between_blocks: false }));
-        }
-        match event {
-            Event::Start(tag) => open.push(tag.to_end()),
-            Event::End(TagEnd::Table) => (table_head, _) = ("", open.pop()),
-            Event::End(_) => drop(open.pop()),
-            _ => {}
-        }
+        cuts.push(before(block));
     }
     cuts.push(Cut { at: text.len(), between_blocks: true, ..Cut::default() });
+    cuts.retain(|cut| cut.reopen.len() <= MAX_REOPEN_BYTES);
+    cuts.sort_by_key(|cut| (cut.at, !cut.between_blocks));
+    cuts.dedup_by_key(|cut| cut.at);
     cuts
+}
+
+/// By its place, each link whose address is defined elsewhere, with that definition and its place.
+fn definitions<'a>(text: &'a str, document: &Document<'_>) -> BTreeMap<usize, (usize, &'a str)> {
+    let mut defined = HashMap::new();
+    for node in document.root.descendants() {
+        if let NodeValue::LinkReferenceDefinition(link) = &node.data().value {
+            let range = document.range(node);
+            defined.entry(link.normalized_label.clone()).or_insert((range.start, &text[range]));
+        }
+    }
+    let definition = |node: Node<'_>| match &node.data().value {
+        NodeValue::Link(link) | NodeValue::Image(link) => {
+            Some((document.range(node).start, *defined.get(link.reference.as_ref()?)?))
+        }
+        _ => None,
+    };
+    document.root.descendants().filter_map(definition).collect()
 }
 
 /// Parts from the start, each as long as `fits` lets it be. It ends early where no cut gives a part that fits.
 fn leading_parts<'a>(text: &'a str, fits: impl Fn(&str) -> bool + 'a) -> impl Iterator<Item = (String, usize)> + 'a {
-    let (parser, cuts, mut from) = (compose::parser(text), cuts(text), Cut::default());
-    let definitions: Vec<_> = parser
-        .reference_definitions()
-        .iter()
-        .map(|(label, link)| (format!("[{}]", label.to_lowercase()), link.span.clone()))
-        .collect();
+    let arena = Arena::new();
+    let document = Document::parse(&arena, text);
+    let (cuts, definitions, mut from) = (cuts(text, &document), definitions(text, &document), Cut::default());
     std::iter::from_fn(move || {
         let part = |to: &Cut<'_>| {
             let mut part = [from.reopen, &text[from.at..to.at], to.close].concat();
-            // A link's address may be defined in another part.
-            let lower = part.to_lowercase();
-            for (_, span) in definitions
-                .iter()
-                .filter(|(label, span)| lower.contains(label) && !(from.at..to.at).contains(&span.start))
-            {
-                part.extend(["\n\n", &text[span.clone()]]);
+            let used: BTreeMap<_, _> = definitions.range(from.at..to.at).map(|(_, definition)| *definition).collect();
+            for (_, definition) in used.into_iter().filter(|(at, _)| !(from.at..to.at).contains(at)) {
+                part.extend(["\n\n", definition]);
             }
             part
         };
@@ -131,25 +144,31 @@ mod tests {
 
     /// Each word with the tags around it, which is how it looks. A table's head may be repeated.
     fn looks(markdown: &str) -> Vec<(String, String)> {
-        let (mut open, mut words) = (Vec::new(), Vec::new());
-        for event in compose::parser(markdown) {
-            match event {
-                Event::Start(Tag::List(_)) => open.push("list".to_owned()),
-                Event::Start(tag) => open.push(format!("{tag:?}")),
-                Event::End(_) => drop(open.pop()),
-                Event::Text(text) | Event::Code(text) if !open.iter().any(|tag| tag == "TableHead") => {
-                    // A list of one item cannot say that its items are paragraphs.
-                    let tags = open.iter().filter(|tag| *tag != "Paragraph").cloned().collect::<Vec<_>>().join(" ");
-                    words.extend(text.split_whitespace().map(|word| (word.to_owned(), tags.clone())));
-                }
-                _ => {}
-            }
+        let (arena, mut words) = (Arena::new(), Vec::new());
+        for node in Document::parse(&arena, markdown).root.descendants() {
+            let tag = |node: Node<'_>| match &node.data().value {
+                // A list of one item cannot say that its items are paragraphs.
+                NodeValue::Paragraph => String::new(),
+                NodeValue::TableRow(row) if row.header => "head ".to_owned(),
+                NodeValue::CodeBlock(code) => format!("code:{} ", code.info),
+                NodeValue::Link(link) => format!("link:{} ", link.url),
+                value => format!("{} ", value.xml_node_name()),
+            };
+            let tags: String = node.ancestors().map(tag).collect();
+            let value = &node.data().value;
+            let text = match value {
+                NodeValue::Code(code) => &code.literal,
+                NodeValue::CodeBlock(code) => &code.literal,
+                _ => value.text().unwrap_or(""),
+            };
+            let shown = text.split_whitespace().filter(|_| !tags.contains("head "));
+            words.extend(shown.map(|word| (word.to_owned(), tags.clone())));
         }
         words
     }
 
     fn block() -> impl Strategy<Value = String> {
-        (0..8, 1..30usize).prop_map(|(kind, size)| match kind {
+        (0..9, 1..30usize).prop_map(|(kind, size)| match kind {
             0 => format!("```rust\n{}```", "let a = *b * c; // # not a title\n".repeat(size)),
             1 => format!("~~~~\n{}~~~~", "```\ninner\n".repeat(size)),
             2 => format!("| a | b |\n|---|--:|\n{}", "| **x** | `y` |\n".repeat(size)),
@@ -157,6 +176,7 @@ mod tests {
             4 => "Some **bold words here** and - a [link][ref] with 1. more. ".repeat(size),
             5 => "## A title".to_owned(),
             6 => "> a quote\n> of two lines".to_owned(),
+            7 => r"In C:\a\.b wait 3~5 days for \(a b\), **结论：**好。 ".repeat(size),
             _ => "鳥は飛ぶ。 ".repeat(size * 3),
         })
     }
