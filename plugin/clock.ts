@@ -36,10 +36,10 @@ export function keepTime(ctx: Context, bridge: MatrixBridge): void {
     yield agent.ctx.on(
       'agent/pre-step',
       async ({ agent: { id }, step }, next) => {
-        const decision = await next()
-        return id === agent.id && decision.messages
-          ? { ...decision, messages: withTime(decision.messages, step) }
-          : decision
+        let decision = await next()
+        const add = guarded((all: Message[]) => (decision = { ...decision, messages: withTime(all, step) }))
+        if (id === agent.id && decision.messages) add(decision.messages)
+        return decision
       },
       { prepend: true },
     )
