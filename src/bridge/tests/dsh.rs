@@ -147,6 +147,7 @@ impl Dsh {
         self.take_plugin();
         self.restarts += 1;
         for session in self.sessions.values_mut() {
+            session.running.into_iter().for_each(|turn| self.turns[turn].answer = None);
             *session = Session { workspace_id: session.workspace_id.clone(), ..Session::default() };
         }
         self.jobs

@@ -2,6 +2,7 @@
 
 mod dsh;
 mod homeserver;
+mod parts;
 mod promises;
 mod rules;
 mod simulation;
