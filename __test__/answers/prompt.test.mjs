@@ -44,7 +44,7 @@ for (const settings of [{}, { fallbackReply: true }, { reply: 'final', approveSe
   })
 }
 
-// docs/prompts.md has the count in tokens. This keeps the text from growing unnoticed.
+// The bound is about 900 tokens, at the ratio that docs/prompts.md gives.
 test('what the plugin adds to each request stays small', { skip: since('0.1.2') }, async (t) => {
   const size = ({ system, body }) => system.length + JSON.stringify(body.tools).length
   const { room, dsh, workspace } = await owned(t)
@@ -52,5 +52,5 @@ test('what the plugin adds to each request stays small', { skip: since('0.1.2') 
   await dsh.patch({ rows: { crosstalk: { disabled: true } } })
   const bare = await (await Conversation.create(dsh, workspace)).ask()
   await dsh.patch({ rows: { crosstalk: { disabled: false } } })
-  assert.ok(size(request) - size(bare) < 3600, `${size(request) - size(bare)} characters`)
+  assert.ok(size(request) - size(bare) < 3400, `${size(request) - size(bare)} characters`)
 })

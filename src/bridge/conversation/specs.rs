@@ -42,7 +42,7 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
     let mut specs = vec![
         reading(
             LIST_MEMBERS,
-            "List the room's members and labels.",
+            "List members and their labels.",
             object(json!({}), &[]),
             list("members", object(json!({"userId": text, "displayName": text}), &["userId", "displayName"])),
         ),
@@ -60,7 +60,7 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
             "Send a message to the room.",
             object(
                 json!({
-                    "body": described("string", "Up to 16,000 characters"),
+                    "body": text,
                     "voice": described("boolean", "Send as speech"),
                     "replyToEventId": reply_to,
                     "mentions": {"type": "array", "items": text,
@@ -71,7 +71,7 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
         ),
         sending(
             SEND_FILE,
-            "Send a workspace file or image, up to 10 MiB, to the room.",
+            "Send the room a workspace file or image, up to 10 MiB.",
             object(
                 json!({
                     "path": text,
@@ -86,15 +86,15 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
     specs.extend(settings.reactions.then(|| {
         sending(
             REACT,
-            "React to a room message.",
+            "React to a message.",
             object(json!({"eventId": event_id, "key": described("string", "One emoji")}), &["eventId", "key"]),
         )
     }));
     specs.extend(settings.attachments.then(|| {
         reading(
             GET_ATTACHMENT,
-            "Save a room message's file in the workspace, and view it if it is an image.",
-            object(json!({"eventId": event_id, "item": described("integer", "Of a gallery")}), &["eventId"]),
+            "Save a message's file in the workspace, and view it if an image.",
+            object(json!({"eventId": event_id, "item": {"type": "integer"}}), &["eventId"]),
             object(
                 json!({"path": text, "mediaType": text, "size": {"type": "integer"}, "image": any_object}),
                 &["path", "size"],
