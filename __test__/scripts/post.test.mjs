@@ -43,7 +43,7 @@ test('posting to an owner’s encrypted rooms', async (t) => {
     assert.equal(
       formatted_body,
       '<p><strong>FAILED</strong></p>\n<p><strong>结论：</strong>见 C:\\ci\\.log</p>\n' +
-        '<pre><code>suite    ms\n-----  ----\nunit   1234\n</code></pre>',
+        '<pre><code>suite    ms\n-----------\nunit   1234\n</code></pre>',
     )
   })
 

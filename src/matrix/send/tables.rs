@@ -5,8 +5,8 @@
 use comrak::nodes::{NodeCodeBlock, NodeList, NodeStrong, NodeValue, TableAlignment};
 use comrak::{Arena, Node};
 
-/// In characters of a code block, at 390 px.
-const PHONE_WIDTH: usize = 32;
+/// How many characters Cinny shows of a code block's line, at 390 px.
+const PHONE_WIDTH: usize = 29;
 const GAP: &str = "  ";
 /// A longer head of a column is not repeated in each row.
 const MAX_LABEL: usize = 40;
@@ -79,7 +79,8 @@ fn columns(rows: &[Vec<Node<'_>>], alignments: &[TableAlignment]) -> Option<Stri
             cells.push((text, width));
         }
     }
-    if widest.iter().map(|width| width.in_narrow() + GAP.len()).sum::<usize>() > PHONE_WIDTH + GAP.len() {
+    let width = widest.iter().map(|most| most.in_narrow() + GAP.len()).sum::<usize>().saturating_sub(GAP.len());
+    if width > PHONE_WIDTH {
         return None;
     }
     let mut lines = Vec::new();
@@ -90,8 +91,7 @@ fn columns(rows: &[Vec<Node<'_>>], alignments: &[TableAlignment]) -> Option<Stri
         });
         lines.push(padded.collect::<Vec<_>>().join(GAP).trim_end().to_owned());
     }
-    let rule = widest.iter().map(|most| "－".repeat(most.wide) + "-".repeat(most.narrow).as_str());
-    lines.insert(lines.len().min(1), rule.collect::<Vec<_>>().join(GAP));
+    lines.insert(lines.len().min(1), "-".repeat(width));
     Some(lines.join("\n") + "\n")
 }
 

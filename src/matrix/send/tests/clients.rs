@@ -106,9 +106,9 @@ fn every_client_shows_the_same_lines() {
         ("\\[\na\n=\nb_1 \\\\\n\\]\nc", &["\\[", "a", "=", "b_1 \\\\", "\\]", "c"]),
         (
             "a\n\n| suite | ms | ok |\n|-|-:|-|\n| `unit` | 1234 | ✅ |\n| **e2e** | 5 |\n\nb",
-            &["a", "suite    ms  ok", "-----  ----  －--", "unit   1234  ✅", "e2e       5", "b"],
+            &["a", "suite    ms  ok", "-----------------", "unit   1234  ✅", "e2e       5", "b"],
         ),
-        ("| 名前 | n |\n|-|-|\n| 鳥a | 1 |\n| b | 2 |", &["名前   n", "－－-  -", "鳥a　  1", "b　　  2"]),
+        ("| 名前 | n |\n|-|-|\n| 鳥a | 1 |\n| b | 2 |", &["名前   n", "--------", "鳥a　  1", "b　　  2"]),
         (&format!("| key | use |\n|-|-|\n| a | {long} |\n| b |"), &["key — use", &format!("a — {long}"), "b"]),
         (
             &format!("| 模块 | n | note |\n|-|-|-|\n| a | 1 | {long} |\n| b | | c<br>d \\| e |"),
