@@ -98,6 +98,8 @@ export interface Binding {
   section: PromptSection
   /** Whether it wants the assistant's text as it comes. */
   streams: boolean
+  /** If set, DSH's `present` tool asks for an approval with this reason. */
+  askToPresent?: string
 }
 
 export interface BridgeHost {
@@ -295,7 +297,6 @@ export type FileFault = 'no-service' | 'outside' | 'missing' | 'not-a-file' | 't
 
 export interface FileRequest {
   sessionId: string
-  callId: string
   path: string
   maxBytes: number
 }
@@ -307,7 +308,7 @@ export interface GatedCall {
   to?: string
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'archived' | 'relisted' | 'disposed' | 'titled'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'presented' | 'archived' | 'relisted' | 'disposed' | 'titled'
 
 export interface HostRequest {
   id: string
@@ -634,6 +635,8 @@ export declare function runCli(args: string[], dshHome: string, log: (line: stri
 export interface Running {
   id: string
   label?: string
+  /** Of a goal: how many more may begin. */
+  roundsLeft?: number
 }
 
 /** Stores the card's changes, unless they are not valid. It throws if the file cannot be written. */
@@ -749,7 +752,7 @@ export interface TurnsSince {
   since: number
 }
 
-/** Why a message could not be read. Its name is a stored format. `Display` is the remedy, for its sender. */
+/** Why a message could not be read. Its name is a stored format. */
 export type Unreadable = 'no-key' | 'unverified' | 'withheld' | 'damaged' | 'wrong-sender' | 'not-encrypted'
 
 export interface UnreadCount {

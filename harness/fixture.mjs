@@ -18,7 +18,7 @@ async function keep(starting, cleanup) {
 }
 
 async function newDsh(options) {
-  const model = await keep(startModel(), (model) => model.close())
+  const model = await keep(startModel({ habits: true }), (model) => model.close())
   return keep(Dsh.create({ model, ...options }), (dsh) => dsh.stop('SIGKILL'))
 }
 

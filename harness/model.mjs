@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { listen } from './loopback.mjs'
+import { withHabits } from './model-habits.mjs'
 import { asChat, streamMessage } from './model-messages.mjs'
 import { until } from './until.mjs'
 
@@ -49,9 +50,9 @@ function respond(response, reply, stream) {
 
 /**
  * A reply is a string, `{text?, calls?: [{name, args}]}`, `{status, message?}` to fail, or a promise of one of them.
- * `text` may be an async iterable, whose pieces are streamed as they come.
+ * `text` may be an async iterable, whose pieces are streamed as they come. With `habits` it behaves as real models do.
  */
-export async function startModel() {
+export async function startModel({ habits = false } = {}) {
   let rules = []
 
   function answer(request) {
@@ -67,7 +68,9 @@ export async function startModel() {
       const body = await json(incoming).catch(() => undefined)
       if (!body?.messages) return response.writeHead(400).end()
       const [chat, stream] = incoming.url.endsWith('/messages') ? [asChat(body), streamMessage] : [body, streamChat]
-      await respond(response, (await answer(describe(chat))) ?? FINAL_TEXT, stream)
+      const request = describe(chat)
+      const reply = (await answer(request)) ?? FINAL_TEXT
+      await respond(response, habits ? withHabits(reply, request) : reply, stream)
     }),
   )
 

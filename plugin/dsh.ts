@@ -39,6 +39,8 @@ export interface LogEvent {
     model?: string
     policy?: string
     agentPreset?: string
+    outcome?: string
+    files?: { path: string; description?: string }[]
   }
 }
 
@@ -115,6 +117,8 @@ export interface Goal {
   objective: string
   phase: string
   activation: string
+  roundsStarted: number
+  maxGoalRounds: number
 }
 
 export interface Schedule {
@@ -252,6 +256,7 @@ export interface Services {
   sessions: { flush(session: Session): Promise<unknown> }
   settings: {
     documentPath?: string
+    describe?(): { ns: string; value?: { preference?: string } }[]
     /** Up to 0.1.5. It throws for a text that DSH would not load. */
     parse?(text: string): Record<string, unknown>
     register?(namespace: string, schema: unknown, options: object): { get(): unknown }

@@ -35,7 +35,14 @@ export function openerOf(message: Partial<Message>): Opener {
   return { id: message.id ?? '', source: sourceOf(message), name: typeof name === 'string' ? name : undefined }
 }
 
-export function happening(event: LogEvent): Report | undefined {
+export function happenings(event: LogEvent): Report[] {
+  const { type, data } = event
+  const only = happening(event)
+  if (type !== 'deliverables/presented') return only ? [only] : []
+  return (data.files ?? []).map((it) => ({ kind: 'presented', id: data.callId, text: it.path, detail: it.description }))
+}
+
+function happening(event: LogEvent): Report | undefined {
   const { type, data } = event
   if (type === 'turn/start') return { kind: 'turn-start' }
   if (type === 'turn/end')
@@ -51,8 +58,8 @@ export function happening(event: LogEvent): Report | undefined {
     return { kind: 'tool-result', id: data.message?.source.callId, text, detail: end(textOf(resultBlocks(event))) }
   }
   if (type === 'session/title') return { kind: 'titled', text: data.title }
-  if (type === 'approval/asked') return { kind: 'approval-asked' }
-  if (type === 'approval/decided') return { kind: 'approval-decided' }
+  if (type === 'approval/asked') return { kind: 'approval-asked', id: data.id, text: data.callId }
+  if (type === 'approval/decided') return { kind: 'approval-decided', id: data.id, text: data.outcome }
   return undefined
 }
 
@@ -63,8 +70,7 @@ export function turnOf(events: readonly LogEvent[], id: string): Report[] {
   for (const event of start < 0 ? [] : events.slice(start)) {
     // Some releases log no end for a turn that was stopped.
     if (event.type === 'turn/start') return [...reports, { kind: 'turn-end', text: 'aborted' }]
-    const report = happening(event)
-    if (report) reports.push(report)
+    reports.push(...happenings(event))
     if (event.type === 'turn/end') break
   }
   return reports

@@ -115,6 +115,23 @@ export function watchSaves(ctx: Context, changed: () => void): void {
   }
 }
 
+/** Gives a function that tells which language was chosen in DSH, if any. Asking DSH for it describes every setting. */
+export function watchLanguage(ctx: Context, changed: () => void): () => string | undefined {
+  let language: string | undefined
+  const read = guarded(() => {
+    const before = language
+    language = ctx
+      .get('settings')
+      ?.describe?.()
+      .find(({ ns }) => ns === 'locale')?.value?.preference
+    if (language !== before) changed()
+  })
+  ctx.on('settings/document-updated', (namespace) => namespace === 'locale' && queueMicrotask(read))
+  // Its row may load after ours.
+  booted(ctx).then(read, logError)
+  return () => language
+}
+
 /**
  * The files that people edit by hand, each with a check by DSH's own parser, which throws. When an edit breaks one,
  * DSH keeps what it last read and tells no plugin.

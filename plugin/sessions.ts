@@ -2,7 +2,7 @@
 
 import type { MessageRef, Offer, Place, SessionEvent, SessionHost, Whereabouts } from '../index.js'
 import type { Agent, Context, LogEvent, Session } from './dsh.js'
-import { happening, loggedId, type Report } from './events.js'
+import { happenings, loggedId, type Report } from './events.js'
 import { inspect, summarize } from './facts.js'
 import { messageSource, readLog, resolveAgent, service } from './host.js'
 import { LogIndexes } from './log-index.js'
@@ -51,9 +51,12 @@ export class Sessions {
       if (event.kind === 'message') queueMicrotask(guarded(() => observe({ sessionId, kind: 'step' })))
     })
     const index = guarded((session: Session, event: LogEvent) => this.#indexes.note(session, event))
+    const reportLogged = guarded(({ id }: Session, event: LogEvent) => {
+      for (const found of happenings(event)) report(id, () => found)
+    })
     ctx.on('session/event', (session, event) => {
       index(session, event)
-      report(session.id, () => happening(event))
+      reportLogged(session, event)
     })
     ctx.on('agent/status', ({ agent, status }) => report(agent.id, () => ({ kind: status })))
     ctx.on('agent/disposed', ({ agent }) => report(agent.id, () => ({ kind: 'disposed' })))

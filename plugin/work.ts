@@ -137,7 +137,9 @@ export async function runningWork(ctx: Context, sessionId: string): Promise<Runn
   const subagents = agents.list().filter((other) => parentOf(other) === sessionId && other.status === 'running')
   return [
     ...schedules.map(({ id, title }) => ({ id, label: title })),
-    ...(goal?.phase === 'active' && goal.activation === 'armed' ? [{ id: goal.id, label: goal.objective }] : []),
+    ...(goal?.phase === 'active' && goal.activation === 'armed'
+      ? [{ id: goal.id, label: goal.objective, roundsLeft: Math.max(goal.maxGoalRounds - goal.roundsStarted, 0) }]
+      : []),
     ...jobs.filter(({ finishedAt }) => finishedAt === undefined).map(({ id, label }) => ({ id, label })),
     ...subagents.map(({ id }) => ({ id })),
   ]

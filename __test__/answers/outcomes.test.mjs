@@ -40,7 +40,7 @@ for (const [kind, encrypted] of ROOMS) {
 
     await t.test('a failure gets one notice with its cause, and none of the provider’s text', async () => {
       await room.request([{ status: 402, message: 'Insufficient Balance for sk-secret' }])
-      assert.equal((await room.next(/no balance left\. Top it up/)).content.msgtype, 'm.notice')
+      assert.equal((await room.next(/no balance left\. Top it up/)).content.msgtype, 'm.text')
       assert.deepEqual(await room.rest(), [])
     })
 

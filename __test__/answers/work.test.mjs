@@ -75,11 +75,11 @@ test('work outlasts its conversation, a reload and a restart', async (t) => {
     assert.doesNotMatch(await room.command('!status', /^The agent is idle/), /goal-/)
   })
 
-  await t.test('a restart that ends a job says so once, and mentions who asked', async () => {
+  await t.test('a restart that ends a job says so once, and rings', async () => {
     await startJob()
     await dsh.restart()
     const { content } = await room.next(/^DSH was restarted, which has ended the background job/)
-    assert.deepEqual(content['m.mentions'], { user_ids: [person.userId] })
+    assert.equal(content.msgtype, 'm.text')
     await dsh.reload()
     assert.ok(!(await room.rest()).some((body) => body.includes('restarted')))
   })

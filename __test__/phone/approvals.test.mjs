@@ -37,7 +37,7 @@ for (const [kind, encrypted] of ROOMS) {
     const approved = await conversation.startCall('guarded', { command: `<b>rm</b> @room ${'x'.repeat(5000)}` })
     const first = await bridge.next(APPROVAL)
     assert.match(first.content.body, /tool guarded\n.*│ a test\n.*│ <b>rm<\/b> @room x{5000}\n/s)
-    assert.match(first.content.formatted_body, /<code class="language-sh">&lt;b&gt;rm/)
+    assert.match(first.content.formatted_body, /<code>&lt;b&gt;rm/)
     assert.deepEqual(first.content['m.mentions'], { user_ids: [person.userId] })
     await answer(other, roomId, first, 'no')
     await react(other, roomId, first, '❌')

@@ -21,6 +21,8 @@ export const SETTINGS = {
   agentSenders: { kind: 'lines', example: '@bot:example.org' },
   nameMatch: { kind: 'choice', options: ['substring', 'word', 'off'] },
   reply: { kind: 'choice', options: ['tools', 'final', 'stream'] },
+  language: { kind: 'choice', options: ['', 'en', 'zh'] },
+  timeZone: { kind: 'text', example: 'Asia/Shanghai' },
   catchUpHours: { kind: 'number' },
   maxAgentTurns: { kind: 'number' },
   preset: { kind: 'text', example: 'standard' },
@@ -69,6 +71,8 @@ export const isField = (key: string): key is FieldKey => isSetting(key) || CREDE
 
 const AUDIENCE = ['workspaceId', 'guests', 'approvers', 'allowedSenders', 'approveSends'] as const
 const LIMITS = [
+  'language',
+  'timeZone',
   'preset',
   'permissions',
   'catchUpHours',

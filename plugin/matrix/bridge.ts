@@ -70,7 +70,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     if (binding.streams)
       yield* watchText(agent, (text) => conversations.observe({ sessionId: agent.id, kind: 'text', text }))
     yield agent.ctx.on('tools/pre-execute', async (call, next) => {
-      const reason = tools.find(({ name }) => name === call.name)?.ask
+      const reason = call.name === 'present' ? binding.askToPresent : tools.find(({ name }) => name === call.name)?.ask
       // Another plugin's denial must not become a question.
       const verdict = await next()
       return reason && verdict.kind === 'allow' ? { kind: 'ask', reason } : verdict
@@ -96,7 +96,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
     takesImages: async (sessionId) => takesImages(ctx, await resolveAgent(ctx, sessionId)),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),
-    readFile: async (request) => readFile(ctx, execution(request), request),
+    readFile: async (request) => readFile(ctx, await resolveAgent(ctx, request.sessionId), request),
     speak: async (request) => speak(ctx, execution(request), request.text),
   }
 

@@ -1,4 +1,4 @@
-// DSH's file and speech services, for the tool call that is running.
+// DSH's file and speech services.
 
 import type { FileFault, FileRequest, Speech, WorkspaceFile } from '../../index.js'
 import type { Agent, Context, Execution } from '../dsh.js'
@@ -10,11 +10,7 @@ const FAULTS: Record<string, FileFault> = {
   FS_NOT_REGULAR_FILE: 'not-a-file',
 }
 
-export async function readFile(
-  ctx: Context,
-  { agent, signal }: Execution,
-  request: FileRequest,
-): Promise<WorkspaceFile> {
+export async function readFile(ctx: Context, agent: Agent, request: FileRequest): Promise<WorkspaceFile> {
   // Some presets bring a file service of their own.
   const files = ctx.get('agentPresets')?.serviceFor(agent, 'fs') ?? agent.ctx.get('fs')
   const cwd = agent.session.header.cwd
@@ -23,7 +19,7 @@ export async function readFile(
     const target = await files.resolve(request.path, { cwd })
     // DSH confines writes, not reads.
     if (!files.contains(await files.resolve(cwd), target)) return { fault: 'outside' }
-    return { data: await files.readBytes(target, signal, request.maxBytes) }
+    return { data: await files.readBytes(target, undefined, request.maxBytes) }
   } catch (error) {
     return { fault: FAULTS[(error as { code?: string }).code ?? ''] ?? 'unreadable' }
   }

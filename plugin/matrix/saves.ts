@@ -2,7 +2,7 @@
 
 import type { MatrixBridge } from '../../index.js'
 import type { Context } from '../dsh.js'
-import { service, watchSaves } from '../host.js'
+import { service, watchLanguage, watchSaves } from '../host.js'
 import { logError } from '../log.js'
 import { watchUnparsable } from './unparsable.js'
 
@@ -18,6 +18,7 @@ export class Saves {
   readonly #bridge: MatrixBridge
   readonly #saved: () => unknown
   readonly #unparsable: () => string[]
+  readonly #language: () => string | undefined
   /** Steps run one after another, so that the addon never reads between a save's writes. */
   #last: Promise<unknown> = Promise.resolve()
   #unloaded = false
@@ -35,6 +36,7 @@ export class Saves {
     }
     watchSaves(ctx, changed)
     this.#unparsable = watchUnparsable(ctx, namespace, changed)
+    this.#language = watchLanguage(ctx, changed)
     // The row can be loaded while a file is broken.
     if (this.#unparsable().length) changed()
   }
@@ -66,7 +68,8 @@ export class Saves {
   }
 
   #configure(): Promise<void> {
-    return this.#bridge.configure({ ...(this.#saved() as object), $unparsableFiles: this.#unparsable() })
+    const fromDsh = { $unparsableFiles: this.#unparsable(), $language: this.#language() }
+    return this.#bridge.configure({ ...(this.#saved() as object), ...fromDsh })
   }
 
   #queue<Result>(step: () => Promise<Result>): Promise<Result> {

@@ -49,12 +49,13 @@ pub struct Binding {
     pub section: PromptSection,
     /// Whether it wants the assistant's text as it comes.
     pub streams: bool,
+    /// If set, DSH's `present` tool asks for an approval with this reason.
+    pub ask_to_present: Option<String>,
 }
 
 #[napi(object, object_from_js = false)]
 pub struct FileRequest {
     pub session_id: String,
-    pub call_id: String,
     pub path: String,
     pub max_bytes: u32,
 }

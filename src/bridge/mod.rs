@@ -22,6 +22,7 @@ pub mod policy;
 pub mod recovery_keys;
 pub mod room;
 pub mod rooms;
+pub mod said;
 pub mod saves;
 pub mod scripts;
 pub mod served;

@@ -113,6 +113,8 @@ pub struct LaterTurn {
 pub struct Running {
     pub id: String,
     pub label: Option<String>,
+    /// Of a goal: how many more may begin.
+    pub rounds_left: Option<u32>,
 }
 
 #[napi(object, object_from_js = false)]

@@ -110,6 +110,15 @@ impl Handoff {
         self.note(|tracker| tracker.turn.as_mut().map(change));
     }
 
+    /// The room has been shown the first `count` things that the running turn said, if `wanted` picks that turn.
+    pub fn note_shown(&self, wanted: impl Fn(&Turn) -> bool, count: usize) {
+        self.entrance.tracker.send_modify(|tracker| {
+            if let Some(turn) = tracker.turn.as_mut().filter(|turn| wanted(turn)) {
+                turn.shown = count.min(turn.said.len()).max(turn.shown);
+            }
+        });
+    }
+
     /// Gives the running turn once it has ended, or nothing if there is none.
     pub fn turn_end(&self) -> TurnEnd {
         let (tell, ended) = oneshot::channel();

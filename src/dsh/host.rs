@@ -174,8 +174,12 @@ pub enum Happening {
     Linked,
     /// The message `id` was taken out of DSH's queue, and not by us.
     Discarded,
+    /// `id` is the approval's, and `text` the call ID.
     ApprovalAsked,
+    /// `id` is the approval's, and `text` DSH's outcome.
     ApprovalDecided,
+    /// The call `id` has presented the file `text`, with the description `detail`.
+    Presented,
     Archived,
     /// A workspace or its list of conversations has changed.
     Relisted,

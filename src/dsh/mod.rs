@@ -10,6 +10,7 @@ pub mod handoff;
 pub mod host;
 pub mod origin;
 pub mod peers;
+pub mod said;
 pub mod tool;
 pub mod tracker;
 pub mod turn;

@@ -25,15 +25,12 @@ pub struct StopRequest {
 }
 
 #[napi_derive::napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RenameError {
-    #[error("A name needs a letter or a digit, and cannot look like a ref.")]
     Invalid,
-    #[error("Another conversation has that name.")]
     Taken,
-    #[error("The conversation can be named once it has had a turn.")]
+    /// The conversation has not had a turn.
     Unknown,
-    #[error("The name could not be stored. Run dsh-parley doctor.")]
     NotStored,
 }
 

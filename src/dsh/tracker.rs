@@ -38,7 +38,7 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// Tells whether a message that waits may have moved, or a person is needed.
+    /// Tells whether a message that waits may have moved, a person is needed, or the turn has said more.
     pub fn observe(&mut self, event: &SessionEvent) -> bool {
         let is_expected = |expected: &mut Expected| Some(&expected.id) == event.id.as_ref();
         match event.kind {
@@ -74,6 +74,7 @@ impl Tracker {
                 if self.busy {
                     self.turn.get_or_insert_default();
                 }
+                let said = self.turn.as_ref().map_or(0, |turn| turn.settled().len());
                 if let Some(turn) = &mut self.turn {
                     if let Some(expected) =
                         self.expected.take_if(|expected| kind == Happening::Message && is_expected(expected))
@@ -84,7 +85,8 @@ impl Tracker {
                     turn.observe(event);
                 }
                 let awaits_person = self.turn.as_ref().is_some_and(Turn::awaits_person);
-                return awaits_person || matches!(kind, Happening::Message | Happening::ToolResult);
+                let has_said_more = self.turn.as_ref().is_some_and(|turn| turn.settled().len() > said);
+                return awaits_person || has_said_more || matches!(kind, Happening::Message | Happening::ToolResult);
             }
         }
         true

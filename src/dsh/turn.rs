@@ -1,19 +1,19 @@
 //! One turn of a conversation, as DSH's events describe it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ruma::OwnedEventId;
 
-use super::gate::{QUESTION_TOOL, TALK_TOOLS};
+use super::gate::{QUESTION_TOOL, SEND_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
+use super::said::{Presented, Said};
 use super::work::{ID_PREFIX, Opener};
 use crate::rights::{Asker, Kind, Rights};
 use crate::support::{Millis, now};
 
 /// A guest's message says so in its ID, since DSH may open its turn when we no longer expect it: after a crash.
 pub const ID_ENDINGS: [(Rights, &str); 2] = [(Rights::Talk, "-talk"), (Rights::Ask, "-ask")];
-
 /// Begins the ID of a message that is more of the running turn's request.
 pub const MORE_PREFIX: &str = "parley-more-";
 
@@ -49,20 +49,24 @@ pub struct Turn {
     pub narration: String,
     /// Who works for it, and what they last reported.
     pub worker: Option<(String, String)>,
-    /// What the assistant said that no tool call followed. DSH goes on after such a text if a report has come meanwhile.
-    pub final_texts: Vec<String>,
-    /// Whether it has put something in a room, and the last text that it sent.
-    pub sent: bool,
+    pub said: Vec<Said>,
+    /// How much of that the room has been shown, or is not to be.
+    pub shown: usize,
+    /// How much it had said when a tool last put something in a room, and the last text that it sent.
+    pub sent_after: Option<usize>,
     pub last_send: Option<String>,
     /// DSH's reason, once it has ended, and the error's code or the cause of an abort.
     pub end: String,
     pub cause: Option<String>,
-    /// The assistant's last message is the last of `final_texts`.
-    ends_in_text: bool,
-    streaming: bool,
+    /// Nothing has followed the last text of `said`.
+    pub ends_in_text: bool,
+    /// `narration` is still coming.
+    pub streaming: bool,
     /// The tools of the calls that have no result yet.
     calls: HashMap<String, String>,
-    approvals: u32,
+    /// The call of each open approval, by its ID, and the calls that a person has approved.
+    approvals: HashMap<String, String>,
+    approved: HashSet<String>,
     /// The call ID of a question that waits for a person.
     question: Option<String>,
 }
@@ -73,7 +77,32 @@ impl Turn {
     }
 
     pub fn awaits_person(&self) -> bool {
-        self.approvals > 0 || self.question.is_some()
+        !self.approvals.is_empty() || self.question.is_some()
+    }
+
+    /// What it has said, without a text that a tool call may still follow.
+    pub fn settled(&self) -> &[Said] {
+        &self.said[..self.said.len() - usize::from(self.ends_in_text)]
+    }
+
+    /// The texts that no tool call followed.
+    pub fn final_texts(&self) -> impl Iterator<Item = &str> {
+        self.said.iter().filter_map(|said| match said {
+            Said::Text { text, before: None } => Some(text.trim()),
+            _ => None,
+        })
+    }
+
+    pub fn note_send(&mut self) {
+        self.sent_after = Some(self.said.len());
+    }
+
+    /// Takes the last text, if nothing has followed it.
+    fn take_last_text(&mut self) -> Option<String> {
+        match self.said.pop_if(|_| std::mem::take(&mut self.ends_in_text))? {
+            Said::Text { text, .. } => Some(text),
+            _ => None,
+        }
     }
 
     /// A room's messages are of DSH's `user` kind too, even those of another bot.
@@ -129,17 +158,18 @@ impl Turn {
 
     pub fn observe(&mut self, event: &SessionEvent) {
         let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
-        let opener =
-            || Opener { id: event.id.clone().unwrap_or_default(), source: text.to_owned(), name: event.detail.clone() };
+        let id = event.id.as_deref().unwrap_or_default();
+        let opener = || Opener { id: id.to_owned(), source: text.to_owned(), name: event.detail.clone() };
         match event.kind {
             Happening::Opener if self.started.is_none() => self.earlier_openers.push(opener()),
             Happening::Message => {
+                if id.starts_with(MORE_PREFIX) {
+                    let answer = self.take_last_text();
+                    self.said.extend(answer.map(Said::Superseded));
+                }
+                self.ends_in_text = false;
                 self.prompted |= self.is_from_person(event);
                 let message = opener();
-                // That text answered only a part of the request.
-                if message.id.starts_with(MORE_PREFIX) && std::mem::take(&mut self.ends_in_text) {
-                    self.final_texts.pop();
-                }
                 self.reports.extend((text != "user").then(|| message.clone()));
                 if !self.has_begun {
                     self.openers.push(message);
@@ -162,13 +192,13 @@ impl Turn {
                 (self.streaming, self.ends_in_text) = (false, !text.trim().is_empty());
                 if self.ends_in_text {
                     self.narration = text.to_owned();
-                    self.final_texts.push(text.to_owned());
+                    self.said.push(Said::Text { text: text.to_owned(), before: None });
                 }
             }
             Happening::ToolCall => {
-                if std::mem::take(&mut self.ends_in_text) {
-                    self.final_texts.pop();
-                }
+                let is_sent = |said: &String| text == SEND_TOOL && body_of(detail).as_deref() == Some(said.trim());
+                let said = self.take_last_text().filter(|said| !is_sent(said));
+                self.said.extend(said.map(|said| Said::Text { text: said, before: Some(text.to_owned()) }));
                 self.tool = Some((text.to_owned(), detail.to_owned()));
                 self.calls.extend(event.id.clone().map(|id| (id, text.to_owned())));
                 if text == QUESTION_TOOL {
@@ -185,9 +215,20 @@ impl Turn {
                 self.question.take_if(|call| Some(&*call) == event.id.as_ref());
             }
             Happening::TurnEnd => (self.end, self.cause) = (text.to_owned(), event.detail.clone()),
-            Happening::ApprovalAsked => self.approvals += 1,
-            Happening::ApprovalDecided => self.approvals = self.approvals.saturating_sub(1),
+            Happening::ApprovalAsked => drop(self.approvals.insert(id.to_owned(), text.to_owned())),
+            Happening::ApprovalDecided => {
+                self.approved.extend(self.approvals.remove(id).filter(|_| text == "allowed-once"))
+            }
+            Happening::Presented => {
+                let (path, description) = (text.to_owned(), event.detail.clone());
+                self.said.push(Said::File(Presented { path, description, approved: self.approved.contains(id) }));
+                self.ends_in_text = false;
+            }
             _ => {}
         }
     }
+}
+
+fn body_of(arguments: &str) -> Option<String> {
+    Some(serde_json::from_str::<serde_json::Value>(arguments).ok()?["body"].as_str()?.trim().to_owned())
 }

@@ -26,17 +26,44 @@ pub struct Due {
     pub asker: Option<Box<Asker>>,
     /// The notice that shows its progress.
     pub progress: Option<OwnedEventId>,
+    /// Those who asked, without other agents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<String>,
+    /// The turn needs no approval of ours for its calls.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_free: bool,
+    /// The goal that it is a round of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+}
+
+/// What of a turn has been posted while it ran. Its JSON is stored in its [`Due`], under `posted`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Posted {
+    /// A count of the turn's texts and files.
+    pub through: usize,
+    /// A digest for each file.
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trigger {
     pub event_id: OwnedEventId,
     pub thread: Option<OwnedEventId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<String>,
 }
 
 impl Due {
+    /// Everywhere that its posts go.
+    pub fn places(&self) -> impl Iterator<Item = Trigger> {
+        let Self { event_id, thread, people, also, .. } = self.clone();
+        [Trigger { event_id, thread, people }].into_iter().chain(also)
+    }
+
     pub fn of(flight: &InFlight) -> Self {
-        let InFlight { id, session_id, event_id, thread, asker, .. } = flight;
+        let InFlight { id, session_id, event_id, thread, asker, people, .. } = flight;
         Self {
             message_id: id.clone(),
             session_id: session_id.clone(),
@@ -45,6 +72,9 @@ impl Due {
             also: Vec::new(),
             asker: asker.clone().map(Box::new),
             progress: None,
+            people: people.clone(),
+            is_free: asker.as_ref().is_some_and(|asker| asker.rights.is_full()),
+            goal: None,
         }
     }
 }
@@ -59,6 +89,19 @@ impl Tables<'_> {
         let update =
             "UPDATE reply_due SET due = json_set(due, '$.progress', ?) WHERE chat = ? AND due ->> 'message_id' = ?";
         self.run(update, (notice.as_str(), chat, message_id)).map(drop)
+    }
+
+    /// `None` if no reply is owed.
+    pub fn posted(self, chat: ChatId, message_id: &str) -> Result<Option<Posted>> {
+        let select = "SELECT ifnull(due -> 'posted', '{}') FROM reply_due WHERE chat = ? AND due ->> 'message_id' = ?";
+        Ok(self.values(select, (chat, message_id))?.pop())
+    }
+
+    /// Tells whether the reply is still owed.
+    pub fn note_posted(self, chat: ChatId, message_id: &str, posted: &Posted) -> Result<bool> {
+        let update =
+            "UPDATE reply_due SET due = json_set(due, '$.posted', json(?)) WHERE chat = ? AND due ->> 'message_id' = ?";
+        Ok(self.run(update, (serde_json::to_string(posted)?, chat, message_id))? > 0)
     }
 
     /// Tells whether it was still owed.

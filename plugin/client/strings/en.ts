@@ -58,6 +58,12 @@ const fields: FieldTexts = {
     label: 'Keep the same conversation',
     hint: 'After a restart the room returns to the same conversation, so a private chat does not become the room’s.',
   },
+  language: {
+    label: 'Language in rooms',
+    hint: 'Of what the plugin itself says. The agent answers in the language that it is asked in.',
+    options: { '': 'The default', en: 'English', zh: '中文' },
+  },
+  timeZone: { label: 'Time zone', hint: 'The agent is told the time in this zone. Empty means this machine’s.' },
   catchUpHours: {
     label: 'Catch up (hours)',
     hint: 'After downtime, older messages are only context. 0 ignores all that was sent while DSH was down.',

@@ -30,6 +30,12 @@ export const zh: Strings = {
     },
     approveSends: { label: '每次发送需审批', hint: 'Agent 向房间发消息之前，DSH 会先在这里征求你的同意。' },
     keepConversation: { label: '保持同一会话', hint: '重启后房间仍连接到原来的会话，避免私人会话被接入房间。' },
+    language: {
+      label: '房间中的语言',
+      hint: '插件自己发言所用的语言。Agent 会用提问的语言回答。',
+      options: { '': '默认', en: 'English', zh: '中文' },
+    },
+    timeZone: { label: '时区', hint: 'Agent 得到的时间以此时区为准。留空表示本机时区。' },
     catchUpHours: {
       label: '补收时长（小时）',
       hint: '停机后，早于此时长的消息只作为上下文。0 表示忽略 DSH 停机期间的所有消息。',

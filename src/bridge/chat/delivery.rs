@@ -13,7 +13,7 @@ use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::handoff::{self, Delivery, Outcome, Parcel, TurnEnd};
 use crate::dsh::host::Source;
 use crate::dsh::origin::Origin;
@@ -83,12 +83,13 @@ pub async fn conclude(
     // DSH's flushed log already proves that it entered, and a recall would ask it.
     let flush = if entered { Flush::Later } else { Flush::Now };
     let notice = match outcome {
-        Outcome::Removed => Some(texts::turns::REMOVED),
-        Outcome::Refused => Some(texts::turns::REFUSED),
+        Outcome::Removed => Some("message-removed"),
+        Outcome::Refused => Some("message-refused"),
         _ => None,
     };
-    let owed = notice.filter(|_| policy.reply != Reply::Tools).map(|text| {
-        let mut notice = chat.notice(text, Some(&flight.event_id), flight.thread.as_deref());
+    let owed = notice.filter(|_| policy.reply != Reply::Tools).map(|id| {
+        let mut notice = chat.notice(&words!(policy.language, id), Some(&flight.event_id), flight.thread.as_deref());
+        room.ring(&mut notice, &flight.people);
         Answered::through(&flight.event_id).mark(&mut notice.content);
         room.outbox.owe(notice)
     });
@@ -131,7 +132,7 @@ pub async fn lose_conversation(room: &ServedRoom, chat: &Arc<Chat>) -> Result<()
     } else if room.takes_conversation(chat) {
         taken::lose(&room.context, chat, Detail::ConversationDeleted).await
     } else {
-        let notices = vec![chat.notice(texts::conversations::DELETED, None, None)];
+        let notices = vec![chat.notice(&words!(room.language(), "conversation-deleted"), None, None)];
         room.commit_and_post(chat, notices, move |tables| tables.set_session(stored.id, None).map(|()| true)).await
     }
 }

@@ -6,7 +6,7 @@ use crate::bridge::error::Result;
 use crate::bridge::served::answered::{Answered, MAX_ALSO};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::{MAX_WAITING, ServedRoom};
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::journal::record::Waiting;
 
 /// Turns the expired requests that are next, and in one thread, into background.
@@ -17,8 +17,7 @@ pub async fn pass_over_missed(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Resul
     let is_alike = |next: &&Waiting| next.record.expired && next.record.thread == thread;
     missed.truncate(missed.iter().take_while(is_alike).count());
     let Some(Waiting { position, record, .. }) = missed.last().cloned() else { return Ok(()) };
-    let text = texts::turns::missed(missed.len());
-    let mut notice = chat.notice(&text, Some(&record.event_id), thread.as_deref());
+    let mut notice = room.alert_about(chat, &record, &words!(room.language(), "missed", count = missed.len()));
     let newest = missed.iter().rev().take(MAX_ALSO).map(|next| next.record.event_id.clone());
     Answered { also: newest.collect(), ..Answered::default() }.mark(&mut notice.content);
     let notices = Vec::from_iter(room.policy().gives_notices.then_some(notice));

@@ -3,6 +3,9 @@
 pub mod actions;
 pub mod answer;
 pub mod delivery;
+pub mod early;
+pub mod ending;
+pub mod files;
 pub mod joining;
 pub mod machine;
 pub mod missed;
@@ -13,3 +16,4 @@ pub mod reply;
 pub mod runner;
 pub mod typing;
 pub mod waiting;
+pub mod writing;

@@ -10,16 +10,21 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 
 use crate::bridge::conversation::audience;
-use crate::bridge::conversation::prompt::SILENCE;
+use crate::bridge::policy::room::Policy;
+use crate::bridge::said::parts::{cleaned, is_posted_early};
+use crate::bridge::said::silence::may_become_silence;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts::progress as texts;
+use crate::bridge::texts::catalogue::words;
+use crate::bridge::texts::steps;
 use crate::dsh::handoff::Handoff;
+use crate::dsh::said::Said;
 use crate::dsh::turn::Turn;
 use crate::journal::database::Flush;
 use crate::journal::reply_due::Due;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
 use crate::matrix::send::compose;
+use crate::text;
 
 const FIRST_AFTER: Duration = Duration::from_secs(10);
 const EVERY: Duration = Duration::from_secs(3);
@@ -59,7 +64,7 @@ async fn keep_showing(
         }
         let policy = room.policy();
         let may_show = policy.streams() && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);
-        let text = handoff.turn(|turn| describe(turn, policy.private)).filter(|text| may_show && *text != shown);
+        let text = handoff.turn(|turn| describe(turn, &policy)).filter(|text| may_show && *text != shown);
         let has_allowance =
             || if notice.is_none() { client.scheduler.take_last_but_one() } else { client.scheduler.take_spare() };
         if let Some(text) = text.filter(|_| has_allowance())
@@ -79,10 +84,12 @@ async fn keep_showing(
         }
     };
     let Some(notice) = notice else { return };
-    let line = if finished {
-        texts::finished(due.progress.is_none().then(|| began.elapsed()))
-    } else {
-        texts::UNFINISHED.to_owned()
+    let language = room.language();
+    let line = match finished {
+        // After a restart we do not know when it began.
+        true if due.progress.is_some() => words!(language, "finished"),
+        true => words!(language, "finished-in", time = language.duration(began.elapsed().as_secs(), 2)),
+        false => words!(language, "unfinished"),
     };
     tokio::time::sleep(AFTER_ANSWER).await;
     let shrink = || async {
@@ -103,12 +110,17 @@ fn content(room: &ServedRoom, text: &str, replaces: Option<&EventId>, due: &Due)
     content
 }
 
-fn describe(turn: &Turn, private: bool) -> String {
-    let step = texts::step(turn, private);
-    let worker = turn.worker.as_ref().map(|(name, news)| texts::worker(name, news, private));
-    let narration = turn.narration.trim();
-    let start = narration.ceil_char_boundary(narration.len().saturating_sub(MAX_NARRATION));
-    let narration = (!SILENCE.starts_with(narration))
-        .then(|| format!("{}{}", if start > 0 { "…" } else { "" }, &narration[start..]));
+fn describe(turn: &Turn, &Policy { language, private, .. }: &Policy) -> String {
+    let step = steps::step(language, turn, private);
+    let worker = turn.worker.as_ref().map(|(name, news)| match private {
+        true => format!("{}: {}", steps::code(name), text::line(news, 200)),
+        false => words!(language, "worker-reported"),
+    });
+    let last_text = turn.said.iter().rfind(|said| !matches!(said, Said::File(_)));
+    let is_posted = !turn.streaming && last_text.is_some_and(is_posted_early);
+    let narration = Some(cleaned(&turn.narration)).filter(|text| !is_posted && !may_become_silence(text)).map(|text| {
+        let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_NARRATION));
+        format!("{}{}", if start > 0 { "…" } else { "" }, &text[start..])
+    });
     [Some(format!("⏳ {step}…")), worker, narration].into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::actions::{Failure, Next, Seen};
 use crate::bridge::conversation::envelope::{self, MAX_RECORDS};
 use crate::bridge::conversation::{audience, choice, taken};
@@ -9,7 +11,7 @@ use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::turn::Turn;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::record::{Kind, Waiting};
@@ -112,10 +114,15 @@ pub async fn unblock(room: &Arc<ServedRoom>, chat: &Arc<Chat>, cause: Option<Det
         .read(move |tables| Ok((tables.next_command(key, id)?, tables.next_waiting(key, id, 1)?.pop())));
     let (command, next) = read.await?;
     let Some(Waiting { record, .. }) = next.filter(|_| command.is_none()) else { return Ok(command) };
-    let text = texts::turns::waits(cause, chat.stored().state.new);
+    let why = match cause {
+        None => json!("no-conversation"),
+        Some(Detail::ConversationNotCreated) if !chat.stored().state.new => json!("permissions"),
+        Some(code) => json!(code),
+    };
+    let text = words!(room.language(), "message-waits", cause = why.as_str());
     let cause = cause.unwrap_or(Detail::ConversationDeleted);
     if room.policy().gives_notices && chat.memory().told.replace(cause) != Some(cause) {
-        room.tell_soon(chat.notice(&text, Some(&record.event_id), record.thread.as_deref()));
+        room.tell_soon(room.alert_about(chat, &record, &text));
     }
     Ok(None)
 }

@@ -1,30 +1,20 @@
-//! Follows a turn that the room is owed a reply to, and posts its outcome. The post is stored in the commit that
-//! ends the duty to reply, so it is made once however DSH ends.
+//! Follows a turn that the room is owed a reply to, live or from DSH's log, until its outcome is known.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
-
-use super::outcome::{self, Outcome};
+use super::outcome::{self, End, Outcome};
 use super::typing::Typing;
-use super::{answer, progress};
-use crate::bridge::conversation::audience;
-use crate::bridge::error::{Result, dsh};
-use crate::bridge::outbox::queue::Draft;
+use super::{early, progress};
+use crate::bridge::error::Result;
 use crate::bridge::policy::room::Reply;
-use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
 use crate::dsh::handoff::{Handoff, TurnEnd};
-use crate::dsh::host::MessageRef;
 use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
-use crate::journal::reply_due::{Due, Trigger};
-use crate::matrix::send::compose;
+use crate::journal::reply_due::Due;
 use crate::rights::{Asker, Rights};
 
 /// A shutdown looks like a stop on some DSH releases, until it has ended this task too.
@@ -58,7 +48,7 @@ pub async fn follow(
             Found::Unseen => break None,
             Found::Running(ended) => {
                 let typing = Typing::begin(room, &due.event_id);
-                let turn = ended.await.ok();
+                let turn = early::post_until_end(room, chat, due, &handoff, ended).await?;
                 drop(typing);
                 match turn.filter(|turn| turn.is_opened_by(&due.message_id)) {
                     Some(turn) => Found::Ended(Box::new(turn)),
@@ -72,8 +62,8 @@ pub async fn follow(
     }
     // Only then do we know who is in the room.
     room.open.until_ready().await;
-    let outcome = turn.map_or(Outcome::Silence, |turn| outcome::of(&turn, &room.policy()));
-    progress.end(!matches!(outcome, Outcome::Notice(_)));
+    let outcome = turn.map_or(Outcome::UNSEEN, |turn| outcome::of(&turn, &room.policy()));
+    progress.end(matches!(outcome.end, End::Answered | End::Silent));
     // An upgraded room takes no more posts. The move stops this task, and the reply is then owed in the new room.
     let mut arranged = rooms.arranged.subscribe();
     let _ = arranged.wait_for(|()| chat.thread.is_some() || !rooms.is_moving_on(room)).await;
@@ -87,9 +77,7 @@ async fn find(room: &ServedRoom, chat: &Chat, due: &Due, handoff: &Handoff) -> R
         if room.policy().reply == Reply::Tools {
             return Ok(Found::Unseen);
         }
-        let message = MessageRef { session_id: due.session_id.to_string(), id: due.message_id.clone() };
-        let events = room.context.host.control.replay.call(message).await;
-        let turn = outcome::replay(&events.map_err(dsh(Detail::SessionInspectionFailed))?);
+        let turn = early::from_log(room, due).await?;
         if !turn.end.is_empty() || !busy {
             return Ok(Found::Ended(Box::new(turn)));
         }
@@ -109,61 +97,4 @@ async fn find(room: &ServedRoom, chat: &Chat, due: &Due, handoff: &Handoff) -> R
         }
     });
     Ok(Found::Running(ended))
-}
-
-pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, outcome: &Outcome) -> Result<()> {
-    let (policy, also) = (room.policy(), chat.memory().acted_on.clone());
-    let answered = Answered { turn: Some(due.message_id.clone()), also, ..Answered::through(&due.event_id) };
-    let (mut outcome, mut diverted) = (outcome.clone(), None);
-    if let Outcome::Answer(text) = &outcome
-        && audience::is_barred(room, chat, &due.session_id).await?
-    {
-        diverted = divert(rooms, room, due, text).await?;
-        outcome = Outcome::Notice(texts::turns::not_posted(diverted.is_some()));
-    }
-    let mut drafts = Vec::new();
-    let first = Trigger { event_id: due.event_id.clone(), thread: due.thread.clone() };
-    for Trigger { event_id, thread } in [first].iter().chain(&due.also) {
-        // Where nobody else speaks, a quote of the question is only in the way.
-        let reply_to = Some(&**event_id).filter(|_| thread.is_some() || (!policy.direct && policy.answers()));
-        let relation = reply_to.map(|event_id| compose::reply(event_id, thread.as_deref()));
-        match &outcome {
-            Outcome::Silence => {}
-            Outcome::Notice(text) => drafts.push(chat.notice(text, reply_to, thread.as_deref())),
-            Outcome::Answer(text) => drafts.extend(answer::drafts(room, chat, text, relation, &json!(answered)).await?),
-        }
-    }
-    drafts.first_mut().into_iter().for_each(|first| answered.mark(&mut first.content));
-    let sends = diverted.map(|(direct, drafts)| {
-        let sends: Vec<_> = drafts.into_iter().map(|draft| direct.outbox.owe(draft)).collect();
-        (direct, sends)
-    });
-    let (id, message_id) = (chat.id, due.message_id.clone());
-    let stored = sends.as_ref().map(|(direct, sends)| (direct.open.key, sends.clone()));
-    room.commit_and_post(chat, drafts, move |tables| {
-        for (key, sends) in stored.iter() {
-            sends.iter().try_for_each(|send| tables.store_send(*key, send))?;
-        }
-        tables.clear_reply(id, &message_id)
-    })
-    .await?;
-    sends.into_iter().for_each(|(direct, sends)| drop(direct.outbox.settle_later(sends, false)));
-    chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
-    Ok(())
-}
-
-/// An answer that its room may no longer hear, as posts in an owner's direct chat, if there is one that may.
-async fn divert(
-    rooms: &Rooms,
-    room: &ServedRoom,
-    due: &Due,
-    text: &str,
-) -> Result<Option<(Arc<ServedRoom>, Vec<Draft>)>> {
-    let needs_encryption =
-        audience::audience_of(room, &due.session_id).await?.is_none_or(|audience| audience.encrypted);
-    let direct = rooms.direct_chat_for(None, needs_encryption).filter(|direct| direct.policy().answers());
-    let Some(direct) = direct else { return Ok(None) };
-    let text = format!("{}\n\n{text}", texts::turns::from_room(&room.name()));
-    let drafts = answer::drafts(&direct, &direct.own_chat, &text, None, &json!(null)).await?;
-    Ok(Some((direct, drafts)))
 }

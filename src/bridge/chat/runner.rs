@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::actions::{Action, Effect, Failure, Input, Lane, Output};
 use super::machine::Machine;
-use super::{delivery, joining, missed, queue, reply};
+use super::{delivery, ending, joining, missed, queue, reply};
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::{ServedRoom, Signal};
@@ -139,7 +139,7 @@ impl Runner {
             Action::Follow(due) => {
                 return Ok(Output::Ended(Box::pin(reply::follow(rooms, room, chat, &due, ended)).await?));
             }
-            Action::Post(due, outcome) => Box::pin(reply::post(rooms, room, chat, &due, &outcome)).await?,
+            Action::Post(due, outcome) => Box::pin(ending::post(rooms, room, chat, &due, &outcome)).await?,
             Action::Survey(session_id) => {
                 return Ok(Output::Surveyed(Box::pin(work::later::survey(room, chat, session_id)).await?));
             }

@@ -7,6 +7,7 @@ use crate::bridge::error::Result;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
+use crate::bridge::texts::catalogue::Language;
 use crate::dsh::control::Model;
 use crate::journal::chat::Moved;
 use crate::journal::record::Record;
@@ -19,6 +20,7 @@ pub struct Call<'a> {
     /// The message that gave the command, and what follows its name there.
     pub record: &'a Record,
     pub words: &'a str,
+    pub language: Language,
 }
 
 /// Only a command that runs in order may change anything here. Its changes commit together with its answer.
@@ -26,6 +28,8 @@ pub struct Call<'a> {
 pub struct Done {
     /// Empty if something else gives the answer.
     pub text: String,
+    /// The same as HTML, from a command that acts at once.
+    pub html: Option<String>,
     pub switch: Option<Switch>,
     pub moved: Option<Moved>,
     pub model: Option<Model>,

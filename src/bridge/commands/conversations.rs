@@ -10,8 +10,7 @@ use crate::bridge::conversation::taken;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts::commands as texts;
-use crate::bridge::texts::status::UNTITLED;
+use crate::bridge::texts::catalogue::{Language, words};
 use crate::dsh::control::{Listing, WorkspaceFacts};
 use crate::dsh::host::SessionFacts;
 use crate::ids::SessionId;
@@ -22,14 +21,14 @@ use crate::text;
 const MAX_LISTED: usize = 15;
 const MAX_WORKSPACES: usize = 40;
 
-pub async fn new(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn new(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let workspace_id = room.workspace_id(chat)?;
     choice::listing(room, &workspace_id, None).await?;
-    Ok(Done { switch: Some(choice::fresh(room, chat, &workspace_id)), ..say(texts::FRESH)? })
+    Ok(Done { switch: Some(choice::fresh(room, chat, &workspace_id)), ..say(words!(language, "fresh"))? })
 }
 
 /// Outside a private room it repeats only what the owner typed.
-pub async fn use_workspace(Call { room, chat, words, .. }: Call<'_>) -> Result<Done> {
+pub async fn use_workspace(Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
     let policy = room.policy();
     let all = room.context.host.control.workspaces.call(()).await.map_err(dsh(Detail::HostUnsupported))?;
     let name = words.trim_matches(['"', '\'', '`', '“', '”']).trim_end_matches('/');
@@ -39,20 +38,21 @@ pub async fn use_workspace(Call { room, chat, words, .. }: Call<'_>) -> Result<D
     let shown = |it: &WorkspaceFacts| format!("{} ({})", text::line(&it.title, 80), text::line(&it.path, 200));
     let [workspace] = named[..] else {
         let problem = match named.len() {
-            _ if name.is_empty() => texts::NAME_A_WORKSPACE,
-            0 => texts::NO_SUCH_WORKSPACE,
-            _ => texts::SEVERAL_WORKSPACES,
+            _ if name.is_empty() => "name-a-workspace",
+            0 => "no-such-workspace",
+            _ => "several-workspaces",
         };
         let list = all.iter().filter(|_| policy.private).take(MAX_WORKSPACES).map(|it| format!("\n{}", shown(it)));
-        return say(list.fold(problem.to_owned(), |text, line| text + line.as_str()));
+        return say(list.fold(words!(language, problem), |text, line| text + line.as_str()));
     };
     let place = if policy.private { shown(workspace) } else { text::line(name, 200) };
     let moved = Some(Moved { to: workspace.id.clone(), setting: policy.workspace_id.clone() });
     if room.session_id(chat).is_some() && room.workspace_id(chat).is_ok_and(|current| current == workspace.id) {
-        return Ok(Done { moved, ..say(texts::already_in(&place))? });
+        return Ok(Done { moved, ..say(words!(language, "already-in", workspace = place))? });
     }
     let switch = choice::return_to(room, chat, &workspace.id).await?;
-    let text = texts::now_in(&place, switch.existing.is_some());
+    let text =
+        words!(language, if switch.existing.is_some() { "now-in-last" } else { "now-in-fresh" }, workspace = place);
     Ok(Done { switch: Some(switch), moved, ..say(text)? })
 }
 
@@ -73,24 +73,24 @@ async fn resumable(room: &ServedRoom, ids: Vec<String>) -> Result<Vec<SessionFac
     Ok(kept)
 }
 
-pub async fn share_earlier(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn share_earlier(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let (id, workspace_id, current) = (chat.id, room.workspace_id(chat)?, chat.stored().session_id);
     let workspace = workspace_id.clone();
     let all = room.open.journal().read(move |tables| tables.conversations_of(id, &workspace)).await?;
     let Some((earlier, audience)) = all.into_iter().find(|(earlier, _)| Some(earlier) != current.as_ref()) else {
-        return say(texts::NO_EARLIER);
+        return say(words!(language, "no-earlier"));
     };
     if audience.bar(Place { takes_conversation: false, ..room.place(chat) }).is_some() {
-        return say(texts::EARLIER_IS_PRIVATE);
+        return say(words!(language, "earlier-is-private"));
     }
     if choice::listing(room, &workspace_id, Some(&earlier)).await? != Listing::Listed {
-        return say(texts::EARLIER_IS_GONE);
+        return say(words!(language, "earlier-is-gone"));
     }
     let switch = Some(Switch { existing: Some(earlier), ..choice::fresh(room, chat, &workspace_id) });
-    Ok(Done { switch, shared: true, ..say(texts::SHARED)? })
+    Ok(Done { switch, shared: true, ..say(words!(language, "shared"))? })
 }
 
-pub async fn list(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn list(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let (context, current) = (&room.context, room.session_id(chat));
     let mut ids = taken::listed(context, &room.workspace_id(chat)?).await?;
     ids.retain(|id| context.chats.of_session(id).is_none_or(|holder| holder.id == chat.id));
@@ -101,31 +101,37 @@ pub async fn list(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
     sessions.truncate(MAX_LISTED);
     chat.memory().listed = sessions.iter().map(|facts| facts.session_id.as_str().into()).collect();
     if sessions.is_empty() {
-        return say(texts::NOTHING_TO_RESUME);
+        return say(words!(language, "nothing-to-resume"));
     }
     let line = |(facts, number): (&SessionFacts, usize)| {
-        let minutes = (now() - facts.last_event_at.unwrap_or_default() as Millis).max(0) as u64 / 60_000;
+        let seconds = (now() - facts.last_event_at.unwrap_or_default() as Millis).max(0) as u64 / 1000;
         let is_current = current.as_ref().is_some_and(|current| current.0 == facts.session_id);
-        let when = if is_current { texts::THIS_ROOMS.to_owned() } else { texts::ago(minutes) };
-        format!("{number}. {} ({when})\n", title(facts))
+        let when = match seconds {
+            _ if is_current => words!(language, "this-rooms"),
+            ..60 => words!(language, "just-now"),
+            _ => words!(language, "ago", time = language.duration(seconds, 1)),
+        };
+        format!("{number}. {} ({when})\n", title(language, facts))
     };
-    say(sessions.iter().zip(1..).map(line).chain([texts::how_to_resume(older)]).collect::<String>())
+    let older = (older > 0).then(|| words!(language, "older-in-dsh", count = older));
+    let ending = language.sentences([older, Some(words!(language, "how-to-resume"))]);
+    say(sessions.iter().zip(1..).map(line).chain([ending]).collect::<String>())
 }
 
-pub async fn resume(Call { room, chat, words, .. }: Call<'_>) -> Result<Done> {
+pub async fn resume(Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
     let number = words.trim_end_matches('.').parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     let chosen: Option<SessionId> = number.and_then(|at| chat.memory().listed.get(at).cloned());
-    let Some(chosen) = chosen else { return say(texts::LIST_FIRST) };
+    let Some(chosen) = chosen else { return say(words!(language, "list-first")) };
     let workspace_id = room.workspace_id(chat)?;
     let is_free = room.context.chats.of_session(chosen.as_str()).is_none_or(|holder| holder.id == chat.id);
     let usable = is_free && choice::listing(room, &workspace_id, Some(&chosen)).await? == Listing::Listed;
     let Some(facts) = resumable(room, vec![chosen.to_string()]).await?.pop().filter(|_| usable) else {
-        return say(texts::NOT_RESUMABLE);
+        return say(words!(language, "not-resumable"));
     };
     let switch = Some(Switch { existing: Some(chosen), ..choice::fresh(room, chat, &workspace_id) });
-    Ok(Done { switch, ..say(texts::continuing(&title(&facts)))? })
+    Ok(Done { switch, ..say(words!(language, "continuing", title = title(language, &facts)))? })
 }
 
-fn title(facts: &SessionFacts) -> String {
-    text::line(facts.title.as_deref().unwrap_or(UNTITLED), 80)
+pub fn title(language: Language, facts: &SessionFacts) -> String {
+    facts.title.as_ref().map_or_else(|| words!(language, "untitled"), |title| text::line(title, 80))
 }

@@ -11,27 +11,34 @@ use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::control::Model;
 use crate::journal::record::{Record, Waiting};
 
 async fn run(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, typed: &Typed, record: &Record) -> Result<Done> {
+    let language = room.language();
     match typed.command.private_only.filter(|_| !room.policy().private) {
-        Some(refusal) => say(refusal),
-        None => (typed.command.run)(Call { rooms, room, chat, record, words: &typed.words }).await,
+        Some(refusal) => say(words!(language, refusal)),
+        None => (typed.command.run)(Call { rooms, room, chat, record, words: &typed.words, language }).await,
     }
 }
 
 fn failed(room: &ServedRoom, error: BridgeError) -> Done {
     tracing::warn!("a command failed in {}: {error:?}", room.open.room.id);
-    Done { text: texts::commands::failed(error), ..Done::default() }
+    let code = serde_json::json!(error.detail());
+    Done { text: words!(room.language(), "command-failed", cause = code.as_str()), ..Done::default() }
 }
 
 /// It does not go through the chat's runner, so nothing that the chat waits for holds it up.
 pub async fn at_once(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, typed: Typed, record: Record) {
-    let Done { text, .. } = run(rooms, room, chat, &typed, &record).await.unwrap_or_else(|error| failed(room, error));
+    let Done { text, html, .. } =
+        run(rooms, room, chat, &typed, &record).await.unwrap_or_else(|error| failed(room, error));
     if !text.is_empty() {
         let mut notice = chat.notice(&text, Some(&record.event_id), record.thread.as_deref());
+        if let Some(html) = html.filter(|_| room.policy().markdown) {
+            (notice.content["format"], notice.content["formatted_body"]) =
+                ("org.matrix.custom.html".into(), html.into());
+        }
         Answered { also: vec![record.event_id], ..Answered::default() }.mark(&mut notice.content);
         room.tell(notice).await;
     }
@@ -41,11 +48,11 @@ pub async fn at_once(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, ty
 pub async fn in_order(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, waiting: &Waiting) -> Result<()> {
     let Waiting { position, record, .. } = waiting.clone();
     let done = match table::parse(&record.text, false) {
-        _ if !room.policy().owners.contains(&record.sender) => say(texts::commands::NO_LONGER_OWNER),
+        _ if !room.policy().owners.contains(&record.sender) => say(words!(room.language(), "no-longer-owner")),
         Some(Parsed::Command(typed)) => run(rooms, room, chat, &typed, &record).await,
-        _ => say(texts::commands::NO_COMMAND),
+        _ => say(words!(room.language(), "no-command")),
     };
-    let Done { text, switch, moved, model, shared } = match done {
+    let Done { text, switch, moved, model, shared, .. } = match done {
         Err(error @ BridgeError::Journal(_)) => return Err(error),
         done => done.unwrap_or_else(|error| failed(room, error)),
     };

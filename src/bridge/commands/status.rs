@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::call::{Call, Done, say};
+use super::conversations::title;
 use crate::audience::Place;
 use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts::{progress, status as texts};
+use crate::bridge::texts::catalogue::{Language, words};
+use crate::bridge::texts::steps;
 use crate::bridge::work::pieces::{self, RunningPiece};
 use crate::dsh::handoff::Handoff;
 use crate::dsh::peers::{PeerFacts, Peers};
@@ -20,16 +22,17 @@ use crate::text;
 
 const MAX_LISTED: usize = 30;
 
-fn elapsed(turn: &Turn) -> Option<String> {
-    Some(texts::duration((now() - turn.started?).max(0) as u64 / 1000))
+fn elapsed(language: Language, turn: &Turn) -> Option<String> {
+    Some(language.duration((now() - turn.started?).max(0) as u64 / 1000, 2))
 }
 
-fn listed(heading: &str, mut lines: Vec<String>) -> Option<String> {
-    let more = lines.len().checked_sub(MAX_LISTED).filter(|more| *more > 0).map(texts::more);
+fn listed(language: Language, heading: &str, mut lines: Vec<String>) -> Option<String> {
+    let more = lines.len().checked_sub(MAX_LISTED).filter(|more| *more > 0);
+    let more = more.map(|count| words!(language, "and-more", count = count));
     lines.sort();
     lines.truncate(MAX_LISTED);
     lines.extend(more);
-    (!lines.is_empty()).then(|| format!("{heading}\n{}", lines.join("\n")))
+    (!lines.is_empty()).then(|| format!("{}\n{}", words!(language, heading), lines.join("\n")))
 }
 
 fn busy_turn(room: &ServedRoom, chat: &Chat) -> Option<Turn> {
@@ -48,20 +51,25 @@ async fn work(room: &ServedRoom, chat: &Chat) -> Vec<(String, Option<(SessionId,
     all
 }
 
-pub async fn status(Call { rooms, room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn status(Call { rooms, room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let waiting = room.open.journal().read(|tables| tables.waiting_by_chat()).await.unwrap_or_default();
     let (turn, Place { private, encrypted, takes_conversation }) = (busy_turn(room, chat), room.place(chat));
     let doing = match &turn {
-        None if takes_conversation && room.handoff(chat).is_none() => texts::NO_CONVERSATION.to_owned(),
-        None => texts::IDLE.to_owned(),
-        Some(turn) if turn.awaits_person() => texts::WAITING.to_owned(),
-        Some(turn) if private && turn.tool.is_some() => format!("{}.", progress::step(turn, true)),
-        Some(Turn { tool: Some((tool, _)), .. }) => texts::running_tool(&text::line(tool, 100)),
-        Some(_) => texts::THINKING.to_owned(),
+        None if takes_conversation && room.handoff(chat).is_none() => words!(language, "status-no-conversation"),
+        None => words!(language, "status-idle"),
+        Some(turn) if turn.awaits_person() => words!(language, "status-waiting"),
+        Some(turn) if private && turn.tool.is_some() => {
+            words!(language, "status-step", step = steps::step(language, turn, true))
+        }
+        Some(Turn { tool: Some((tool, _)), .. }) => words!(language, "status-tool", tool = text::line(tool, 100)),
+        Some(_) => words!(language, "status-thinking"),
     };
-    let since = turn.as_ref().and_then(elapsed).map(|elapsed| texts::began(&elapsed));
-    let queue = waiting.get(&chat.id).map(|count| texts::queue(*count));
-    let mut lines = vec![[Some(doing), since, queue].into_iter().flatten().collect::<Vec<_>>().join(" ")];
+    let since = turn
+        .as_ref()
+        .and_then(|turn| elapsed(language, turn))
+        .map(|time| words!(language, "status-began", time = time));
+    let queue = waiting.get(&chat.id).map(|count| words!(language, "status-queue", count = *count));
+    let mut lines = vec![language.sentences([Some(doing), since, queue])];
     if !room.policy().gives_notices {
         return say(lines.concat());
     }
@@ -75,44 +83,74 @@ pub async fn status(Call { rooms, room, chat, .. }: Call<'_>) -> Result<Done> {
         };
         names.push(name + label.as_str());
     }
-    lines.extend(listed(texts::WORK, names));
+    lines.extend(listed(language, "status-work", names));
     if private {
         lines.extend(whereabouts(room, chat).await);
         let mut others = Vec::new();
         for other in rooms.context.chats.all().into_iter().filter(|other| other.id != chat.id) {
             if let Some(room) = rooms.room_of(&other) {
-                others.extend(summary(&room, &other, waiting.get(&other.id).copied(), encrypted).await);
+                others.extend(summary(language, &room, &other, waiting.get(&other.id).copied(), encrypted).await);
             }
         }
-        lines.extend(listed(texts::ELSEWHERE, others));
+        lines.extend(listed(language, "status-elsewhere", others));
     }
     say(lines.join("\n"))
 }
 
 async fn whereabouts(room: &ServedRoom, chat: &Chat) -> Vec<String> {
-    let (context, control) = (&room.context, &room.context.host.control);
+    let (context, control, language) = (&room.context, &room.context.host.control, room.language());
     let (id, all) = (room.workspace_id(chat).ok(), control.workspaces.call(()).await.unwrap_or_default());
     let workspace = all.iter().find(|workspace| Some(&workspace.id) == id.as_ref());
-    let mut lines =
-        Vec::from_iter(workspace.map(|it| texts::workspace(&text::line(&it.title, 80), &text::line(&it.path, 200))));
+    let mut lines = Vec::from_iter(workspace.map(|it| {
+        words!(language, "status-workspace", title = text::line(&it.title, 80), path = text::line(&it.path, 200))
+    }));
     if let Some(session_id) = chat.stored().session_id.map(|id| id.0)
         && let Ok(Some(facts)) = context.sessions.inspect.call(session_id.clone()).await
     {
-        lines.push(texts::conversation(&text::line(facts.title.as_deref().unwrap_or(texts::UNTITLED), 80)));
+        lines.push(words!(language, "status-conversation", title = title(language, &facts)));
         let model = control.models.call(session_id).await.ok().and_then(|models| models.current);
-        lines.extend(model.map(|model| text::line(&texts::model(&model.provider, &model.model), 200)));
+        let model = model.map(|it| text::line(&format!("{}/{}", it.provider, it.model), 200));
+        lines.extend(model.map(|model| words!(language, "status-model", model = model)));
     }
     lines
 }
 
 /// One line, if anything runs or waits in this chat, for a room that is `encrypted` or not.
-async fn summary(room: &ServedRoom, chat: &Chat, waiting: Option<usize>, encrypted: bool) -> Option<String> {
+async fn summary(
+    language: Language,
+    room: &ServedRoom,
+    chat: &Chat,
+    waiting: Option<usize>,
+    encrypted: bool,
+) -> Option<String> {
     let has_details = encrypted || !room.open.room.is_encrypted();
-    let step = |turn: &Turn| if has_details { progress::step(turn, true) } else { texts::AT_WORK.to_owned() };
-    let turn = busy_turn(room, chat).map(|turn| texts::step_for(&step(&turn), elapsed(&turn)));
-    let work = work(room, chat).await.into_iter().map(|(name, _)| texts::is_working(has_details.then_some(&name)));
-    let facts: Vec<String> = turn.into_iter().chain(work).chain(waiting.map(texts::waiting)).collect();
-    (!facts.is_empty()).then(|| format!("{}: {}", texts::chat(&room.name(), chat.thread.is_some()), facts.join("; ")))
+    let turn = busy_turn(room, chat).map(|turn| {
+        let step = if has_details { steps::step(language, &turn, true) } else { words!(language, "at-work") };
+        let time = elapsed(language, &turn).unwrap_or_else(|| words!(language, "a-while"));
+        words!(language, "step-for", step = step, time = time)
+    });
+    let work = work(room, chat).await.into_iter().map(|(name, _)| {
+        words!(language, "is-working", name = if has_details { name } else { words!(language, "a-helper") })
+    });
+    let waiting = waiting.map(|count| words!(language, "count-waiting", count = count));
+    let facts: Vec<String> = turn.into_iter().chain(work).chain(waiting).collect();
+    let name = if chat.thread.is_some() { words!(language, "a-thread", room = room.name()) } else { room.name() };
+    (!facts.is_empty()).then(|| format!("{name}: {}", facts.join("; ")))
+}
+
+fn peer_line(language: Language, peer: &PeerFacts, with_details: bool) -> String {
+    let state = match peer {
+        PeerFacts { awaits_person: true, .. } => "peer-waiting",
+        PeerFacts { running: true, .. } => "peer-working",
+        _ => "peer-idle",
+    };
+    let details = [
+        Some(words!(language, "peer-folder", folder = text::line(&peer.cwd, 200))),
+        peer.title.as_ref().map(|title| words!(language, "peer-title", title = title)),
+        peer.room.as_ref().map(|room| words!(language, "peer-room", room = room)),
+    ];
+    let details = details.into_iter().flatten().filter(|_| with_details);
+    [words!(language, state, name = &peer.name)].into_iter().chain(details).collect()
 }
 
 /// Whether a peer's title and folder may be shown here. Another machine tells us of its peers in an encrypted room.
@@ -128,7 +166,7 @@ async fn shows_details(room: &ServedRoom, chat: &Chat) -> impl Fn(&PeerFacts) ->
     }
 }
 
-pub async fn peers(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn peers(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let (shows_details, context, chats) = (shows_details(room, chat).await, &room.context, room.chats());
     let written_to: Vec<_> = chats.iter().flat_map(|chat| pieces::peers(context, chat)).collect();
     let workers: Vec<_> = chats.iter().flat_map(|chat| pieces::workers(context, chat)).collect();
@@ -136,11 +174,11 @@ pub async fn peers(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
     for peer in context.conversations.peers().map(|peers| peers.list()).unwrap_or_default() {
         let is_ours = workers.iter().any(|worker| worker.is_delegate() && worker.name == peer.name)
             || written_to.iter().any(|(_, reference)| *reference == peer.reference);
-        if is_ours { &mut ours } else { &mut others }.push(texts::peer(&peer, shows_details(&peer)));
+        if is_ours { &mut ours } else { &mut others }.push(peer_line(language, &peer, shows_details(&peer)));
     }
     let subagents = workers.iter().filter(|worker| worker.root != worker.session_id);
-    ours.extend(subagents.map(|worker| texts::subagent(&worker.name)));
-    let ours = listed(texts::WORKERS, ours).unwrap_or_else(|| texts::NO_WORKERS.into());
-    let others = listed(texts::OTHER_PEERS, others).filter(|_| room.policy().private);
+    ours.extend(subagents.map(|worker| words!(language, "peer-working", name = &worker.name)));
+    let ours = listed(language, "workers", ours).unwrap_or_else(|| words!(language, "no-workers"));
+    let others = listed(language, "other-peers", others).filter(|_| room.policy().private);
     say([Some(ours), others].into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }

@@ -4,7 +4,7 @@ use super::call::{Call, Done, say};
 use crate::bridge::conversation::{audience, choice, notes};
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts::commands as texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::control::{Model, ModelChoice};
 use crate::dsh::handoff::Handoff;
 use crate::dsh::peers::RenameError;
@@ -13,25 +13,31 @@ use crate::text;
 
 const MAX_MODELS: usize = 40;
 
-pub async fn steer(Call { room, chat, record, words, .. }: Call<'_>) -> Result<Done> {
-    let Some(handoff) = room.handoff(chat).filter(Handoff::is_busy) else { return say(texts::NO_TURN) };
+pub async fn steer(Call { room, chat, record, words, language, .. }: Call<'_>) -> Result<Done> {
+    let Some(handoff) = room.handoff(chat).filter(Handoff::is_busy) else { return say(words!(language, "no-turn")) };
     let taken = notes::steer(room, &handoff, Record { text: words.to_owned(), ..record.clone() }).await;
-    say(if taken { texts::STEERED } else { texts::NOT_STEERED })
+    say(words!(language, if taken { "steered" } else { "not-steered" }))
 }
 
-pub async fn rename(Call { room, chat, words, .. }: Call<'_>) -> Result<Done> {
+pub async fn rename(Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
     let conversations = &room.context.conversations;
-    let Some(peers) = conversations.peers() else { return say(texts::NO_NAMES) };
+    let Some(peers) = conversations.peers() else { return say(words!(language, "no-names")) };
     let name = room.session_id(chat).ok_or(RenameError::Unknown).and_then(|id| match words {
         "" => conversations.tracker(id.as_str(), |tracker| tracker.name.clone()).flatten().ok_or(RenameError::Unknown),
         _ => peers.rename(&id, words),
     });
-    say(name.map_or_else(|error| error.to_string(), |name| texts::called(&name)))
+    say(match name {
+        Ok(name) => words!(language, "called", name = name),
+        Err(RenameError::Invalid) => words!(language, "name-invalid"),
+        Err(RenameError::Taken) => words!(language, "name-taken"),
+        Err(RenameError::Unknown) => words!(language, "name-too-early"),
+        Err(RenameError::NotStored) => words!(language, "name-not-stored"),
+    })
 }
 
-pub async fn compact(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
+pub async fn compact(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let Some(handoff) = room.handoff(chat).filter(|_| !chat.stored().state.new) else {
-        return say(texts::NOTHING_TO_COMPACT);
+        return say(words!(language, "nothing-to-compact"));
     };
     while handoff.is_busy() {
         handoff.free().await;
@@ -40,14 +46,16 @@ pub async fn compact(Call { room, chat, .. }: Call<'_>) -> Result<Done> {
         Ok(said) => say(text::line(&said, 300)),
         Err(error) => {
             tracing::warn!("DSH did not compact {}: {error}", handoff.session_id());
-            say(texts::NOT_COMPACTED)
+            say(words!(language, "not-compacted"))
         }
     }
 }
 
-pub async fn choose_model(Call { room, chat, words: name, .. }: Call<'_>) -> Result<Done> {
+pub async fn choose_model(Call { room, chat, words: name, language, .. }: Call<'_>) -> Result<Done> {
     audience::leave_if_barred(room, chat, room.place(chat)).await?;
-    let Some(handoff) = choice::conversation(room, chat).await? else { return say(texts::NO_CONVERSATION) };
+    let Some(handoff) = choice::conversation(room, chat).await? else {
+        return say(words!(language, "no-conversation-for-model"));
+    };
     let (control, session_id) = (&room.context.host.control, handoff.session_id().to_string());
     let models = control.models.call(session_id.clone()).await.map_err(dsh(Detail::SessionInspectionFailed))?;
     let full = |model: &Model| text::line(&format!("{}/{}", model.provider, model.model), 200);
@@ -56,20 +64,22 @@ pub async fn choose_model(Call { room, chat, words: name, .. }: Call<'_>) -> Res
     let [model] = named[..] else {
         let pending = chat.stored().state.model.map(|(provider, model)| Model { provider, model });
         let opening = match pending.or(models.current) {
-            _ if named.len() > 1 => texts::SEVERAL_MODELS.to_owned(),
-            _ if !name.is_empty() => texts::NO_SUCH_MODEL.to_owned(),
-            Some(current) => texts::model_is(&full(&current)),
-            None => texts::DEFAULT_MODEL.to_owned(),
+            _ if named.len() > 1 => words!(language, "several-models"),
+            _ if !name.is_empty() => words!(language, "no-such-model"),
+            Some(current) => words!(language, "model-is", model = full(&current)),
+            None => words!(language, "default-model"),
         };
         let list: String = models.available.iter().take(MAX_MODELS).map(|model| format!("\n{}", full(model))).collect();
-        return say(format!("{opening} {}{list}", texts::CHOOSE_MODEL));
+        return say(language.sentences([Some(opening), Some(words!(language, "choose-model"))]) + list.as_str());
     };
     let choice = ModelChoice { session_id, provider: model.provider.clone(), model: model.model.clone() };
     match control.select_model.call(choice).await {
-        Ok(()) => Ok(Done { model: Some(model.clone()), ..say(texts::now_uses(&full(model)))? }),
+        Ok(()) => {
+            Ok(Done { model: Some(model.clone()), ..say(words!(language, "model-chosen", model = full(model)))? })
+        }
         Err(error) => {
             tracing::warn!("DSH did not switch the model: {error}");
-            say(texts::MODEL_NOT_CHOSEN)
+            say(words!(language, "model-not-chosen"))
         }
     }
 }

@@ -7,7 +7,8 @@ use super::call::{Call, Done, say};
 use super::{conversations, status, steering, stopping};
 use crate::bridge::error::Result;
 use crate::bridge::served::spelling;
-use crate::bridge::texts::help;
+use crate::bridge::texts::catalogue::words;
+use crate::matrix::send::html;
 
 /// The lowest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -43,6 +44,7 @@ pub struct Command {
     pub is_basic: bool,
     /// With no turn running, its words open one.
     pub opens_turn: bool,
+    /// Like `private_only`, the ID of a message in `texts/`.
     pub help: &'static str,
     pub run: for<'a> fn(Call<'a>) -> BoxFuture<'a, Result<Done>>,
 }
@@ -55,7 +57,7 @@ const AT_ONCE: Command = Command {
     private_only: None,
     is_basic: false,
     opens_turn: false,
-    help: help::HELP,
+    help: "help-help",
     run: |call| async move { list(call) }.boxed(),
 };
 const IN_ORDER: Command = Command { who: Who::Owner, in_order: true, ..AT_ONCE };
@@ -64,26 +66,26 @@ const IN_ORDER: Command = Command { who: Who::Owner, in_order: true, ..AT_ONCE }
 #[rustfmt::skip]
 pub static COMMANDS: &[Command] = &[
     Command { who: Who::Anyone, ..AT_ONCE },
-    Command { name: "!stop", words: Words::None, who: Who::Asker, is_basic: true, help: help::STOP,
+    Command { name: "!stop", words: Words::None, who: Who::Asker, is_basic: true, help: "help-stop",
         run: |call| stopping::stop_turn(call).boxed(), ..AT_ONCE },
-    Command { name: "!status", is_basic: true, help: help::STATUS, run: |call| status::status(call).boxed(), ..AT_ONCE },
-    Command { name: "!steer", words: Words::Some, is_basic: true, opens_turn: true, help: help::STEER,
+    Command { name: "!status", is_basic: true, help: "help-status", run: |call| status::status(call).boxed(), ..AT_ONCE },
+    Command { name: "!steer", words: Words::Some, is_basic: true, opens_turn: true, help: "help-steer",
         run: |call| steering::steer(call).boxed(), ..AT_ONCE },
-    Command { name: "!peers", help: help::PEERS, run: |call| status::peers(call).boxed(), ..AT_ONCE },
-    Command { name: "!stop", words: Words::Some, help: help::STOP_ONE, run: |call| stopping::stop_one(call).boxed(), ..AT_ONCE },
-    Command { name: "!stop", words: Words::Exactly("all"), who: Who::Owner, private_only: Some(help::STOP_ALL_ELSEWHERE),
-        help: help::STOP_ALL, run: |call| stopping::stop_all(call).boxed(), ..AT_ONCE },
-    Command { name: "!new", words: Words::None, help: help::NEW, run: |call| conversations::new(call).boxed(), ..IN_ORDER },
-    Command { name: "!use", help: help::USE, run: |call| conversations::use_workspace(call).boxed(), ..IN_ORDER },
-    Command { name: "!sessions", private_only: Some(help::RESUME_ELSEWHERE), help: help::SESSIONS,
+    Command { name: "!peers", help: "help-peers", run: |call| status::peers(call).boxed(), ..AT_ONCE },
+    Command { name: "!stop", words: Words::Some, help: "help-stop-one", run: |call| stopping::stop_one(call).boxed(), ..AT_ONCE },
+    Command { name: "!stop", words: Words::Exactly("all"), who: Who::Owner, private_only: Some("stop-all-elsewhere"),
+        help: "help-stop-all", run: |call| stopping::stop_all(call).boxed(), ..AT_ONCE },
+    Command { name: "!new", words: Words::None, help: "help-new", run: |call| conversations::new(call).boxed(), ..IN_ORDER },
+    Command { name: "!use", help: "help-use", run: |call| conversations::use_workspace(call).boxed(), ..IN_ORDER },
+    Command { name: "!sessions", private_only: Some("resume-elsewhere"), help: "help-sessions",
         run: |call| conversations::list(call).boxed(), ..IN_ORDER },
-    Command { name: "!resume", words: Words::Number, private_only: Some(help::RESUME_ELSEWHERE), help: help::RESUME,
+    Command { name: "!resume", words: Words::Number, private_only: Some("resume-elsewhere"), help: "help-resume",
         run: |call| conversations::resume(call).boxed(), ..IN_ORDER },
-    Command { name: "!resume", words: Words::Exactly("share"), help: help::SHARE,
+    Command { name: "!resume", words: Words::Exactly("share"), help: "help-share",
         run: |call| conversations::share_earlier(call).boxed(), ..IN_ORDER },
-    Command { name: "!compact", help: help::COMPACT, run: |call| steering::compact(call).boxed(), ..IN_ORDER },
-    Command { name: "!name", help: help::NAME, run: |call| steering::rename(call).boxed(), ..IN_ORDER },
-    Command { name: "!model", help: help::MODEL, run: |call| steering::choose_model(call).boxed(), ..IN_ORDER },
+    Command { name: "!compact", help: "help-compact", run: |call| steering::compact(call).boxed(), ..IN_ORDER },
+    Command { name: "!name", help: "help-name", run: |call| steering::rename(call).boxed(), ..IN_ORDER },
+    Command { name: "!model", help: "help-model", run: |call| steering::choose_model(call).boxed(), ..IN_ORDER },
 ];
 
 /// A command as someone has given it.
@@ -153,38 +155,45 @@ pub fn parse(text: &str, basic_only: bool) -> Option<Parsed> {
     (distance(nearest) <= 1 + usize::from(nearest.name.len() > 6)).then_some(Parsed::Mistyped(nearest))
 }
 
-fn list(Call { room, record, .. }: Call<'_>) -> Result<Done> {
+fn list(Call { room, record, language, .. }: Call<'_>) -> Result<Done> {
     let policy = room.policy();
     let who = match policy.is_approver(&record.sender) {
         true if policy.owners.contains(&record.sender) => Who::Owner,
         true => Who::Approver,
         false => Who::Asker,
     };
-    say(COMMANDS.iter().filter(|command| command.who <= who).map(|command| command.help).collect::<Vec<_>>().join("\n"))
+    let lines: Vec<_> = COMMANDS.iter().filter(|it| it.who <= who).map(|it| words!(language, it.help)).collect();
+    // On a phone every line wraps, and plain text does not show where the next command begins.
+    let item = |line: &String| {
+        let (usage, meaning) = line.split_at(line.find([':', '：']).unwrap_or(0));
+        format!("<li><code>{}</code>{}</li>", html::lines(usage), html::lines(meaning))
+    };
+    let html = Some(format!("<ul>{}</ul>", lines.iter().map(item).collect::<String>()));
+    Ok(Done { html, ..say(lines.join("\n"))? })
 }
 
 #[cfg(test)]
 #[test]
 fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
     for (text, expected) in [
-        (" !USE  My repo ", Some(("!use My repo", help::USE))),
-        ("!stop ALL", Some(("!stop ALL", help::STOP_ALL))),
-        ("!stop job-1", Some(("!stop job-1", help::STOP_ONE))),
-        ("！stop", Some(("!stop", help::STOP))),
-        ("! Stop.", Some(("!stop", help::STOP))),
-        ("\u{200b}！\u{3000}ＳＴＯＰ。", Some(("!stop", help::STOP))),
-        ("!stop ａｌｌ！", Some(("!stop ａｌｌ！", help::STOP_ALL))),
-        ("！steer用 Ｂ，别用 A。", Some(("!steer 用 Ｂ，别用 A。", help::STEER))),
-        ("!use：./repo.", Some(("!use ./repo.", help::USE))),
-        ("！resume ２。", Some(("!resume 2", help::RESUME))),
-        ("！stpo。", Some(("", help::STOP))),
+        (" !USE  My repo ", Some(("!use My repo", "help-use"))),
+        ("!stop ALL", Some(("!stop ALL", "help-stop-all"))),
+        ("!stop job-1", Some(("!stop job-1", "help-stop-one"))),
+        ("！stop", Some(("!stop", "help-stop"))),
+        ("! Stop.", Some(("!stop", "help-stop"))),
+        ("\u{200b}！\u{3000}ＳＴＯＰ。", Some(("!stop", "help-stop"))),
+        ("!stop ａｌｌ！", Some(("!stop ａｌｌ！", "help-stop-all"))),
+        ("！steer用 Ｂ，别用 A。", Some(("!steer 用 Ｂ，别用 A。", "help-steer"))),
+        ("!use：./repo.", Some(("!use ./repo.", "help-use"))),
+        ("！resume ２。", Some(("!resume 2", "help-resume"))),
+        ("！stpo。", Some(("", "help-stop"))),
         ("! now", None),
         ("!!!", None),
         ("!status:hs.test is the room", None),
-        ("!stpo", Some(("", help::STOP))),
-        ("!session", Some(("", help::SESSIONS))),
-        ("!steer", Some(("", help::STEER))),
-        ("!new fix the tests", Some(("", help::NEW))),
+        ("!stpo", Some(("", "help-stop"))),
+        ("!session", Some(("", "help-sessions"))),
+        ("!steer", Some(("", "help-steer"))),
+        ("!new fix the tests", Some(("", "help-new"))),
         ("!important: back up first", None),
         ("!room:hs.test is the ID", None),
         ("stop", None),
@@ -195,5 +204,8 @@ fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
         });
         assert_eq!(found, expected.map(|(stored, help)| (stored.to_owned(), help)), "{text}");
     }
-    assert!(COMMANDS.iter().all(|command| command.help.starts_with(command.name)));
+    use crate::bridge::texts::catalogue::Language::*;
+    for language in [English, Chinese] {
+        assert!(COMMANDS.iter().all(|command| words!(language, command.help).starts_with(command.name)));
+    }
 }

@@ -10,7 +10,7 @@ use crate::bridge::conversation::{choice, envelope};
 use crate::bridge::error::Result;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::ids::SessionId;
 use crate::journal::database::Flush;
 use crate::journal::record::{Kind, Record};
@@ -56,9 +56,9 @@ pub async fn leave_if_barred(room: &Arc<ServedRoom>, chat: &Arc<Chat>, place: Pl
         own.filter(|own| own.existing.is_some()).map_or(Ok(true), |own| own.apply(tables))
     };
     // One notice speaks for the room's threads too, but the main room's own chat has none to give.
-    let text = if bar == Bar::Lent { texts::conversations::NOT_MAIN } else { texts::conversations::NOT_PRIVATE };
+    let text = words!(room.language(), if bar == Bar::Lent { "not-main" } else { "not-private" });
     let is_told = chat.thread.is_none() || room.policy().takes_conversation;
-    room.commit_and_post(chat, is_told.then(|| chat.notice(text, None, None)).into_iter().collect(), leave).await?;
+    room.commit_and_post(chat, is_told.then(|| chat.notice(&text, None, None)).into_iter().collect(), leave).await?;
     chat.memory().chosen_in = None;
     retract_envelope(room, chat).await
 }
@@ -140,11 +140,9 @@ async fn start_from_arrival_of(room: &Arc<ServedRoom>, chat: &Arc<Chat>, guest: 
     let held = chat.stored().conversation.and_then(|known| known.audience.oldest);
     match held.filter(|_| !room.takes_conversation(chat)) {
         Some(held) if !room.may_read_since(guest, &held).await => {
-            let text = [
-                texts::conversations::LATE_GUEST,
-                if room.policy().has_operators { texts::conversations::SHARE } else { "" },
-            ]
-            .concat();
+            let (language, has_owners) = (room.language(), room.policy().has_operators);
+            let remedy = has_owners.then(|| words!(language, "how-to-share"));
+            let text = language.sentences([Some(words!(language, "late-guest")), remedy]);
             let switch = choice::fresh(room, chat, &room.workspace_id(chat)?);
             room.commit_and_post(chat, vec![chat.notice(&text, None, None)], |tables| switch.apply(tables)).await
         }

@@ -4,7 +4,7 @@ use crate::bridge::context::Context;
 use crate::bridge::conversation::{prompt, specs};
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::host::Binding;
-use crate::bridge::policy::room::Policy;
+use crate::bridge::policy::room::{Policy, Reply};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::status::codes::Detail;
 
@@ -14,6 +14,8 @@ fn binding(session_id: &str, settings: &Policy) -> Binding {
         tools: specs::specs(settings),
         section: prompt::section(settings),
         streams: settings.streams(),
+        ask_to_present: (settings.approve_sends && settings.reply != Reply::Tools)
+            .then(|| specs::WHY_A_SEND_ASKS.into()),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::bridge::error::{Result, dsh};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::control::{ListedConversation, Listing, ModelChoice, NewConversation};
 use crate::dsh::handoff::Handoff;
 use crate::ids::{ChatId, SessionId};
@@ -121,12 +121,12 @@ async fn replace_if_unusable(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace
     let listing = listing(room, workspace_id, session_id.as_ref()).await?;
     let (switch, notice) = match (session_id, listing) {
         (None, _) => (fresh(room, chat, workspace_id), None),
-        _ if moved => (return_to(room, chat, workspace_id).await?, Some(texts::conversations::MOVED)),
-        (_, Listing::Archived) => (fresh(room, chat, workspace_id), Some(texts::conversations::ARCHIVED)),
-        (_, Listing::Unlisted) if !state.new => (fresh(room, chat, workspace_id), Some(texts::conversations::DELETED)),
+        _ if moved => (return_to(room, chat, workspace_id).await?, Some("workspace-changed")),
+        (_, Listing::Archived) => (fresh(room, chat, workspace_id), Some("conversation-archived")),
+        (_, Listing::Unlisted) if !state.new => (fresh(room, chat, workspace_id), Some("conversation-deleted")),
         _ => return Ok(()),
     };
-    let notices = notice.map(|text| chat.notice(text, None, None)).into_iter().collect();
+    let notices = notice.map(|id| chat.notice(&words!(room.language(), id), None, None)).into_iter().collect();
     room.commit_and_post(chat, notices, |tables| switch.apply(tables)).await
 }
 

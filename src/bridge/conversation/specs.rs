@@ -11,6 +11,9 @@ pub const SEND_MESSAGE: &str = "matrix_send_message";
 pub const SEND_FILE: &str = "matrix_send_file";
 pub const REACT: &str = "matrix_react";
 pub const GET_ATTACHMENT: &str = "matrix_get_attachment";
+/// DSH's own, whose files are posted.
+pub const PRESENT: &str = "present";
+pub const WHY_A_SEND_ASKS: &str = "This call sends to the Matrix room.";
 
 /// Whether the tool puts something in the room.
 pub fn sends(name: &str) -> bool {
@@ -31,7 +34,7 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
         ask: None,
     };
     let sending = |name, description, parameters| ToolSpec {
-        ask: settings.approve_sends.then(|| "This call sends to the Matrix room.".into()),
+        ask: settings.approve_sends.then(|| WHY_A_SEND_ASKS.into()),
         ..reading(name, description, parameters, sent.clone())
     };
     let any_object = json!({"type": "object", "additionalProperties": true});

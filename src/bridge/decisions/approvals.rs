@@ -17,7 +17,7 @@ use crate::bridge::served::open_requests::{CODE_LENGTHS, Open};
 use crate::bridge::served::request::{Answer, Reading, Resolution};
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::{Language, words};
 use crate::dsh::handoff::Handoff;
 use crate::rights::Asker;
 use crate::text;
@@ -41,10 +41,11 @@ pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open
             if open.is_for_guest()
                 && open.closed.run_until_cancelled(sleep_until(open.since + GUESTS_PATIENCE)).await.is_some()
             {
-                let words = texts::decisions::EXPIRED;
-                let answer =
-                    if open.request.tool_name.is_some() { Answer::Reject } else { open.request.unanswered(words) };
-                respond(room, &open, answer, words).await;
+                let answer = match open.request.tool_name {
+                    Some(_) => Answer::Reject,
+                    None => open.request.unanswered(&words!(Language::English, "expired")),
+                };
+                respond(room, &open, answer, &words!(room.language(), "expired")).await;
             }
         };
         tokio::join!(show, expire);
@@ -66,22 +67,21 @@ async fn show_request(
     }
     // Until then we do not know who is in the room, or whether it is encrypted.
     room.open.until_ready().await;
+    room.until_said_is_shown(chat, &open.request.session_id.as_str().into()).await;
     let settings = room.policy();
     // Asking in the room about a send would publish its text.
-    let is_send = specs::sends(tool) && (settings.approve_sends || !open.is_for_guest());
+    let is_send = match settings.approve_sends {
+        true => specs::sends(tool) || tool == specs::PRESENT,
+        false => specs::sends(tool) && !open.is_for_guest(),
+    };
     let place =
         if is_send || !settings.has_approvers() { None } else { place::place_for(rooms, room, chat, &open).await };
     if let Some(asker) = open.asker().filter(|asker| chat.is_asked_by(asker) && settings.gives_notices) {
         if open.is_for_guest() && settings.is_approver(&asker.user_id) {
-            remind(room, chat, Limit::Remedy, unverified::why_a_guest(room), asker);
+            remind(room, chat, Limit::Remedy, &unverified::why_a_guest(room), asker);
         } else if !is_send && place.as_ref().is_none_or(|(_, place)| place.id != chat.id) {
-            remind(
-                room,
-                chat,
-                Limit::Hint,
-                if place.is_some() { texts::decisions::ASKED_IN_PRIVATE } else { texts::decisions::IN_DSH },
-                asker,
-            );
+            let text = words!(room.language(), if place.is_some() { "asked-in-private" } else { "waits-in-dsh" });
+            remind(room, chat, Limit::Hint, &text, asker);
         }
     }
     let Some((room, place)) = &place else { return Ok(()) };
@@ -97,9 +97,12 @@ async fn show_request(
     let settings = room.policy();
     let approvers: Vec<String> = {
         let state = room.open.room.state();
-        let approvers =
-            state.roster.members(false).filter(|member| *member != room.me().as_str() && settings.is_approver(member));
-        approvers.take(20).map(str::to_owned).collect()
+        // A question in a guest's turn is for that guest.
+        let asker =
+            open.asker().filter(|asker| open.request.tool_name.is_none() && !asker.bot && place.is_asked_by(asker));
+        let may_answer = |member: &str| settings.is_approver(member) || asker.is_some_and(|it| it.user_id == member);
+        let members = state.roster.members(false).filter(|member| *member != room.me().as_str() && may_answer(member));
+        members.take(20).map(str::to_owned).collect()
     };
     let posting = Posting { room, chat: place, open: &open, code: &code, thread: thread.as_deref(), approvers };
     posting.run().await?;
@@ -148,10 +151,12 @@ pub async fn answer_request(
     let turn = open.worker.as_ref().filter(|_| lasting).map(|worker| context.handoff(&worker.session_id));
     turn.iter().for_each(|handoff| handoff.change_turn(|turn| turn.allowed.push(tool.clone())));
     let ending = match answer {
-        Answer::Approve => texts::decisions::approved_by(&by, lasting),
-        Answer::Reject => texts::decisions::rejected_by(&by),
-        Answer::Replies { .. } => texts::decisions::answered_by(&by),
+        Answer::Approve if lasting => "approved-for-turn",
+        Answer::Approve => "approved-by",
+        Answer::Reject => "rejected-by",
+        Answer::Replies { .. } => "answered-by",
     };
+    let ending = words!(room.language(), ending, name = by);
     if !respond(room, &open, answer, &ending).await {
         turn.inspect(|handoff| handoff.change_turn(|turn| turn.allowed.retain(|allowed| *allowed != tool)));
     }
@@ -173,22 +178,24 @@ pub async fn close_request(room: Arc<ServedRoom>, chat: Arc<Chat>, request_id: S
         requests.close(&request_id)
     };
     let Some(open) = closed.filter(|open| open.code.is_some()) else { return };
-    let ending = open.ending.as_deref().unwrap_or(match resolution {
-        Resolution::Approved => texts::decisions::APPROVED_IN_DSH,
-        Resolution::Rejected => texts::decisions::REJECTED_IN_DSH,
-        Resolution::Answered => texts::decisions::ANSWERED_IN_DSH,
-        Resolution::Withdrawn => texts::decisions::WITHDRAWN,
-    });
-    room.tell(chat.notice(ending, open.event_id.as_deref(), open.thread.as_deref())).await;
+    let in_dsh = match resolution {
+        Resolution::Approved => "approved-in-dsh",
+        Resolution::Rejected => "rejected-in-dsh",
+        Resolution::Answered => "answered-in-dsh",
+        Resolution::Withdrawn => "withdrawn",
+    };
+    let ending = open.ending.unwrap_or_else(|| words!(room.language(), in_dsh));
+    room.tell(chat.notice(&ending, open.event_id.as_deref(), open.thread.as_deref())).await;
 }
 
 /// The model has been told why too, and may not pass it on.
 pub fn tell_of_refusal(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
-    room.running_turn(chat).inspect(|asker| remind(room, chat, Limit::Remedy, texts::decisions::NO_APPROVALS, asker));
+    room.running_turn(chat)
+        .inspect(|asker| remind(room, chat, Limit::Remedy, &words!(room.language(), "no-approvals"), asker));
 }
 
 fn remind(room: &Arc<ServedRoom>, chat: &Arc<Chat>, limit: Limit, text: &str, asker: &Asker) {
     if room.limits.admit(limit, &asker.user_id, None) {
-        room.tell_soon(chat.notice_to(asker, text));
+        room.tell_soon(room.alert(chat, asker, text));
     }
 }

@@ -8,11 +8,10 @@ use ruma::{OwnedRoomId, RoomId};
 use super::approvals;
 use crate::bridge::error::Result;
 use crate::bridge::served::open_requests;
-use crate::bridge::served::posts::ring;
 use crate::bridge::served::request::{Answer, verdict};
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::journal::room::Unconfirmed;
 use crate::text;
 
@@ -45,8 +44,9 @@ impl Rooms {
         let chat = chats.min_by_key(|chat| (!chat.policy().direct, chat.open.key.0)).filter(|_| has_owner(room));
         let Some(chat) = chat else { return Ok(()) };
         let (id, code) = (room.open.room.id.clone(), approvals::new_code(&chat).await?);
-        let question = texts::decisions::is_room_yours(&text::line(&room.name(), 60), &code);
-        let draft = ring(chat.own_chat.notice(&question, None, None), owner);
+        let question = words!(chat.language(), "is-room-yours", name = text::line(&room.name(), 60), code = &code);
+        let mut draft = chat.own_chat.notice(&question, None, None);
+        chat.ring(&mut draft, &[owner.to_owned()]);
         let (noted, owner) = (id.clone(), owner.to_owned());
         chat.commit_and_post(&chat.own_chat, vec![draft], move |tables| {
             let room = tables.change_room(&noted, |facts| {
@@ -72,16 +72,16 @@ impl Rooms {
         })
     }
 
-    /// Acts on an owner's answer, and gives what they are told.
+    /// Acts on an owner's answer, and gives the ID of what they are told.
     pub async fn settle_confirmation(self: &Arc<Self>, id: OwnedRoomId, is_yes: bool) -> &'static str {
         if !is_yes {
             self.table().left.insert(id.clone());
             self.leave(id);
-            return texts::decisions::ROOM_LEFT;
+            return "room-left";
         }
         match self.confirm(&id).await {
-            Ok(()) => texts::decisions::ROOM_CONFIRMED,
-            Err(_) => texts::decisions::NOT_STORED,
+            Ok(()) => "room-confirmed",
+            Err(_) => "not-stored",
         }
     }
 

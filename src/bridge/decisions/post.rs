@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::request::Question;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::{Language, words};
 use crate::matrix::send::html;
 use crate::text;
 
@@ -25,23 +25,27 @@ pub struct Post(Vec<Part>);
 
 impl Post {
     /// With a `code` the answer must carry it.
-    pub fn whole(open: &Open, code: Option<&str>) -> Self {
-        let instructions = Part::Ours(instructions(open, code));
-        Self(heading(open).into_iter().chain(evidence(open)).chain([instructions]).collect())
+    pub fn whole(language: Language, open: &Open, code: Option<&str>) -> Self {
+        let instructions = Part::Ours(instructions(language, open, code));
+        Self(heading(language, open).into_iter().chain(evidence(language, open)).chain([instructions]).collect())
     }
 
     /// Follows the [`file`].
-    pub fn start_and_end(open: &Open, code: Option<&str>) -> Self {
-        let mut parts: Vec<_> = Self::whole(open, code).0.into_iter().flat_map(start_and_end).collect();
-        let note = texts::decisions::all_in_file(FILE_NAME);
+    pub fn start_and_end(language: Language, open: &Open, code: Option<&str>) -> Self {
+        let mut parts: Vec<_> =
+            Self::whole(language, open, code).0.into_iter().flat_map(|part| start_and_end(language, part)).collect();
+        let note = words!(language, "all-in-file", name = FILE_NAME);
         parts.insert(parts.len() - 1, Part::Ours(note));
         Self(parts)
     }
 
     /// Says that the decision stays in DSH, and `why`.
-    pub fn unshown(open: &Open, why: &str) -> Self {
+    pub fn unshown(language: Language, open: &Open, why: String) -> Self {
         Self(
-            heading(open).into_iter().chain([Part::Ours(format!("{why} {}", texts::decisions::ONLY_IN_DSH))]).collect(),
+            heading(language, open)
+                .into_iter()
+                .chain([Part::Ours(language.sentences([Some(why), Some(words!(language, "only-in-dsh"))]))])
+                .collect(),
         )
     }
 
@@ -55,43 +59,58 @@ impl Post {
 }
 
 /// It has no code, so only the post that follows it can be answered.
-pub fn file(open: &Open) -> String {
-    to_plain(&heading(open).into_iter().chain(evidence(open)).collect::<Vec<_>>()) + "\n"
+pub fn file(language: Language, open: &Open) -> String {
+    to_plain(&heading(language, open).into_iter().chain(evidence(language, open)).collect::<Vec<_>>()) + "\n"
 }
 
-fn heading(open: &Open) -> Vec<Part> {
+fn heading(language: Language, open: &Open) -> Vec<Part> {
     let worker = open.worker.as_ref().filter(|worker| worker.is_delegate()).map(|worker| text::line(&worker.name, 128));
-    let mut parts = vec![Part::Ours(match (&open.request.tool_name, worker) {
-        (Some(tool), worker) => texts::decisions::approval_needed(&visible(&text::line(tool, 100)), worker),
-        (None, worker) => texts::decisions::asks(worker),
+    let tool = open.request.tool_name.as_ref().map(|tool| visible(&text::line(tool, 100)));
+    let mut parts = vec![Part::Ours(match (tool, worker) {
+        (Some(tool), Some(worker)) => words!(language, "approval-needed-by", tool = tool, worker = worker),
+        (Some(tool), None) => words!(language, "approval-needed", tool = tool),
+        (None, Some(worker)) => words!(language, "worker-asks", worker = worker),
+        (None, None) => words!(language, "agent-asks"),
     })];
     if let Some(asker) = open.asker().filter(|_| open.is_for_guest() && open.request.tool_name.is_some()) {
         let (user_id, label) = (text::line(&asker.user_id, 255), text::line(&asker.label, 60));
-        parts.push(Part::Ours(texts::decisions::for_guest(&user_id, &label)));
+        parts.push(Part::Ours(words!(language, "for-guest", user = user_id, label = label)));
     }
     parts
 }
 
-fn evidence(Open { request, .. }: &Open) -> Vec<Part> {
+fn evidence(language: Language, Open { request, .. }: &Open) -> Vec<Part> {
     if request.tool_name.is_none() {
-        return Vec::from_iter(theirs(&request.questions.iter().map(question).collect::<Vec<_>>().join("\n"), None));
+        return Vec::from_iter(theirs(
+            &request.questions.iter().map(|it| question(language, it)).collect::<Vec<_>>().join("\n"),
+            None,
+        ));
     }
     let mut parts = Vec::new();
     if let Some(reason) = request.reason.as_ref().filter(|reason| *reason != crate::dsh::gate::ASK_REASON) {
-        parts.extend([Part::Ours(texts::decisions::REASON.into())].into_iter().chain(theirs(reason, None)));
+        parts.extend([Part::Ours(words!(language, "reason"))].into_iter().chain(theirs(reason, None)));
     }
     parts.extend(request.arguments.as_deref().into_iter().flat_map(arguments));
     parts
 }
 
-pub fn instructions(open: &Open, code: Option<&str>) -> String {
+pub fn instructions(language: Language, open: &Open, code: Option<&str>) -> String {
     if open.is_unshown {
-        return texts::decisions::ONLY_IN_DSH.to_owned();
+        return words!(language, "only-in-dsh");
     }
     if open.request.tool_name.is_none() {
-        return texts::decisions::how_to_answer(code, open.request.questions.len());
+        let answer =
+            words!(language, if open.request.questions.len() > 1 { "line-for-each" } else { "number-or-words" });
+        return match code {
+            Some(code) => words!(language, "answer-by-code", code = code, answer = answer),
+            None => words!(language, "answer-by-reply", answer = answer),
+        };
     }
-    texts::decisions::how_to_approve(code, open.may_last())
+    let how = match code {
+        Some(code) => words!(language, "approve-by-code", code = code),
+        None => words!(language, "approve-by-reply"),
+    };
+    language.sentences([Some(how), open.may_last().then(|| words!(language, "approve-always"))])
 }
 
 /// Every argument is shown. The short ones come first, so that a long command cannot hide one.
@@ -119,8 +138,8 @@ fn arguments(raw: &str) -> Vec<Part> {
     theirs(&lines.join("\n"), None).into_iter().chain(blocks).collect()
 }
 
-fn question(question: &Question) -> String {
-    let several = (question.multi_select == Some(true)).then(|| texts::decisions::SEVERAL_NUMBERS.to_owned());
+fn question(language: Language, question: &Question) -> String {
+    let several = (question.multi_select == Some(true)).then(|| words!(language, "several-numbers"));
     let choices = question.choices().iter().zip(1..).map(|(choice, number)| {
         let description =
             choice.description.as_ref().map(|description| format!(" — {description}")).unwrap_or_default();
@@ -140,13 +159,13 @@ fn theirs(text: &str, language: Option<&'static str>) -> Option<Part> {
     (!text.is_empty()).then(|| Part::Theirs(text.split('\n').map(visible).collect::<Vec<_>>().join("\n"), language))
 }
 
-fn start_and_end(part: Part) -> Vec<Part> {
+fn start_and_end(language: Language, part: Part) -> Vec<Part> {
     match part {
-        Part::Theirs(whole, language) if text::length(&whole) > 2 * END_LENGTH => {
+        Part::Theirs(whole, syntax) if text::length(&whole) > 2 * END_LENGTH => {
             let start = text::prefix(&whole, END_LENGTH);
             let (before, end) = whole.split_at(text::prefix(&whole, text::length(&whole) - END_LENGTH).len());
-            let gap = texts::decisions::more_in_file(before[start.len()..].chars().count());
-            vec![Part::Theirs(start.to_owned(), language), Part::Ours(gap), Part::Theirs(end.to_owned(), language)]
+            let gap = words!(language, "more-in-file", count = before[start.len()..].chars().count());
+            vec![Part::Theirs(start.to_owned(), syntax), Part::Ours(gap), Part::Theirs(end.to_owned(), syntax)]
         }
         part => vec![part],
     }
@@ -171,7 +190,7 @@ fn to_html(parts: &[Part]) -> String {
     let block = |part: &Part| match part {
         Part::Ours(text) => format!("<p>{}</p>", html::lines(text)),
         Part::Theirs(text, None) => format!("<blockquote>{}</blockquote>", html::lines(text)),
-        Part::Theirs(text, Some(language)) => html::code_block(text, language),
+        Part::Theirs(text, Some(language)) => html::code_in_sight(text, language),
     };
     parts.iter().map(block).collect::<Vec<_>>().join("\n")
 }
@@ -193,7 +212,7 @@ mod tests {
     }
 
     fn posted(reason: &str, arguments: Value) -> Value {
-        Post::whole(&opened(reason, arguments), Some("K7M2")).content(|_| true).unwrap()
+        Post::whole(Language::English, &opened(reason, arguments), Some("K7M2")).content(|_| true).unwrap()
     }
 
     #[test]
@@ -215,7 +234,8 @@ mod tests {
         for filler in ["\n", "\"", "<", "\0", "鳥", "🪶"] {
             let long = format!("start{}end", filler.repeat(50_000));
             let open = opened(&long, json!({"command": long, "code": long, "other": long}));
-            let post = Post::start_and_end(&open, Some("K7M2")).content(|content| content.to_string().len() < 41_000);
+            let post = Post::start_and_end(Language::English, &open, Some("K7M2"))
+                .content(|content| content.to_string().len() < 41_000);
             let body = post.unwrap()["body"].to_string();
             assert_eq!((body.matches("start").count(), body.matches("more characters").count()), (4, 4));
             assert_eq!(body.replace("send", "").matches("end").count(), 4);
@@ -229,6 +249,14 @@ mod tests {
         for shown in [&post["body"], &post["formatted_body"]].map(|shown| shown.as_str().unwrap()) {
             assert!(shown.contains(r"\u{1b}[8mwhy") && shown.contains(r"ls\u{1b}]0;; rm x\u{7}"), "{shown}");
         }
+    }
+
+    #[test]
+    fn a_line_that_a_phone_would_cut_off_is_wrapped() {
+        let post = posted("", json!({"command": "git push origin main &&  echo <ok>\nls"}));
+        let wrapped =
+            "<blockquote><code>git push origin main &amp;&amp;\u{a0} echo &lt;ok&gt;</code><br><code>ls</code>";
+        assert!(post["formatted_body"].as_str().unwrap().contains(wrapped), "{post}");
     }
 
     #[test]

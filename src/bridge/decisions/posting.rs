@@ -6,21 +6,19 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::post;
-use crate::backoff::Backoff;
 use crate::bridge::decisions::post::{FILE_NAME, Post};
 use crate::bridge::error::BridgeError;
 use crate::bridge::outbox::queue::{Draft, PATIENCE};
 use crate::bridge::outbox::retry::{SendError, Sent};
+use crate::bridge::outbox::upload::upload;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::open_requests;
 use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
 use crate::matrix::files::MAX_MEDIA_BYTES;
 use crate::matrix::send::compose;
-
-const UPLOAD_ATTEMPTS: usize = 5;
 
 pub struct Posting<'a> {
     pub room: &'a ServedRoom,
@@ -35,21 +33,22 @@ impl Posting<'_> {
     pub async fn run(&self) -> Result<(), SendError> {
         let request = &self.open.request;
         let why = if request.tool_name.is_some() && request.arguments.is_none() {
-            texts::decisions::UNKNOWN_ARGUMENTS
+            "unknown-arguments"
         } else {
             match self.show().await {
                 Err(SendError::Cancelled) | Ok(()) => return Ok(()),
                 Err(error) => tracing::warn!("a request was not posted to the room, and stays in DSH: {error}"),
             }
-            texts::decisions::NOT_POSTED
+            "request-not-posted"
         };
         self.change(|open| open.is_unshown = true);
-        self.post(&Post::unshown(self.open, why)).await
+        let language = self.room.language();
+        self.post(&Post::unshown(language, self.open, words!(language, why))).await
     }
 
     async fn show(&self) -> Result<(), SendError> {
         let code = self.room.open.room.is_encrypted().then_some(self.code);
-        match self.post(&Post::whole(self.open, code)).await {
+        match self.post(&Post::whole(self.room.language(), self.open, code)).await {
             Err(SendError::TooLarge) => {}
             posted => return posted,
         }
@@ -57,26 +56,16 @@ impl Posting<'_> {
         let file = upload.ok_or(SendError::Cancelled)?.or(Err(SendError::Behind))??;
         let file_id = self.send(self.draft(file, &[], open_requests::file_mark())).await?.ok_or(SendError::Behind)?;
         self.change(|open| open.file_id = Some(file_id.clone()));
-        self.post(&Post::start_and_end(self.open, code)).await
+        self.post(&Post::start_and_end(self.room.language(), self.open, code)).await
     }
 
     async fn upload(&self) -> Result<Value, SendError> {
-        let (room, text) = (&self.room.open, post::file(self.open));
+        let text = post::file(self.room.language(), self.open);
         if text.len() > MAX_MEDIA_BYTES as usize {
             return Err(SendError::TooLarge);
         }
         let content = json!({"msgtype": "m.file", "body": FILE_NAME, "filename": FILE_NAME});
-        let (mut backoff, mut attempts) = (Backoff::up_to(10), 1);
-        loop {
-            match room.client().attach(&room.room, content.clone(), "text/plain", text.clone().into()).await {
-                Err(error) if error.is_passing() && attempts < UPLOAD_ATTEMPTS => {
-                    backoff.pause_at_least(error.retry_after()).await
-                }
-                attached => return Ok(attached.map_err(BridgeError::from)?),
-            }
-            // An outage is waited out, as for any post.
-            attempts += usize::from(room.client().link().is_up());
-        }
+        Ok(upload(&self.room.open, content, "text/plain", text.as_bytes()).await.map_err(BridgeError::from)?)
     }
 
     async fn post(&self, post: &Post) -> Result<(), SendError> {

@@ -2,40 +2,30 @@
 
 use std::sync::Arc;
 
-use ruma::EventId;
-
 use crate::backoff::Backoff;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
+use crate::journal::record::Record;
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::send::scheduler::Priority;
 
 const ATTEMPTS: usize = 8;
 
 /// Why an owner's or approver's command or answer has not counted.
-pub fn why_unproven(room: &ServedRoom) -> &'static str {
-    if room.open.room.is_encrypted() { texts::messages::UNPROVEN } else { texts::messages::UNCONFIRMED }
+pub fn why_unproven(room: &ServedRoom) -> String {
+    words!(room.language(), if room.open.room.is_encrypted() { "unproven" } else { "unconfirmed" })
 }
 
 /// Why their request has only a guest's rights.
-pub fn why_a_guest(room: &ServedRoom) -> &'static str {
-    if room.open.room.is_encrypted() { texts::messages::AS_GUEST } else { texts::messages::UNCONFIRMED }
+pub fn why_a_guest(room: &ServedRoom) -> String {
+    words!(room.language(), if room.open.room.is_encrypted() { "as-guest" } else { "unconfirmed" })
 }
 
 /// In the clear, since that session gets no room key. The words are fixed, and no secret.
-pub async fn give_remedy(
-    room: &Arc<ServedRoom>,
-    chat: &Arc<Chat>,
-    doubt: Doubt,
-    event_id: &EventId,
-    thread: Option<&EventId>,
-) {
-    let notice = chat.notice(
-        if doubt == Doubt::IdentityChanged { texts::messages::RESET } else { texts::messages::UNSIGNED },
-        Some(event_id),
-        thread,
-    );
+pub async fn give_remedy(room: &Arc<ServedRoom>, chat: &Arc<Chat>, doubt: Doubt, record: &Record) {
+    let text = words!(room.language(), if doubt == Doubt::IdentityChanged { "identity-reset" } else { "unsigned" });
+    let notice = room.alert_about(chat, record, &text);
     let (client, room, mut backoff) = (room.open.client(), &room.open.room, Backoff::up_to(30));
     for _ in 0..ATTEMPTS {
         client.until_up().await;

@@ -2,6 +2,7 @@
 
 pub mod queue;
 pub mod retry;
+pub mod upload;
 
 #[cfg(test)]
 pub mod tests;

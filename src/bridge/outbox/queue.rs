@@ -31,6 +31,9 @@ const MAX_CONTENT_BYTES: usize = 64_400;
 /// Encryption adds a third, and a wrapper.
 const MAX_ENCRYPTED_CONTENT_BYTES: usize = 47_400;
 
+/// Marks a post of the bridge's own that keeps its place behind the agent's words.
+pub const AFTER_ANSWER: &str = "outcome";
+
 /// An event that is still to be sent.
 pub struct Draft {
     pub kind: &'static str,
@@ -47,7 +50,7 @@ pub struct Outbox {
 }
 
 fn lane_of(content: &Value) -> usize {
-    usize::from(content.get(OWN_POST).is_some())
+    usize::from(content.get(OWN_POST).is_some_and(|mark| mark != AFTER_ANSWER))
 }
 
 impl Outbox {

@@ -80,7 +80,7 @@ impl Settings {
 
     /// Later ones win.
     fn layers(&self, entry: &Value, role: Role) -> [(Source, Value); 4] {
-        let (defaults, top_level, every_other) = if role.main {
+        let (mut defaults, top_level, every_other) = if role.main {
             (
                 json!({"guests": if self.owners.is_empty() { "full" } else { "ask" }}),
                 self.top_level.clone(),
@@ -91,6 +91,9 @@ impl Settings {
             let inherited = inherited.filter_map(|key| Some((key, self.top_level.get(key)?.clone()))).collect();
             (room::recommended(role.direct), inherited, self.every_other.clone())
         };
+        if let Some(language) = &self.dsh_language {
+            defaults["language"] = language.as_str().into();
+        }
         [
             (Source::Default, defaults),
             (Source::TopLevel, top_level),

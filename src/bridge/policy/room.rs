@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::bridge::texts::catalogue::Language;
 use crate::config::{ConfigError, Fields};
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
@@ -14,7 +15,7 @@ use crate::rights::Rights;
 use crate::support::{HOUR, Millis};
 
 /// The top-level keys that apply to every room. The others describe the main room alone.
-pub const SHARED_KEYS: [&str; 12] = [
+pub const SHARED_KEYS: [&str; 13] = [
     "workspaceId",
     "allowedSenders",
     "approvers",
@@ -27,6 +28,7 @@ pub const SHARED_KEYS: [&str; 12] = [
     "permissions",
     "transcription",
     "timeZone",
+    "language",
 ];
 
 /// Every key that a room can have, with the main room's default.
@@ -37,7 +39,7 @@ pub fn defaults() -> Value {
         "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8, "approvers": [],
         "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
         "fallbackReply": false, "reply": "tools", "guests": "", "edits": false, "threadConversations": false,
-        "preset": "", "permissions": "", "transcription": {}, "timeZone": "",
+        "preset": "", "permissions": "", "transcription": {}, "timeZone": "", "language": "",
     })
 }
 
@@ -103,6 +105,7 @@ pub struct Policy {
     pub transcription: Option<Transcription>,
     /// Absent for this machine's.
     pub zone: Option<TimeZone>,
+    pub language: Language,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -203,6 +206,7 @@ impl Policy {
             preset: name("preset")?,
             permissions: name("permissions")?,
             transcription: fields.within("transcription", Transcription::parse)?.flatten(),
+            language: fields.parsed("language", Language::named, "en or zh")?.unwrap_or_default(),
             zone: fields.parsed("timeZone", zone, "a zone's name, like Asia/Shanghai or Europe/Paris")?,
             ..Self::default()
         })

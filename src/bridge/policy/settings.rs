@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::bridge::policy::room::Policy;
 use crate::bridge::policy::{room, warnings};
+use crate::bridge::texts::catalogue::Language;
 use crate::config;
 use crate::config::{ConfigError, Fields, Warning, invalid, probably};
 use crate::matrix::address;
@@ -46,6 +47,7 @@ pub struct Settings {
     pub owners: Users,
     pub workspace_id: Option<String>,
     pub warnings: Vec<Warning>,
+    pub(super) dsh_language: Option<String>,
     pub(super) top_level: Value,
     pub(super) every_other: Value,
     pub(super) listed: HashMap<OwnedRoomId, Value>,
@@ -53,6 +55,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn parse(raw: &Value) -> Result<Self, ConfigError> {
+        let dsh_language = raw[warnings::DSH_LANGUAGE].as_str().filter(|name| Language::named(name).is_some());
         let (raw, mut warnings) = warnings::read_unknown_keys(raw, &defaults());
         let fields = Fields(&raw);
         let homeserver = fields.parsed("homeserverUrl", address::homeserver, "an address like https://example.org")?;
@@ -74,6 +77,7 @@ impl Settings {
         Ok(Self {
             account: homeserver.zip(user_id).map(|(homeserver, user_id)| AccountSettings { homeserver, user_id }),
             warnings,
+            dsh_language: dsh_language.map(Into::into),
             workspace_id: top_level.workspace_id,
             top_level: raw
                 .as_object()
@@ -228,6 +232,21 @@ mod tests {
     }
 
     #[test]
+    fn a_room_speaks_its_own_language_or_that_of_every_room_or_that_of_dsh() {
+        for (raw, expected) in [
+            (json!({"$language": "zh", "language": ""}), Language::Chinese),
+            (json!({"$language": "ja"}), Language::English),
+            (json!({"$language": "zh", "language": "en"}), Language::English),
+            (json!({"language": "en", "rooms": {"!a": {"language": "中文"}}}), Language::Chinese),
+        ] {
+            let settings = Settings::parse(&raw).unwrap();
+            let found =
+                [MAIN, Role::default()].map(|role| settings.for_room(&["!a".try_into().unwrap()], role).language);
+            assert_eq!((found, settings.warnings.len()), ([expected; 2], 0), "{raw}");
+        }
+    }
+
+    #[test]
     fn the_defaults_are_what_an_empty_file_gives() {
         assert_eq!(read(&defaults()), read(&Value::Null));
     }
@@ -235,9 +254,11 @@ mod tests {
     #[test]
     fn pasted_values_equal_clean_ones() {
         let clean = json!({"homeserverUrl": "https://hs.test", "userId": "@wren:hs.test", "roomId": "!r",
-            "respondToAll": true, "allowedSenders": ["@ann:hs.test", "*:b.test"], "nameMatch": "word"});
+            "respondToAll": true, "allowedSenders": ["@ann:hs.test", "*:b.test"], "nameMatch": "word",
+            "language": "zh", "timeZone": "America/New_York"});
         let pasted = json!({"homeserverUrl": " hs.test/_matrix/client\r\n", "userId": "\u{feff}@wren:hs.test ", "roomId": "!r\n",
-            "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word "});
+            "respondToAll": " True", "allowedSenders": "ann:hs.test,\r\n *:b.test ,", "nameMatch": "Word ",
+            "language": " zh_CN\r\n", "timeZone": "america/new york "});
         assert_eq!(read(&pasted), read(&clean));
     }
 
@@ -250,6 +271,8 @@ mod tests {
             ("respondToAll", json!("sometimes")),
             ("allowedSenders", json!(["Ann"])),
             ("nameMatch", json!("fuzzy")),
+            ("language", json!("fr")),
+            ("timeZone", json!("Beijing")),
         ] {
             assert_eq!(Settings::parse(&json!({key: value})).unwrap_err().key, key);
         }

@@ -8,6 +8,7 @@ use ruma::OwnedEventId;
 use super::facts::{Decision, hint};
 use super::gather::Gatherer;
 use crate::bridge::chat::{runner, waiting};
+use crate::bridge::commands;
 use crate::bridge::commands::table::Who;
 use crate::bridge::decisions::post::instructions;
 use crate::bridge::decisions::{approvals, unverified};
@@ -17,7 +18,7 @@ use crate::bridge::served::limits::Limit;
 use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::room::{ServedRoom, Signal};
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::{commands, texts};
+use crate::bridge::texts::catalogue::words;
 use crate::ids::ChatId;
 use crate::journal::record::{Kind, Record};
 
@@ -38,7 +39,7 @@ impl Actions {
             return;
         }
         if kind == Kind::Command && room.running_turn(chat).is_some() {
-            self.jobs.push((chat.clone(), record.clone(), hint(texts::messages::QUEUED)));
+            self.jobs.push((chat.clone(), record.clone(), hint(words!(policy.language, "command-queued"))));
         }
         if kind != Kind::Trigger || !room.handoff(chat).is_some_and(|handoff| handoff.is_busy()) {
             return;
@@ -56,8 +57,9 @@ impl Actions {
         if let Some(open) =
             open.filter(|open| policy.gives_notices && room.limits.admit(Limit::Remedy, &open.request.id, None))
         {
-            let how = instructions(&open, open.code.as_deref().filter(|_| room.open.room.is_encrypted()));
-            let text = texts::messages::waits_for_answer(&how);
+            let how =
+                instructions(policy.language, &open, open.code.as_deref().filter(|_| room.open.room.is_encrypted()));
+            let text = words!(policy.language, "waits-for-answer", how = how);
             self.jobs.push((chat.clone(), record.clone(), Decision::Hint { text, instead: open.event_id }));
         }
     }
@@ -80,7 +82,7 @@ fn is_too_much(room: &ServedRoom, sender: &str, decision: &Decision) -> bool {
         false => admit(Limit::GuestHint, sender) && admit(Limit::RoomHint, ""),
     };
     !match decision {
-        Decision::Hint { .. } | Decision::Unproven => may_hint(),
+        Decision::Hint { .. } | Decision::Failed(_) | Decision::Unproven => may_hint(),
         Decision::Immediate(typed) if typed.command.who == Who::Anyone => may_hint(),
         Decision::Unverified { doubt, addressed } => {
             let about = format!("{sender} {doubt:?}");
@@ -104,12 +106,17 @@ fn act(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, record: Record
                 return approvals::answer_request(&room, request_id, answer, record.label).await;
             }
             Decision::Unverified { doubt, .. } => {
-                return unverified::give_remedy(&room, &chat, doubt, &record.event_id, record.thread.as_deref()).await;
+                return unverified::give_remedy(&room, &chat, doubt, &record).await;
             }
             Decision::Hint { text, instead } => (text, instead),
-            Decision::Notice(text) => (text.to_owned(), None),
-            Decision::Confirm(room_id, is_yes) => (rooms.settle_confirmation(room_id, is_yes).await.to_owned(), None),
-            _ => (unverified::why_unproven(&room).to_owned(), None),
+            Decision::Failed(text) | Decision::Limited(text) => {
+                return room.tell(room.alert_about(&chat, &record, &text)).await;
+            }
+            Decision::Confirm(room_id, is_yes) => {
+                let outcome = rooms.settle_confirmation(room_id, is_yes).await;
+                (words!(room.language(), outcome), None)
+            }
+            _ => (unverified::why_unproven(&room), None),
         };
         room.tell(chat.notice(&text, Some(&instead.unwrap_or(record.event_id)), record.thread.as_deref())).await;
     });

@@ -8,7 +8,7 @@ use crate::bridge::served::open_requests;
 use crate::bridge::served::open_requests::{Open, codes};
 use crate::bridge::served::quotes::Target;
 use crate::bridge::served::request::verdict;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
 
@@ -61,11 +61,11 @@ fn unnamed(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -
     if !facts.settings.gives_notices || !(facts.settings.hears(&event.sender) || may_answer(event, facts, open)) {
         return None;
     }
-    let how = instructions(open, open.code.as_deref().filter(|_| facts.encrypted));
+    let how = instructions(facts.settings.language, open, open.code.as_deref().filter(|_| facts.encrypted));
     Some(if may_answer(event, facts, open) {
-        about(open, texts::decisions::names_no_request(&how))
+        about(open, words!(facts.settings.language, "names-no-request", how = how))
     } else {
-        hint(texts::decisions::NOT_YOURS)
+        hint(words!(facts.settings.language, "not-yours"))
     })
 }
 
@@ -88,28 +88,28 @@ fn judge(event: &Event, facts: Facts<'_>, open: Option<&Open>, words: &str, code
     let is_told = facts.settings.gives_notices && facts.settings.hears(&event.sender);
     let Some(open) = open else {
         return if is_told || facts.settings.is_approver(&event.sender) {
-            hint(texts::decisions::CLOSED)
+            hint(words!(facts.settings.language, "request-closed"))
         } else {
             Decision::Hidden
         };
     };
     if !may_answer(event, facts, open) {
-        return if is_told { hint(texts::decisions::NOT_YOURS) } else { Decision::Hidden };
+        return if is_told { hint(words!(facts.settings.language, "not-yours")) } else { Decision::Hidden };
     }
     if open.is_unshown {
-        return hint(texts::decisions::ONLY_IN_DSH);
+        return hint(words!(facts.settings.language, "only-in-dsh"));
     }
     if open.event_id.is_none() {
-        return hint(texts::decisions::TOO_EARLY);
+        return hint(words!(facts.settings.language, "too-early"));
     }
     // A homeserver can forge or retarget any relation, so in an encrypted room only the code names a request.
     if facts.encrypted && !coded {
-        return about(open, texts::decisions::NEEDS_CODE.into());
+        return about(open, words!(facts.settings.language, "needs-code"));
     }
     match open.request.read(words) {
         _ if !facts.proven && !is_own_question(event, facts, open) => Decision::Unproven,
-        Ok(answer) if answer.lasting && !open.may_last() => hint(texts::decisions::ONE_CALL),
+        Ok(answer) if answer.lasting && !open.may_last() => hint(words!(facts.settings.language, "one-call")),
         Ok(answer) => Decision::Answer { request_id: open.request.id.clone(), answer },
-        Err(text) => hint(text),
+        Err(id) => hint(words!(facts.settings.language, id)),
     }
 }

@@ -5,7 +5,7 @@ use super::{addressing, answers};
 use crate::bridge::commands::table::{self, Parsed, Who};
 use crate::bridge::policy::room::{Guests, Policy};
 use crate::bridge::status::ignored::IgnoredReason;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::events::event::{Event, SCRIPT_POST};
 use crate::matrix::events::message::Message;
@@ -109,11 +109,13 @@ fn for_the_bridge(event: &Event, facts: Facts<'_>) -> Option<Decision> {
 
 /// `None` if it is an ordinary message here.
 fn obey(event: &Event, facts: Facts<'_>, parsed: Parsed) -> Option<Decision> {
-    let policy = facts.settings;
+    let (policy, language) = (facts.settings, facts.settings.language);
     let (approver, owner) = (policy.is_approver(&event.sender), policy.owners.contains(&event.sender));
     let typed = match parsed {
         _ if !(approver || (policy.gives_notices && policy.hears(&event.sender))) => return None,
-        Parsed::Mistyped(command) => return owner.then(|| hint(texts::commands::did_you_mean(command.help))),
+        Parsed::Mistyped(command) => {
+            return owner.then(|| hint(words!(language, "did-you-mean", help = words!(language, command.help))));
+        }
         Parsed::Command(typed) => typed,
     };
     let command = typed.command;
@@ -122,12 +124,12 @@ fn obey(event: &Event, facts: Facts<'_>, parsed: Parsed) -> Option<Decision> {
         _ if (command.in_order && !policy.has_operators) || !(command.is_basic || policy.gives_notices) => return None,
         _ if (is_own || (command.who == Who::Anyone && !approver)) && !facts.stale => Decision::Immediate(typed),
         _ if approver && !facts.proven => Decision::Unproven,
-        _ if command.who == Who::Owner && !owner => hint(texts::messages::OWNERS_ONLY),
-        _ if !approver => hint(texts::messages::APPROVERS_ONLY),
+        _ if command.who == Who::Owner && !owner => hint(words!(language, "owners-only")),
+        _ if !approver => hint(words!(language, "approvers-only")),
         _ if command.in_order => Decision::Ordered(typed),
         _ if command.opens_turn && facts.expired => Decision::Missed(typed.words),
         _ if command.opens_turn && (facts.stale || !facts.busy) => Decision::Trigger(typed.words),
-        _ if facts.stale && command.who != Who::Anyone => hint(texts::messages::STALE),
+        _ if facts.stale && command.who != Who::Anyone => hint(words!(language, "stale-command")),
         _ => Decision::Immediate(typed),
     })
 }

@@ -62,8 +62,10 @@ pub enum Decision {
         text: String,
         instead: Option<OwnedEventId>,
     },
+    /// Their request gets no answer, and they are told why in a way that rings.
+    Failed(String),
     /// The same, for what has a limit of its own.
-    Notice(&'static str),
+    Limited(String),
     /// It would have counted with proof of its sender.
     Unproven,
     /// It may not be its sender's at all. With `addressed`, they wait for an answer.

@@ -12,7 +12,7 @@ use crate::bridge::error::Result;
 use crate::bridge::open_room::OpenRoom;
 use crate::bridge::served::limits::Limit;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
 use crate::matrix::sync::first_cursor::page_start;
@@ -26,7 +26,7 @@ const MAX_PAUSE: Duration = Duration::from_secs(900);
 
 pub fn report(room: &Arc<ServedRoom>) {
     if room.policy().gives_notices && room.limits.admit(Limit::RoomHint, "", None) {
-        room.tell_soon(room.own_chat.notice(texts::messages::MISSED_SOME, None, None));
+        room.tell_soon(room.own_chat.notice(&words!(room.language(), "missed-some"), None, None));
     }
 }
 

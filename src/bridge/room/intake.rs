@@ -23,7 +23,7 @@ use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::room::{MAX_WAITING, ServedRoom, attachment};
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::journal::database::Flush;
 use crate::journal::inbox::{self, Arrival};
 use crate::journal::record::{Kind, Record};
@@ -85,10 +85,13 @@ impl Reader for Intake {
         let is_done =
             |record: &Record| changes.answered.iter().any(|answered| answered.also.contains(&record.event_id));
         actions.jobs.retain(|(_, record, _)| !is_done(record));
-        let own = self.room.own_chat.clone();
-        actions
-            .jobs
-            .extend(changes.refused.last().map(|record| (own, record.clone(), hint(texts::messages::TOO_MANY_CHATS))));
+        let (own, language) = (self.room.own_chat.clone(), self.room.language());
+        actions.jobs.extend(
+            changes
+                .refused
+                .last()
+                .map(|record| (own, record.clone(), Decision::Failed(words!(language, "too-many-chats")))),
+        );
         // A chat that is free stores an envelope next, and that flush also covers this commit. Jobs act at once, so
         // what they act on must be on disk first.
         let is_free = |chat: &Arc<Chat>| self.room.handoff(chat).is_some_and(|handoff| !handoff.is_busy());
@@ -170,7 +173,7 @@ impl Intake {
         if for_agent || edited.is_none() {
             room.quotes.remember(event, !for_agent);
         } else if !matches!(decision, Decision::Unverified { .. } | Decision::Hidden) {
-            decision = hint(texts::messages::EDITED_COMMAND);
+            decision = hint(words!(room.language(), "edited-command"));
         }
         if let Some(redacted) = &sent.redacts {
             let may_be_known = sent.sender != room.me() && deleted::may_be_known(room, redacted).await;
@@ -194,9 +197,8 @@ impl Intake {
             changes.refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
             return Ok(());
         };
-        let mut tell = |text: String| actions.jobs.push((chat.clone(), record.clone(), hint(text)));
         if let Some(Err(error)) = &spoken {
-            tell(texts::messages::not_transcribed(error));
+            actions.jobs.push((chat.clone(), record.clone(), Decision::Failed(error.words(settings.language))));
         }
         let is_new = match sent.edit().filter(|_| edited.is_some()) {
             Some((original, _)) => !self.was_trigger(changes, &original).await?,
@@ -216,7 +218,7 @@ impl Intake {
                         actions.jobs.push((
                             chat.clone(),
                             record.clone(),
-                            Decision::Notice(texts::messages::TOO_MANY_TURNS),
+                            Decision::Limited(words!(room.language(), "too-many-turns")),
                         ));
                     }
                 }
@@ -319,11 +321,9 @@ impl Intake {
         });
         let (corrections, retracted, changed, was_behind, waiting) = commit.await?;
         changed.into_iter().for_each(|chat| drop(room.context.chats.load(&room.open.room.id, chat)));
-        if was_behind
-            && room.policy().gives_notices
-            && room.limits.admit(Limit::Remedy, texts::turns::ANSWERED_BEFORE, None)
-        {
-            let (notice, told) = (room.own_chat.notice(texts::turns::ANSWERED_BEFORE, None, None), room.clone());
+        if was_behind && room.policy().gives_notices && room.limits.admit(Limit::Remedy, "answered-before", None) {
+            let (notice, told) =
+                (room.own_chat.notice(&words!(room.language(), "answered-before"), None, None), room.clone());
             room.spawn(async move {
                 told.open.until_ready().await;
                 told.tell(notice).await

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::bridge::served::limits::Limit;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
+use crate::journal::record::Record;
 use crate::matrix::crypto::status::Unreadable;
 use crate::matrix::events::event::Event;
 
@@ -20,8 +21,9 @@ pub fn report(room: &Arc<ServedRoom>, failures: Vec<(Event, Unreadable)>) {
             if !is_news || !(room.policy().is_approver(&event.sender) || room.limits.admit(Limit::RoomHint, "", None)) {
                 return;
             }
-            let (text, client) = (texts::messages::unreadable(reason), room.open.client());
-            let notice = room.own_chat.notice(&text, Some(&event.id), event.thread().as_deref());
+            let (text, client) = (words!(room.language(), "unreadable", cause = reason.name()), room.open.client());
+            let bot = room.policy().agent_senders.contains(&event.sender);
+            let notice = room.alert_about(&room.own_chat, &Record { bot, ..room.record_of(&event, None) }, &text);
             // That client would not show what an unsigned device has encrypted, and these words are no secret.
             if reason == Unreadable::Unverified && !client.device().signed {
                 client.send_in_the_clear(&room.open.room, notice.kind, &notice.content).await;

@@ -9,6 +9,7 @@ use url::Url;
 use crate::bridge::policy::room::Transcription;
 use crate::bridge::served::limits::Limit;
 use crate::bridge::served::room::ServedRoom;
+use crate::bridge::texts::catalogue::{Language, words};
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
@@ -19,41 +20,49 @@ const MAX_MILLIS: u64 = 10 * 60_000;
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
-/// `Display` is what the room is told. It never holds the service's text.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum VoiceError {
-    #[error("it is longer than 10 minutes or larger than 10 MiB")]
     TooLong,
-    #[error("a guest's are limited to 20 an hour")]
     TooMany,
-    #[error("it could not be downloaded")]
     Download,
-    #[error("DSH could not read the transcription service's key")]
     Key,
-    #[error("the transcription service could not be reached")]
     Unreachable,
-    #[error("the transcription service's TLS certificate is not trusted")]
     Certificate,
-    #[error("the transcription service {} (HTTP {})", meaning(*.0), .0)]
     Status(u16),
-    #[error("the transcription service answered with no transcript")]
     NoTranscript,
-    #[error("that took more than a minute")]
     Timeout,
-    #[error("no words were heard in it")]
     Silent,
+}
+
+impl VoiceError {
+    /// What the room is told. It never holds the service's text.
+    pub fn words(&self, language: Language) -> String {
+        let why = match *self {
+            Self::TooLong => words!(language, "voice-too-long"),
+            Self::TooMany => words!(language, "voice-too-many"),
+            Self::Download => words!(language, "voice-download"),
+            Self::Key => words!(language, "voice-key"),
+            Self::Unreachable => words!(language, "voice-unreachable"),
+            Self::Certificate => words!(language, "voice-certificate"),
+            Self::Status(status) => words!(language, "voice-status", meaning = meaning(status), status = status),
+            Self::NoTranscript => words!(language, "voice-no-transcript"),
+            Self::Timeout => words!(language, "voice-timeout"),
+            Self::Silent => words!(language, "voice-silent"),
+        };
+        words!(language, "not-transcribed", why = why)
+    }
 }
 
 fn meaning(status: u16) -> &'static str {
     match status {
-        401 | 403 => "rejected its key",
-        402 => "asks for payment",
-        404 | 405 => "has no such address or model",
-        413 => "takes no note of that size",
-        415 => "does not take that audio format",
-        429 => "is limiting requests",
-        400..500 => "refused the request",
-        _ => "failed",
+        401 | 403 => "key",
+        402 => "payment",
+        404 | 405 => "address",
+        413 => "size",
+        415 => "format",
+        429 => "rate",
+        400..500 => "refusal",
+        _ => "other",
     }
 }
 

@@ -12,7 +12,7 @@ use crate::bridge::served::rooms::{Rooms, ServedFrom};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::fault::Fault;
 use crate::bridge::status::report::{DirectChat, OwnerStatus};
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::journal::tables::Tables;
 use crate::matrix::room::state::{Membership, Room};
 
@@ -72,7 +72,7 @@ impl Rooms {
         };
         room.commit_and_post(
             &room.own_chat,
-            vec![room.own_chat.notice(texts::help::HELLO, None, None)],
+            vec![room.own_chat.notice(&words!(room.language(), "hello"), None, None)],
             move |tables| {
                 let is_first = tables.get::<bool>(&mark)?.is_none();
                 set_due(tables, owner, false).and_then(|()| tables.set(&mark, &true)).map(|()| is_first)

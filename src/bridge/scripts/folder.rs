@@ -42,7 +42,7 @@ pub enum Posted {
     WithoutFile(NoFile),
 }
 
-/// `Display` is what the room and the script are told.
+/// `Display` is what the script is told.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum NoFile {

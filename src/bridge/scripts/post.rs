@@ -16,7 +16,7 @@ use crate::bridge::outbox::queue::Draft;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{MESSAGE, SCRIPT_POST};
 use crate::matrix::files::kind_of;
@@ -74,7 +74,7 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
     let text = if post.text.trim().is_empty() {
         Vec::new()
     } else {
-        answer::drafts(&room, &room.own_chat, &post.text, None, &json!(null)).await?
+        answer::drafts(&room, &room.own_chat, &post.text, None, &json!(null)).await
     };
     let sending_text = store(&room, text, [text_mark.clone(), whole_mark.clone()]).await?;
     let (mut file, mut missing) = (Vec::new(), None);
@@ -84,7 +84,14 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
         };
         missing = attached.as_ref().err().copied();
         file.push(attached.unwrap_or_else(|why| {
-            let body = texts::messages::file_not_posted(&text::line(name, 255), why);
+            let language = room.language();
+            let why = match why {
+                NoFile::TooLarge => words!(language, "file-too-large"),
+                NoFile::Refused(status) => words!(language, "file-refused", status = status),
+                NoFile::Failing => words!(language, "file-failing"),
+                NoFile::Unreadable => words!(language, "file-copy-unreadable"),
+            };
+            let body = words!(language, "file-not-posted", name = text::line(name, 255), why = why);
             room.own_chat.draft(MESSAGE, json!({"msgtype": "m.text", "body": body, "m.mentions": {}}), None)
         }));
     }

@@ -8,6 +8,7 @@ pub mod hints;
 pub mod limits;
 pub mod membership;
 pub mod open_requests;
+pub mod order;
 pub mod places;
 pub mod posts;
 pub mod quotes;

@@ -4,17 +4,22 @@ use std::sync::Arc;
 
 use ruma::EventId;
 use serde_json::{Value, json};
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::chats::Chat;
 use super::room::ServedRoom;
 use crate::bridge::error::Result;
 use crate::bridge::outbox::queue::{Draft, PATIENCE};
+use crate::bridge::texts::catalogue::Language;
 use crate::journal::database::Flush;
+use crate::journal::record::Record;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
 use crate::matrix::send::compose;
 use crate::rights::Asker;
+
+const MAX_MENTIONS: usize = 20;
 
 impl Chat {
     /// What has no relation yet goes to the chat's thread, if it is one.
@@ -37,13 +42,37 @@ impl Chat {
     }
 }
 
-/// Makes a phone ring for a notice, and for this user in a room with others.
-pub fn ring(mut notice: Draft, user_id: &str) -> Draft {
-    (notice.content["msgtype"], notice.content["m.mentions"]) = ("m.text".into(), json!({"user_ids": [user_id]}));
-    notice
-}
-
 impl ServedRoom {
+    pub fn language(&self) -> Language {
+        self.policy().language
+    }
+
+    /// Makes the phones of these people ring. By Matrix's default rules none does for a notice, and in a room with
+    /// others only for a mention.
+    pub fn ring(&self, draft: &mut Draft, people: &[String]) {
+        let policy = self.policy();
+        if policy.gives_notices {
+            let people: Vec<_> =
+                people.iter().filter(|it| !policy.direct && !it.is_empty()).take(MAX_MENTIONS).collect();
+            draft.content["msgtype"] = "m.text".into();
+            draft.content["m.mentions"] = if people.is_empty() { json!({}) } else { json!({"user_ids": people}) };
+        }
+    }
+
+    /// A notice that rings for whoever asked.
+    pub fn alert(&self, chat: &Chat, asker: &Asker, text: &str) -> Draft {
+        let mut notice = chat.notice_to(asker, text);
+        self.ring(&mut notice, &Vec::from_iter((!asker.bot).then(|| asker.user_id.clone())));
+        notice
+    }
+
+    /// The same for the sender of a message.
+    pub fn alert_about(&self, chat: &Chat, record: &Record, text: &str) -> Draft {
+        let mut notice = chat.notice(text, Some(&record.event_id), record.thread.as_deref());
+        self.ring(&mut notice, &Vec::from_iter((!record.bot).then(|| record.sender.clone())));
+        notice
+    }
+
     /// Sends a notice that is about the present, and so is not kept over a restart.
     pub async fn tell(&self, notice: Draft) {
         if let Err(error) = self.outbox.send(notice, PATIENCE, &CancellationToken::new()).await {
@@ -74,13 +103,22 @@ impl ServedRoom {
         drafts: Vec<Draft>,
         change: impl FnOnce(Tables<'_>) -> crate::journal::error::Result<bool> + Send + 'static,
     ) -> Result<()> {
+        self.commit_and_send(chat, drafts, change).await.map(drop)
+    }
+
+    /// The same, and gives the tasks that send.
+    pub async fn commit_and_send(
+        &self,
+        chat: &Arc<Chat>,
+        drafts: Vec<Draft>,
+        change: impl FnOnce(Tables<'_>) -> crate::journal::error::Result<bool> + Send + 'static,
+    ) -> Result<Vec<JoinHandle<Option<bool>>>> {
         let key = self.open.key;
         let sends: Vec<_> = drafts.into_iter().map(|draft| self.outbox.owe(draft)).collect();
         let store = move |tables: Tables<'_>| {
             let sends = if change(tables)? { sends } else { Vec::new() };
             sends.iter().try_for_each(|send| tables.store_send(key, send)).map(|()| sends)
         };
-        self.outbox.settle_later(self.context.change_chat(chat, Flush::Now, store).await?, false);
-        Ok(())
+        Ok(self.outbox.settle_later(self.context.change_chat(chat, Flush::Now, store).await?, false))
     }
 }

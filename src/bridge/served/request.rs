@@ -6,7 +6,6 @@ use napi_derive::napi;
 
 use super::spelling;
 use super::verdict::{self, Verdict};
-use crate::bridge::texts;
 
 #[napi(object, object_to_js = false, js_name = "HostRequest")]
 #[derive(Clone, Debug, Default)]
@@ -99,15 +98,15 @@ impl Request {
         Answer::Replies { answers: self.questions.iter().map(reply).collect() }
     }
 
-    /// The answer in `words`, or a hint for the person who wrote them.
+    /// The answer in `words`, or the ID of a hint for the person who wrote them.
     pub fn read(&self, words: &str) -> Result<Reading, &'static str> {
         if self.tool_name.is_some() {
-            return verdict(words).ok_or(texts::decisions::NOT_YES_OR_NO);
+            return verdict(words).ok_or("not-yes-or-no");
         }
         let lines: Vec<&str> = if self.questions.len() == 1 { vec![words] } else { words.lines().collect() };
         let lines: Vec<&str> = lines.into_iter().map(str::trim).filter(|line| !line.is_empty()).collect();
         if lines.len() != self.questions.len() {
-            return Err(texts::decisions::ONE_LINE_EACH);
+            return Err("one-line-each");
         }
         let answers = self.questions.iter().zip(lines).map(|(question, line)| question.read(line));
         Ok(Answer::Replies { answers: answers.collect::<Result<_, _>>()? }.into())
@@ -133,11 +132,11 @@ impl Question {
             return Ok(Reply { id: self.id.clone(), selected: Vec::new(), custom: Some(line.to_owned()) });
         };
         if numbers.len() > 1 && self.multi_select != Some(true) {
-            return Err(texts::decisions::ONE_NUMBER);
+            return Err("one-number");
         }
         let label = |number: usize| Some(self.choices().get(number.checked_sub(1)?)?.label.clone());
         let selected = numbers.into_iter().map(label).collect::<Option<_>>();
-        Ok(Reply { id: self.id.clone(), selected: selected.ok_or(texts::decisions::NO_SUCH_NUMBER)?, custom: None })
+        Ok(Reply { id: self.id.clone(), selected: selected.ok_or("no-such-number")?, custom: None })
     }
 }
 

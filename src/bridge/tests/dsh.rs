@@ -1,6 +1,7 @@
 //! A DSH whose turns take one step whenever the test says so. Its log outlasts a restart; its queue and jobs do not.
 //!
-//! Its model reads the words of a request: `req-<n>` is answered by name, `job` starts one, `call` runs a tool, `slow`
+//! Its model reads the words of a request: `req-<n>` is answered by name, `job` starts one, `call` runs a tool,
+//! `findings` writes some before it runs one, `slow`
 //! waits until the test lets it go, and `long` is answered at length. A request that has a script follows that instead.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -53,6 +54,8 @@ pub struct Turn {
     pub is_report: bool,
     /// The text that opened it, and then each that has joined it.
     pub envelopes: Vec<String>,
+    /// What it has written before a call.
+    pub findings: Option<String>,
     /// Set if it ran to its end.
     pub answer: Option<String>,
     /// For each tool call, whether it ran with nobody's approval.
@@ -191,7 +194,7 @@ impl Dsh {
         let steps = match requests.iter().find_map(|request| self.scripts.remove(request)) {
             Some(script) => script.into_iter().map(Step::Scripted).collect(),
             None => {
-                let known = words(text).filter(|word| ["job", "call", "slow", "long"].contains(word));
+                let known = words(text).filter(|word| ["job", "call", "findings", "slow", "long"].contains(word));
                 known.map(|word| Step::Word(word.into())).chain([Step::Answer]).collect()
             }
         };
@@ -207,6 +210,7 @@ impl Dsh {
             requests,
             is_report,
             envelopes: vec![text.into()],
+            findings: None,
             answer,
             free_calls,
             time,
@@ -253,6 +257,13 @@ impl Dsh {
             match self.turns[turn].steps.pop_front() {
                 Some(Step::Word(word)) if word == "slow" => {}
                 Some(Step::Word(word)) if word == "long" => self.answer(turn, "Many words. ".repeat(20_000) + "\n\n"),
+                Some(Step::Word(word)) if word == "findings" => {
+                    let findings = format!("Findings of turn {turn}\n- One\n- Two");
+                    self.turns[turn].findings = Some(findings.clone());
+                    let acts =
+                        [Act::Say(findings), Act::Call("matrix_list_members", Value::Null), Act::Result(Ok(word))];
+                    acts.into_iter().for_each(|act| self.act(turn, act));
+                }
                 Some(Step::Word(tool)) => self.call_tool(turn, tool == "job"),
                 Some(Step::Answer) => self.answer(turn, String::new()),
                 Some(Step::Scripted(act)) => self.act(turn, act),
@@ -410,7 +421,7 @@ impl Dsh {
             .iter()
             .enumerate()
             .filter(runs)
-            .map(|(number, _)| Running { id: job_id(number), label: None })
+            .map(|(number, _)| Running { id: job_id(number), label: None, rounds_left: None })
             .collect()
     }
 

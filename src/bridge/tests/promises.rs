@@ -5,9 +5,8 @@ use serde_json::Value;
 use super::dsh::{JobState, Turn};
 use super::homeserver::OWNER;
 use super::world::{Post, World};
-use crate::bridge::texts;
-use crate::matrix::events::event::ANSWERS;
-use crate::rights::Kind;
+use crate::bridge::outbox::queue::AFTER_ANSWER;
+use crate::matrix::events::event::{ANSWERS, OWN_POST};
 
 /// Each promise that is not kept, or not yet.
 pub fn broken(world: &World) -> Vec<String> {
@@ -17,14 +16,27 @@ pub fn broken(world: &World) -> Vec<String> {
         let runs = dsh.turns.iter().filter(|turn| !turn.is_report && turn.requests.contains(&number)).count();
         let drops_it = |post: &Post| {
             let is_covered = position(&post.content[ANSWERS]["through"]) >= position(&request.event_id.as_str().into());
-            post.body == texts::commands::DROPPED && post.place == request.place && is_covered
+            post.body.contains("stopped everything") && post.place == request.place && is_covered
         };
         if runs > 1 || (runs == 0 && !posts.iter().any(drops_it)) {
             broken.push(format!("request {number} ran {runs} times"));
         }
     }
     for turn @ Turn { id, requests: asked, .. } in &dsh.turns {
-        let outcomes: Vec<_> = posts.iter().filter(|post| post.content[ANSWERS]["turn"] == **id).collect();
+        let is_findings = |post: &&Post| Some(&post.body) == turn.findings.as_ref();
+        // Findings that were still to be posted at the end carry the mark, and the outcome follows them.
+        let marked = (0..posts.len()).filter(|at| posts[*at].content[ANSWERS]["turn"] == **id);
+        let outcome = |at: usize| {
+            let is_in_line = |post: &&Post| post.content.get(OWN_POST).is_none_or(|mark| mark == AFTER_ANSWER);
+            let next = posts[at + 1..].iter().filter(is_in_line).find(|post| post.place == posts[at].place);
+            Some(&posts[at]).filter(|post| !is_findings(post)).or(next)
+        };
+        let outcomes: Vec<_> = marked.filter_map(outcome).collect();
+        let before = posts.iter().take_while(|post| outcomes.first().is_none_or(|it| !std::ptr::eq(*it, *post)));
+        let in_time = before.filter(is_findings).filter(|post| post.place == requests[asked[0]].place).count();
+        if turn.findings.is_some() && (in_time, posts.iter().filter(is_findings).count()) != (1, 1) {
+            broken.push(format!("the findings for {asked:?} are not posted once, before the outcome"));
+        }
         match outcomes[..] {
             [post] if asked.iter().any(|number| requests[*number].place != post.place) => {
                 broken.push(format!("the outcome of {asked:?} is in {:?}", post.place))
@@ -43,7 +55,7 @@ pub fn broken(world: &World) -> Vec<String> {
     for (number, request) in requests.iter().enumerate() {
         let is_notice = |post: &&Post| {
             let replies = post.content["m.relates_to"]["m.in_reply_to"]["event_id"] == *request.event_id;
-            replies && post.body == texts::work::ended_by_restart(Kind::Job) && post.place == request.place
+            replies && post.body.contains("ended the background job") && post.place == request.place
         };
         let count = |state| jobs_of(number).filter(|job| job.state == state).count();
         // DSH's log does not say which job a report is on, so one whose end we could not note may be named too.

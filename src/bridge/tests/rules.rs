@@ -5,7 +5,6 @@ use serde_json::json;
 use super::dsh::{Act, JobState};
 use super::homeserver::{DIRECT, GUESTS, OWNER, TEAM};
 use super::world::{ALONE, End, Place, SHARED, World};
-use crate::bridge::texts;
 
 fn with_job(sender: &'static str, place: &Place) -> World {
     let mut world = World::new();
@@ -133,7 +132,7 @@ fn a_turn_whose_log_cannot_be_read_ends_in_a_notice() {
     world.end(End::Kill);
     world.dsh().is_log_unreadable = true;
     world.start();
-    world.post_with(texts::turns::UNKNOWN);
+    world.post_with("cannot say how the agent's turn ended");
     world.settle();
 }
 

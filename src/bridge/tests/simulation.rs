@@ -23,7 +23,7 @@ fn story(seed: u64) -> (usize, Vec<String>) {
             0..50 => {
                 let is_guest = place.0 == TEAM && random.random_bool(0.5);
                 let sender = if is_guest { GUESTS.choose(&mut random).unwrap() } else { OWNER };
-                world.ask(sender, place, ["", "call", "job", "call job"].choose(&mut random).unwrap());
+                world.ask(sender, place, ["", "call", "job", "call job", "findings call"].choose(&mut random).unwrap());
             }
             50..65 => drop(world.dsh().finish_job()),
             65..75 => {

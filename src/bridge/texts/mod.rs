@@ -1,11 +1,6 @@
-//! All that the bridge itself says in a room.
+//! All that the bridge itself says in a room. The words are in `en.ftl` and `zh.ftl`.
 
-pub mod commands;
-pub mod conversations;
-pub mod decisions;
-pub mod help;
-pub mod messages;
-pub mod progress;
-pub mod status;
-pub mod turns;
-pub mod work;
+pub mod catalogue;
+pub mod steps;
+#[cfg(test)]
+mod tests;

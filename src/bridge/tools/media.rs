@@ -36,12 +36,7 @@ impl Invocation<'_> {
         let content = json!({"msgtype": msgtype, "body": description.as_ref().unwrap_or(&name), "filename": name});
         self.room.outbox.check_size(&content)?;
         let prepare = async {
-            let request = FileRequest {
-                session_id: self.session_id.to_string(),
-                call_id: self.call_id.to_owned(),
-                path,
-                max_bytes: MAX_MEDIA_BYTES,
-            };
+            let request = FileRequest { session_id: self.session_id.to_string(), path, max_bytes: MAX_MEDIA_BYTES };
             let file = self.host().read_file.call(request).await.or(Err(FileFault::Unreadable))?;
             let data = file.data.ok_or(file.fault.unwrap_or(FileFault::Unreadable))?.to_vec();
             let relation = self.relation(reply_to_event_id.as_deref()).await?;

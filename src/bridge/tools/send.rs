@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::call::{Invocation, ToolError};
 use crate::bridge::outbox::queue::TOOL_PATIENCE;
 use crate::bridge::outbox::retry::Sent;
+use crate::bridge::said::parts::cleaned;
 use crate::bridge::served::answered::Answered;
+use crate::dsh::turn::Turn;
 use crate::matrix::address::{self, MAX_ID};
 use crate::matrix::events::event::{self, Event, MESSAGE, REACTION};
 use crate::matrix::room::roster::{MAX_LISTED, Roster};
@@ -39,6 +41,11 @@ impl Invocation<'_> {
             return Err(ToolError::Arguments(format!(
                 "body must have from 1 to {MAX_BODY} characters and not be blank"
             )));
+        }
+        // Only there has the model been told of the word for silence.
+        let body = if self.room.policy().falls_back() { cleaned(&body) } else { body };
+        if body.is_empty() {
+            return Err(ToolError::Arguments("to stay silent, end the turn with NO_REPLY and do not send it".into()));
         }
         let labels = mentions.unwrap_or_default();
         let mentioned = || resolve(&labels, &self.open().room.state().roster);
@@ -108,11 +115,12 @@ impl Invocation<'_> {
         mut content: Value,
         relation: Option<Value>,
     ) -> Result<Value, ToolError> {
+        self.cancel.run_until_cancelled(self.room.until_said_is_shown(self.chat, self.session_id)).await;
         self.check_ready()?;
         self.answered().inspect(|answered| answered.mark(&mut content));
         let relation = relation.or_else(|| self.turn_relation());
         let sent = self.room.outbox.send(self.chat.draft(kind, content, relation), TOOL_PATIENCE, self.cancel).await?;
-        self.room.context.handoff(self.session_id).change_turn(|turn| turn.sent = true);
+        self.room.context.handoff(self.session_id).change_turn(Turn::note_send);
         Ok(match sent {
             Sent::Done { event_id } => json!({"sent": true, "eventId": event_id}),
             Sent::Pending => json!({"sent": false, "pending": true}),

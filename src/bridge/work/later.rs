@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::pieces;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::served::chats::Chat;
-use crate::bridge::served::posts::ring;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::control::TurnsSince;
-use crate::dsh::work::Candidates;
+use crate::dsh::work::{Candidates, Ledger};
 use crate::ids::SessionId;
 use crate::journal::database::Flush;
 use crate::journal::reply_due::{Due, Trigger};
@@ -32,9 +31,13 @@ pub fn places(
         return Vec::new();
     }
     let mut places: Vec<Trigger> = Vec::new();
-    for Asker { event_id, thread, .. } in ours.into_iter().rev().take(if candidates.exact { usize::MAX } else { 1 }) {
-        if places.iter().all(|place| place.thread != *thread) {
-            places.push(Trigger { event_id: event_id.clone(), thread: thread.clone() });
+    for asker in ours.into_iter().rev().take(if candidates.exact { usize::MAX } else { 1 }) {
+        let at = places.iter().position(|place| place.thread == asker.thread).unwrap_or_else(|| {
+            places.push(Trigger { event_id: asker.event_id.clone(), thread: asker.thread.clone(), people: Vec::new() });
+            places.len() - 1
+        });
+        if !asker.bot && !places[at].people.contains(&asker.user_id) {
+            places[at].people.push(asker.user_id.clone());
         }
     }
     places
@@ -54,9 +57,12 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
     let (policy, complete) = (room.policy(), conversation.is_some_and(|known| known.made));
     let mut dues = Vec::new();
     for turn in turns.iter().filter(|_| policy.reports_later_turns) {
-        let candidates = context.conversations.ledger(session_id.as_str(), |ledger| ledger.continued_by(&turn.openers));
+        let read = |ledger: &mut Ledger| (ledger.continued_by(&turn.openers), ledger.guest.is_some());
+        let (candidates, has_served_guest) = context.conversations.ledger(session_id.as_str(), read);
+        let is_free = candidates.askers.iter().flatten().all(|asker| asker.rights.is_full())
+            && (candidates.exact || !has_served_guest);
         let mut also = places(&candidates, |asker| chat.is_asked_by(asker), complete, policy.private).into_iter();
-        dues.extend(also.next().zip(turn.openers.last()).map(|(Trigger { event_id, thread }, opener)| Due {
+        dues.extend(also.next().zip(turn.openers.last()).map(|(Trigger { event_id, thread, people }, opener)| Due {
             message_id: opener.id.clone(),
             session_id: session_id.clone(),
             event_id,
@@ -64,6 +70,9 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
             also: also.collect(),
             asker: None,
             progress: None,
+            people,
+            is_free,
+            goal: turn.openers.iter().find(|opener| opener.source == "goal").and_then(|opener| opener.name.clone()),
         }));
     }
     // Nothing may fail once the replies are stored, or the machine would not hear of them.
@@ -100,8 +109,11 @@ async fn close_finished(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &S
     let is_cut_off = |work: &Work| is_earlier(work) && !matches!(work.kind, Kind::Schedule | Kind::Report);
     let is_told = |work: &&Work| is_cut_off(work) && room.policy().gives_notices;
     let notices = over.iter().filter(is_told).filter_map(|work| {
-        let asker = work.asker.as_ref()?;
-        Some(ring(chat.notice_to(asker, texts::work::ended_by_restart(work.kind)), &asker.user_id))
+        Some(room.alert(
+            chat,
+            work.asker.as_ref()?,
+            &words!(room.language(), "ended-by-restart", kind = work.kind.name()),
+        ))
     });
     let (closed, id) = (over.clone(), session_id.clone());
     room.commit_and_post(chat, notices.collect(), move |tables| {

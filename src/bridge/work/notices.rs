@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::limits::Limit;
 use crate::bridge::served::room::ServedRoom;
-use crate::bridge::texts;
+use crate::bridge::texts::catalogue::words;
 use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
 use crate::rights::Asker;
@@ -24,7 +24,7 @@ pub fn tell_of_reports_elsewhere(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
             room.context.conversations.ledger(handoff.session_id().as_str(), |ledger| ledger.reported_by(&report));
         let asker = askers.into_iter().flatten().find(|asker| chat.is_asked_by(asker));
         if let Some(asker) = asker.filter(|_| room.policy().reports_later_turns) {
-            return room.post_soon(chat, chat.notice_to(&asker, texts::work::REPORTED_ELSEWHERE));
+            return room.post_soon(chat, room.alert(chat, &asker, &words!(room.language(), "reported-elsewhere")));
         }
     }
 }
@@ -32,14 +32,19 @@ pub fn tell_of_reports_elsewhere(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
 pub fn tell_of_held_mail(room: &Arc<ServedRoom>, chat: &Arc<Chat>, asker: &Asker, name: &str) {
     let name = text::line(name, 100);
     if room.limits.admit(Limit::Remedy, &format!("held {name} {}", asker.event_id), None) {
-        room.post_soon(chat, chat.notice_to(asker, &texts::work::mail_held(&name)));
+        room.post_soon(chat, room.alert(chat, asker, &words!(room.language(), "mail-held", name = name)));
     }
 }
 
 pub fn tell_of_waiting_peer(room: &Arc<ServedRoom>, chat: &Chat, asker: &Asker, name: &str, cwd: &str) {
     if room.limits.admit(Limit::Hint, &asker.user_id, None) {
-        let machine = name.split_once('@').map(|(_, machine)| text::line(machine, 64));
-        let folder = room.policy().private.then(|| text::line(cwd, 200));
-        room.tell_soon(chat.notice_to(asker, &texts::work::peer_waits(&text::line(name, 128), machine, folder)));
+        let (language, worker) = (room.language(), text::line(name, 128));
+        let folder = room.policy().private.then(|| words!(language, "peer-folder", folder = text::line(cwd, 200)));
+        let (folder, machine) = (folder.unwrap_or_default(), name.split_once('@').map(|(_, it)| text::line(it, 64)));
+        let text = match machine {
+            Some(machine) => words!(language, "peer-waits-there", name = worker, machine = machine, folder = folder),
+            None => words!(language, "peer-waits-here", name = worker, folder = folder),
+        };
+        room.tell_soon(room.alert(chat, asker, &text));
     }
 }

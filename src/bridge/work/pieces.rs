@@ -46,7 +46,8 @@ pub async fn running(context: &Context, chat: &Chat) -> Result<Vec<RunningPiece>
     let mut found = Vec::new();
     for session_id in conversations(context, chat) {
         let open = open_in(context, chat, &session_id);
-        for Running { id, label } in if open.is_empty() { Vec::new() } else { running_in(context, &session_id).await? }
+        for Running { id, label, .. } in
+            if open.is_empty() { Vec::new() } else { running_in(context, &session_id).await? }
         {
             found.extend(open.iter().find(|work| work.name == id).map(|work| RunningPiece {
                 name: short_name(work.kind, &id),

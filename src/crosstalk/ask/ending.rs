@@ -19,7 +19,7 @@ pub fn of(turn: &Turn, from: Sender, ask: &Message) -> Ending {
         ("aborted", cause) if cause != Some("disposed") => Some("It was stopped."),
         _ => Some("DSH was shut down."),
     };
-    let whole = turn.final_texts.iter().map(|text| text.trim()).collect::<Vec<_>>().join("\n\n");
+    let whole = turn.final_texts().collect::<Vec<_>>().join("\n\n");
     let mut kept = text::prefix(&whole, MAX_TEXT);
     while ask.from.remote.is_some() && serde_json::json!(kept).to_string().len() > MAX_REMOTE_BYTES {
         kept = text::prefix(kept, text::length(kept) * 9 / 10);

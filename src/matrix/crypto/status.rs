@@ -53,28 +53,18 @@ pub enum Doubt {
     OwnIdentityLocked,
 }
 
-/// Why a message could not be read. Its name is a stored format. `Display` is the remedy, for its sender.
+/// Why a message could not be read. Its name is a stored format.
 #[napi(string_enum = "kebab-case")]
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unreadable {
-    #[error(
-        "Its key has not reached the agent. Send it again. If that fails too, send /discardsession in Element first."
-    )]
     NoKey,
-    #[error(
-        "Your client keeps its keys from sessions that are not verified. Verify the agent's session, or have its owner enter the recovery key on the Parley card in DSH. Then send it again."
-    )]
+    /// The sender's client gives no key to a session that is not verified.
     Unverified,
-    #[error("Your client refuses to give the agent its key. Unblock the agent's session, and send it again.")]
     Withheld,
-    #[error("It was damaged on the way. Send it again.")]
     Damaged,
-    #[error(
-        "Its key belongs to another user, whose session is not cross-signed. A bridge must cross-sign its session to be heard."
-    )]
+    /// The key is another user's, whose session is not cross-signed.
     WrongSender,
-    #[error("It was not encrypted, and this room is. Send it from a client that encrypts.")]
     NotEncrypted,
 }
 

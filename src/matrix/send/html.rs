@@ -40,6 +40,15 @@ pub fn lines(text: &str) -> String {
     escape(text).replace('\n', "<br>")
 }
 
+/// Code of which nothing may be out of sight. A code block does not wrap, and a phone would hide the end of a long line.
+pub fn code_in_sight(code: &str, language: &str) -> String {
+    if code.lines().all(|line| line.len() <= tables::PHONE_WIDTH) {
+        return code_block(code, language);
+    }
+    let line = |line| format!("<code>{}</code>", lines(line).replace("  ", "\u{a0} "));
+    format!("<blockquote>{}</blockquote>", code.split('\n').map(line).collect::<Vec<_>>().join("<br>"))
+}
+
 pub fn code_block(code: &str, language: &str) -> String {
     let class = if language.is_empty() { String::new() } else { format!(" class=\"language-{}\"", escape(language)) };
     format!("<pre><code{class}>{}</code></pre>", escape(code))

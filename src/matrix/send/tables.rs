@@ -6,7 +6,7 @@ use comrak::nodes::{NodeCodeBlock, NodeList, NodeStrong, NodeValue, TableAlignme
 use comrak::{Arena, Node};
 
 /// How many characters Cinny shows of a code block's line, at 390 px.
-const PHONE_WIDTH: usize = 29;
+pub const PHONE_WIDTH: usize = 29;
 const GAP: &str = "  ";
 /// A longer head of a column is not repeated in each row.
 const MAX_LABEL: usize = 40;

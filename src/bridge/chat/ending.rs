@@ -1,0 +1,113 @@
+//! Posts a turn's outcome. The posts are stored in the commit that ends the duty to reply, so they are made once
+//! however DSH ends.
+
+use std::sync::Arc;
+
+use super::outcome::{End, Outcome};
+use super::writing::{self, Post};
+use crate::bridge::conversation::audience;
+use crate::bridge::error::Result;
+use crate::bridge::outbox::queue::{AFTER_ANSWER, Draft};
+use crate::bridge::said::parts::Part;
+use crate::bridge::served::answered::Answered;
+use crate::bridge::served::chats::Chat;
+use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::texts::catalogue::words;
+use crate::bridge::texts::steps::code;
+use crate::bridge::work::pieces;
+use crate::journal::reply_due::{Due, Posted};
+use crate::matrix::events::event::OWN_POST;
+
+pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, outcome: &Outcome) -> Result<()> {
+    let (policy, also, id) = (room.policy(), chat.memory().acted_on.clone(), chat.id);
+    let answered = Answered { turn: Some(due.message_id.clone()), also, ..Answered::through(&due.event_id) };
+    let (Outcome { parts, end }, language, message_id) = (outcome, policy.language, due.message_id.clone());
+    let mut posted = Posted::default();
+    if !parts.is_empty() {
+        let asked = message_id.clone();
+        posted = room.open.journal().read(move |tables| tables.posted(id, &asked)).await?.unwrap_or_default();
+    }
+    let has_news = parts.last().is_some_and(|last| last.through > posted.through);
+    let is_barred = async || Result::Ok(has_news && audience::is_barred(room, chat, &due.session_id).await?);
+    let posts =
+        if is_barred().await? { Vec::new() } else { writing::posts(room, due, parts, &mut posted.clone()).await };
+    let (mut posts, mut notice, mut diverted) = (posts, end.notice(language), None);
+    // Somebody may have joined during an upload.
+    if is_barred().await? {
+        diverted = Box::pin(divert(rooms, room, due, parts, posted)).await?;
+        let whereabouts = words!(language, if diverted.is_some() { "answer-in-private" } else { "answer-in-dsh" });
+        (posts, notice) = (Vec::new(), Some(language.sentences([notice, Some(whereabouts)])));
+    }
+    let is_routine = matches!(end, End::Answered | End::Silent | End::NoText) && goal_goes_on(room, due).await;
+    // In a direct chat the earlier posts have rung by themselves.
+    let has_rung = posts.iter().any(|post| matches!(post, Post::Final(_))) || (policy.direct && due.goal.is_none());
+    if *end == End::Answered && policy.answers() && !has_rung && !is_routine {
+        notice.get_or_insert_with(|| words!(language, "answer-is-above"));
+    }
+    let mut drafts = Vec::new();
+    for place in due.places() {
+        let rings = !is_routine && notice.is_none();
+        drafts.extend(writing::drafts((room, chat), Some(&place), &posts, rings, &answered).await);
+        if let Some(text) = &notice {
+            let mut notice = chat.notice(text, writing::reply_to(room, &place), place.thread.as_deref());
+            // Whoever has stopped a turn knows of it.
+            if *end != End::Stopped {
+                room.ring(&mut notice, if is_routine { &[] } else { &place.people });
+            }
+            if !parts.is_empty() {
+                notice.content[OWN_POST] = AFTER_ANSWER.into();
+            }
+            drafts.push(notice);
+        }
+    }
+    if is_routine {
+        writing::silence(&mut drafts);
+    }
+    drafts.first_mut().into_iter().for_each(|first| answered.mark(&mut first.content));
+    let sends = diverted.map(|(direct, drafts)| {
+        let sends: Vec<_> = drafts.into_iter().map(|draft| direct.outbox.owe(draft)).collect();
+        (direct, sends)
+    });
+    let stored = sends.as_ref().map(|(direct, sends)| (direct.open.key, sends.clone()));
+    room.commit_and_post(chat, drafts, move |tables| {
+        for (key, sends) in stored.iter() {
+            sends.iter().try_for_each(|send| tables.store_send(*key, send))?;
+        }
+        tables.clear_reply(id, &message_id)
+    })
+    .await?;
+    sends.into_iter().for_each(|(direct, sends)| drop(direct.outbox.settle_later(sends, false)));
+    chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
+    Ok(())
+}
+
+/// Whether the turn is a round of a goal, and not its last.
+async fn goal_goes_on(room: &ServedRoom, due: &Due) -> bool {
+    let Some(goal) = &due.goal else { return false };
+    let running = pieces::running_in(&room.context, &due.session_id).await.unwrap_or_default();
+    let in_next_round = room.context.handoff(&due.session_id).turn(|turn| !turn.is_opened_by(&due.message_id));
+    running.iter().any(|it| it.id == *goal && (it.rounds_left != Some(0) || in_next_round == Some(true)))
+}
+
+/// An answer that its room may no longer hear, as posts in an owner's direct chat, if there is one that may.
+async fn divert(
+    rooms: &Rooms,
+    room: &ServedRoom,
+    due: &Due,
+    parts: &[Part],
+    mut posted: Posted,
+) -> Result<Option<(Arc<ServedRoom>, Vec<Draft>)>> {
+    let needs_encryption =
+        audience::audience_of(room, &due.session_id).await?.is_none_or(|audience| audience.encrypted);
+    let direct = rooms.direct_chat_for(None, needs_encryption).filter(|direct| direct.policy().answers());
+    let Some(direct) = direct else { return Ok(None) };
+    let mut posts = writing::posts(&direct, due, parts, &mut posted).await;
+    let heading = words!(direct.language(), "from-room", room = code(&room.name()));
+    match posts.first_mut() {
+        Some(Post::Early(text) | Post::Final(text)) => *text = format!("{heading}\n\n{text}"),
+        _ => posts.insert(0, Post::Early(heading)),
+    }
+    let drafts = writing::drafts((&direct, &direct.own_chat), None, &posts, false, &Answered::default()).await;
+    Ok(Some((direct, drafts)))
+}

@@ -1,0 +1,324 @@
+### The Chinese of en.ftl.
+
+## Lengths of time
+
+days = { $count } 天
+hours = { $count } 小时
+minutes = { $count } 分钟
+seconds = { $count } 秒
+just-now = 刚刚
+ago = { $time }前
+
+## !help
+
+help-help = !help：显示此列表
+help-stop = !stop：停止当前这一轮
+help-status = !status：查看 Agent 在做什么
+help-steer = !steer <内容>：给当前这一轮补充说明
+help-peers = !peers：列出协作者
+help-stop-one = !stop <名称>：停止 !status 列出的协作者、后台任务、目标或定时任务
+help-stop-all = !stop all：停止各房间发起的全部工作（限私密房间）
+help-new = !new：开始新会话
+help-use = !use <工作区>：切换到另一个工作区
+help-sessions = !sessions：列出工作区的会话
+help-resume = !resume <编号>：继续其中一个会话
+help-share = !resume share：回到本房间之前的会话，并与这里的所有人共享
+help-compact = !compact：压缩会话历史
+help-name = !name [名称]：查看或设置名称，供其他会话和脚本联系
+help-model = !model [名称]：查看或设置模型
+hello = 你好！在这里给我发消息，我会回复。发送 !help 可查看命令。想和别人一起用，请邀请我加入他们的房间。
+
+## Why a command does not run
+
+did-you-mean = 你是想用这个命令吗？{ $help }
+no-command = 没有这个命令。
+owners-only = 只有所有者可以使用这个命令。
+approvers-only = 只有所有者或审批人可以使用这个命令。你可以停止自己发起的那一轮。
+no-longer-owner = 发送者已不再是所有者，该命令未执行。
+stop-all-elsewhere = 只有所有者能用这个命令，且房间里的其他成员都须是所有者。没有停止任何工作。
+resume-elsewhere = 只有房间里的其他成员都是所有者时，才能列出和继续会话。
+stale-command = 该命令是在插件离线期间发出的，已忽略。
+edited-command = 编辑过的消息不算命令或答复，请重新发一条。
+command-queued = 等 Agent 处理完前面的消息，就会执行。
+command-failed = 操作失败：{ $cause ->
+        [no-workspace] 尚未设置工作区
+        [workspace-not-found] 工作区不存在
+        [session-inspection-failed] DSH 无法读取工作区的会话
+        [conversation-not-created] DSH 未能创建会话，请检查预设和权限
+        [tool-registration-failed] DSH 未接受 Matrix 工具
+        [host-unsupported] 此 DSH 版本缺少插件所需的服务
+        [disk-full] 磁盘已满
+       *[other] { $cause }。请运行 dsh-parley doctor
+    }。
+
+## !stop and !steer
+
+no-turn = 当前没有正在进行的一轮。
+stopped = 已停止。
+not-stopped = DSH 未能停止这一轮。
+stopped-one = 已停止 { $name }。
+not-stopped-one = DSH 未能停止 { $name }。
+asked-to-stop = 已请 { $name } 停止为本房间所做的工作。
+no-such-work = 没有叫这个名字的协作者在为本房间工作，因此什么也没停止。!status 会列出正在进行的工作；单独发送 !stop 可停止 Agent。
+stopped-all = 已停止各房间发起的全部工作。后台任务、目标和定时任务：{ $pieces } 个；进行中的轮次：{ $turns } 个；丢弃的消息：{ $dropped } 条。
+not-all-stopped = 有一部分未能停止，请在 DSH 中查看。
+dropped = 所有者已停止全部工作。在这里排队的消息不会得到回复。
+steered = Agent 会在下一步读到这条补充。
+not-steered = DSH 未接受这条补充。
+
+## !name, !compact and !model
+
+called = 此会话的名称是 { $name }。
+no-names = Crosstalk 未开启，会话没有名称。
+name-invalid = 名称须包含字母或数字，且不能形似 ref。
+name-taken = 已有其他会话使用这个名称。
+name-too-early = 会话至少进行过一轮之后才能命名。
+name-not-stored = 名称未能保存。请运行 dsh-parley doctor。
+nothing-to-compact = 目前没有可压缩的内容。
+not-compacted = DSH 未能压缩会话，原因见其终端。
+no-conversation-for-model = 本房间还没有会话，请先发送 !new。
+model-is = 当前模型是 { $model }。
+default-model = 当前使用 DSH 的默认模型。
+several-models = 有多个提供方提供这个模型。
+no-such-model = 没有叫这个名字的模型。
+choose-model = 请发送 !model 加上以下之一：
+model-chosen = 此会话已改用 { $model }。
+model-not-chosen = DSH 未能切换到该模型，原因见其终端。
+
+## !new, !use, !sessions and !resume
+
+fresh = 已开始新会话。
+name-a-workspace = 请发送 !use 加上工作区名称。
+no-such-workspace = 没有叫这个名字的工作区。
+several-workspaces = 有多个工作区叫这个名字，请给出路径。
+already-in = 已经在 { $workspace } 中工作。
+now-in-fresh = 已切换到 { $workspace }，并开始新会话。
+now-in-last = 已切换到 { $workspace }，回到那里的上一个会话。
+untitled = 无标题
+this-rooms = 本房间的
+older-in-dsh = 另有 { $count } 个更早的会话在 DSH 中。
+how-to-resume = 发送 !resume 加上编号，即可在这里继续。
+nothing-to-resume = 此工作区没有可继续的会话。
+list-first = 请先发送 !sessions，再发送 !resume 加上列表中的编号。
+not-resumable = 该会话已无法在这里继续，请重新发送 !sessions。
+continuing = 继续“{ $title }”。
+no-earlier = 这里没有更早的会话。
+earlier-is-private = 之前的会话是私密的，不能在这里共享。
+earlier-is-gone = 之前的会话已归档或删除。
+shared = 已回到之前的会话。现在这里的每个人都可以询问其中的全部内容。
+
+## !status and !peers
+
+status-no-conversation = 本房间还没有会话。请在 DSH 中向其工作区里的某个会话发一条消息。
+status-idle = Agent 空闲中。
+status-waiting = Agent 正在等待审批或答复。
+status-thinking = Agent 正在思考。
+status-tool = Agent 正在使用工具 { $tool }。
+status-step = { $step }。
+status-began = 这一轮已进行 { $time }。
+status-queue = 排队的消息：{ $count } 条。
+status-work = 正在为它工作的：
+status-workspace = 工作区：{ $title }（{ $path }）
+status-conversation = 会话：{ $title }
+status-model = 模型：{ $model }
+status-elsewhere = 其他房间：
+and-more = 另有 { $count } 项
+a-thread = { $room } 的一个消息列
+at-work = 工作中
+step-for = { $step }，已有 { $time }
+a-while = 一段时间
+is-working = { $name } 正在工作
+a-helper = 一个协作者
+count-waiting = { $count } 条排队中
+workers = 本房间的协作者：
+no-workers = 本房间没有协作者。
+other-peers = 其他会话：
+peer-working = { $name }：工作中
+peer-idle = { $name }：空闲
+peer-waiting = { $name }：等人处理
+peer-folder = ，位于 { $folder }
+peer-title = ，“{ $title }”
+peer-room = ，服务于 { $room }
+
+## Progress
+
+step-thinking = 正在思考
+step-waiting = 正在等待审批或答复
+step-tool = 正在使用工具 { $what }
+step-running = 正在运行 { $what }
+step-reading = 正在读取 { $what }
+step-editing = 正在编辑 { $what }
+step-searching = 正在搜索 { $what }
+step-fetching = 正在获取 { $what }
+step-delegating = 正在委派 { $what }
+step-asking = 正在询问 { $what }
+worker-reported = 有协作者报告了进度。
+finished = 已完成。
+finished-in = 已完成，用时 { $time }。
+unfinished = 未完成。
+
+## What became of a request
+
+turn-failed = { $cause ->
+        [balance] 模型账户余额不足。请充值后再问。
+        [too-long] 会话太长，模型处理不了。所有者可以发送 !compact 或 !new，然后再问。
+        [service] 模型服务出现故障，请稍后再问。
+        [rate] 模型服务正在限流，请稍后再问。
+        [network] DSH 连不上模型服务。请检查网络后再问。
+        [key] 模型服务不接受 DSH 的密钥。请在 DSH 的设置中更正后再问。
+       *[other] Agent 这一轮失败了，原因见 DSH。
+    }
+turn-interrupted = Agent 还没做完，DSH 就重启了。请让它继续。
+turn-stopped = Agent 还没做完就被停止了。再发一条消息即可继续。
+turn-unknown = DSH 无法确定 Agent 这一轮的结果。请在 DSH 中查看会话，或再问一次。
+no-text = Agent 结束了这一轮，但没有给出回答。请再问一次。
+answer-is-above = Agent 已完成，回答见上文。
+cut-off = （已达到模型的长度上限，内容被截断。请让它继续。）
+whole-answer = 完整回答
+message-removed = 该消息已从 DSH 的队列中移除，不会得到回复。
+message-refused = DSH 拒收了该消息。请在其终端查看原因，然后重新发送。
+message-waits = { $cause ->
+        [no-conversation] 本房间还没有会话。请在 DSH 中向其工作区里的某个会话发一条消息，或由所有者发送 !new。
+        [no-workspace] 本房间没有工作区。请在 DSH 的 Parley 卡片上选择一个，或由所有者发送 !use 加上工作区名称。
+        [workspace-not-found] 本房间的工作区已不存在。请在 DSH 的 Parley 卡片上另选一个，或由所有者发送 !use 加上工作区名称。
+        [conversation-not-created] DSH 未能为本房间创建会话。请在 Parley 设置中检查预设和权限。
+        [permissions] DSH 未能应用本房间的权限。请在 Parley 设置中检查。
+       *[other] 会话暂时无法接收消息，原因见 DSH 的 Parley 卡片。
+    }你的消息会继续排队。
+missed = { $count ->
+        [1] 这条请求发出后 DSH 离线太久，因此没有执行。如果仍然需要，请重新发送。
+       *[other] 到这条为止的 { $count } 条请求发出后，DSH 离线太久，因此都没有执行。仍然需要的请重新发送。
+    }
+answered-before = 这里有些请求已有回答，但此 DSH 没有记录，可能是从备份恢复过。它们不会重新执行，Agent 也不记得它们。
+answer-in-dsh = 本房间已无权查看那个会话，因此 Agent 的回答没有发到这里。回答在 DSH 中。
+answer-in-private = 本房间已无权查看那个会话，因此 Agent 的回答没有发到这里。回答在所有者的私聊中。
+from-room = 来自 { $room } 之前的会话：
+
+## Files
+
+file-not-posted = 文件 { $name } 未发送：{ $why }。
+file-outside = 它不在工作区内
+file-missing = 它不存在
+file-irregular = 它不是普通文件
+file-over-limit = 它大于 10 MiB
+file-unreadable = 无法读取
+file-no-image = 它不是 PNG、JPEG、GIF 或 WebP 图片
+file-not-approved = 需要审批，但未获批准
+file-too-large = 超过了主服务器允许的大小
+file-refused = 主服务器拒绝了上传（HTTP { $status }）
+file-failing = 多次上传均失败
+file-copy-unreadable = 无法读取为它保留的副本
+too-many-files = 一轮最多发送 { $count } 个文件，其余的在工作区中。
+
+## Why a message is not taken
+
+too-many-chats = Agent 的聊天已达 10,000 个的上限，无法在新的消息列中回答。请在房间里或已有的消息列中发言。
+too-many-turns = 访客在这里每小时最多提问 20 次。这一小时结束前，你的消息不会得到回复。
+missed-some = Agent 未能从主服务器取回本房间较早的一些消息。如果你的消息没有得到回复，请重新发送。
+unsigned = 这条消息来自你尚未验证的设备，Agent 没有读取。请用你的另一台设备或恢复密钥验证此设备，然后重新发送。
+identity-reset = 你的身份已被重置，Agent 没有读取这条消息。如果是你本人操作的，请在 DSH 的 Parley 卡片上点击“接受身份”，然后重新发送。
+unproven = 这不算数：消息须来自你已验证的设备，且身份须是插件已知的那个。
+as-guest = 你的消息来自插件无法信任的设备，因此按访客处理，你的答复也不会算数。请暂时在 DSH 中审批。请在 Matrix 客户端中验证此设备，或在 DSH 的 Parley 卡片上接受你的新身份。
+unconfirmed = 本房间是新建的且未加密，因此你在这里算作访客。请在你与 Agent 的加密私聊中，或在 DSH 的 Parley 卡片上确认本房间。
+unreadable = Agent 无法读取这条消息。{ $cause ->
+        [unverified] 你的客户端不向未验证的设备提供密钥。请验证 Agent 的设备，或请其所有者在 DSH 的 Parley 卡片上输入恢复密钥，然后重新发送。
+        [withheld] 你的客户端拒绝向 Agent 提供密钥。请解除对 Agent 设备的屏蔽，然后重新发送。
+        [damaged] 消息在传输中损坏，请重新发送。
+        [wrong-sender] 它的密钥属于另一位用户，而该用户的设备未经交叉签名。桥接程序须先交叉签名自己的设备。
+        [not-encrypted] 本房间已加密，而这条消息没有。请用支持加密的客户端发送。
+       *[no-key] 它的密钥没有送达 Agent，请重新发送。如果仍然不行，请先在 Element 中发送 /discardsession。
+    }
+not-transcribed = 这条语音未能转写：{ $why }。请改用文字。
+voice-too-long = 它超过 10 分钟或大于 10 MiB
+voice-too-many = 访客每小时最多 20 条
+voice-download = 下载失败
+voice-key = DSH 无法读取转写服务的密钥
+voice-unreachable = 连不上转写服务
+voice-certificate = 转写服务的 TLS 证书不受信任
+voice-no-transcript = 转写服务没有返回文字
+voice-timeout = 用时超过一分钟
+voice-silent = 没有听到任何话
+voice-status = 转写服务{ $meaning ->
+        [key] 不接受密钥
+        [payment] 要求付费
+        [address] 没有这个地址或模型
+        [size] 不接受这么大的语音
+        [format] 不支持这种音频格式
+        [rate] 正在限流
+        [refusal] 拒绝了请求
+       *[other] 出现故障
+    }（HTTP { $status }）
+
+## Why a chat has another conversation
+
+conversation-archived = 会话已归档，这里将开始新会话。
+conversation-deleted = 会话已删除，这里将开始新会话。
+workspace-changed = 工作区已更改，会话也随之更换。
+not-private = 本房间不再是私密的，这里将开始新会话。之前的会话仍保留在 DSH 中。
+not-main = 这里不再是主房间，因此重新使用自己的会话。
+late-guest = 会话中有后加入的成员无权阅读的消息，这里将开始新会话。
+how-to-share = 所有者可以发送 !resume share 回到那个会话，并与这里的所有人共享。
+
+## Approvals and questions
+
+approval-needed = 工具 { $tool } 需要审批
+approval-needed-by = 协作者 { $worker } 的工具 { $tool } 需要审批
+agent-asks = Agent 提问：
+worker-asks = 协作者 { $worker } 提问：
+for-guest = 由访客 { $user }（{ $label }）发起，十分钟后过期。
+reason = 理由：
+several-numbers = （可以选多个编号。）
+all-in-file = 内容太长，一条消息放不下。全文见上面的文件 { $name }。
+more-in-file = （另有 { $count } 个字符在文件中。）
+answer-by-reply = 请回复这条消息，写上{ $answer }。
+answer-by-code = 请发送 { $code }，后面写上{ $answer }。
+number-or-words = 编号或你自己的话
+line-for-each = 编号或你自己的话，每个问题一行
+approve-by-reply = 请用 ✅ 或 ❌ 回应，或回复“同意”或“拒绝”。“拒绝”后面可以写理由。
+approve-by-code = 请发送“{ $code } 同意”或“{ $code } 拒绝”。“拒绝”后面可以写理由。
+approve-always = 把“同意”换成“始终”，则这一轮内都允许使用此工具。
+unknown-arguments = 这里无法得知它的参数。
+request-not-posted = 它未能完整发到这里。
+only-in-dsh = 只能在 DSH 中答复。
+waits-in-dsh = 正在等待一项无法在这里显示的审批或答复，请到 DSH 中处理。
+asked-in-private = 正在等待所有者，已私下询问。
+no-approvals = 这是访客发起的，需要审批；而此会话的审批策略是 never，因此被拒绝。可以由所有者来发起。
+waits-for-answer = 这项请求得到答复之前，你的消息会一直排队。{ $how }
+names-no-request = 这不算数，因为没有指明是哪项待处理的请求。{ $how }
+request-closed = 该请求已经结束。
+needs-code = 在加密房间中，答复须是一条以请求代码开头的消息。
+not-yours = 只有所有者或审批人可以答复。请求仍在等待。
+too-early = 请求还没有完整发到这里，这次答复不算数。
+one-call = 这只能逐次批准。请求仍在等待。
+not-yes-or-no = 看不出是同意还是拒绝。请求仍在等待。
+one-line-each = 请每个问题写一行。请求仍在等待。
+one-number = 这个问题只能选一个编号。请求仍在等待。
+no-such-number = 没有这个编号。请求仍在等待。
+approved-by = { $name } 已批准。
+approved-for-turn = { $name } 已批准，这一轮内均有效。
+rejected-by = { $name } 已拒绝。
+answered-by = { $name } 已答复。
+approved-in-dsh = 已在 DSH 中批准。
+rejected-in-dsh = 已在 DSH 中拒绝。
+answered-in-dsh = 已在 DSH 中答复。
+withdrawn = 请求已撤回。
+expired = 十分钟内无人答复。
+
+## Confirming a room
+
+is-room-yours = 未加密的房间“{ $name }”是你的吗？只要有你的密码就能创建它，所以你在那里算作访客。如果是，请发送“{ $code } 是”。如果不是，请发送“{ $code } 否”，Agent 会退出该房间。
+room-confirmed = 已确认。从下一条消息起，你在该房间就是所有者。
+room-left = Agent 将退出该房间。如果它不是你创建的，请修改密码，并登出你不认识的设备。
+not-stored = 未能保存。请运行 dsh-parley doctor，然后重新发送。
+
+## Work that goes on after its turn
+
+ended-by-restart = { $kind ->
+        [goal] DSH 重启了，这条请求的目标已中止。请让 Agent 恢复它。
+        [job] DSH 重启了，这条请求的后台任务已结束。请让 Agent 重新启动它。
+       *[other] 协作者还没做完这条请求的工作，DSH 就重启了。请让 Agent 继续。
+    }
+reported-elsewhere = 这条请求的后台工作已有结果，但当时 Agent 正忙于别的事。请向它询问结果。
+mail-held = Agent 之间已多次互发消息而没有人参与，因此发给 { $name } 的消息暂被搁置。有人向那个会话发消息，或让别的会话给它发消息后，就会继续。
+peer-waits-here = 协作者 { $name } 正在本机的另一个 DSH 中等待审批或答复{ $folder }。
+peer-waits-there = 协作者 { $name } 正在 { $machine } 的 DSH 中等待审批或答复{ $folder }。
