@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import { after } from 'node:test'
 import { chromium } from 'playwright-core'
+import { servePage } from './fixture.mjs'
 import { since } from './hosts.mjs'
 
 const LABELS = {
@@ -11,11 +12,27 @@ const LABELS = {
   zh: { proceed: '继续', settings: '设置', plugins: '插件' },
 }
 
+/** With no GPU, Chromium would imitate one, and it would prepare pages of its own that no test opens. */
+const FRUGAL = [
+  '--disable-gpu',
+  '--disable-software-rasterizer',
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess',
+]
+
+/** DSH blurs what lies behind its settings, anew for each frame. */
+function removeBlur() {
+  const sheet = new globalThis.CSSStyleSheet()
+  sheet.replaceSync('* { backdrop-filter: none !important }')
+  globalThis.document.adoptedStyleSheets.push(sheet)
+}
+
 function findChromium() {
   const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ['chromium', 'chromium-browser', 'google-chrome']
   const paths = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => resolve(folder, name)))
   return paths.find(existsSync) ?? assert.fail('Chromium is neither on PATH nor named in CHROMIUM')
 }
+
+servePage()
 
 let browser
 after(async () => (await browser)?.close())
@@ -25,7 +42,7 @@ export class Tab {
   answers = []
 
   static async open(t, dsh, { language = 'en', colorScheme = 'light', width = 1100 } = {}) {
-    browser ??= chromium.launch({ executablePath: findChromium() })
+    browser ??= chromium.launch({ executablePath: findChromium(), args: FRUGAL })
     const permissions = ['clipboard-read', 'clipboard-write']
     const options = { locale: language, colorScheme, permissions, viewport: { width, height: 900 } }
     const page = await (await browser).newPage(options)
@@ -36,6 +53,7 @@ export class Tab {
       await page.close()
     })
     page.setDefaultTimeout(20_000)
+    if (!process.env.PARLEY_SCREENSHOTS) await page.addInitScript(removeBlur)
     page.on('response', (response) => {
       if (response.url().includes('/dsh-matrix/')) tab.answers.push(response.text().catch(() => ''))
     })

@@ -38,6 +38,8 @@ export function keepKeyCount(crypto) {
 }
 
 const running = new Set()
+/** So that polling a room decrypts each event once. */
+const decrypted = new WeakMap()
 
 export class Element extends User {
   /** Runs the engine on `user`'s device. */
@@ -147,7 +149,10 @@ export class Element extends User {
 
   async timeline(roomId) {
     const events = []
-    for (const event of await super.timeline(roomId)) events.push(await this.decrypt(event))
+    for (const event of await super.timeline(roomId)) {
+      if (!decrypted.has(event)) decrypted.set(event, await this.decrypt(event))
+      events.push(decrypted.get(event))
+    }
     return events
   }
 

@@ -2,6 +2,7 @@
 import { after } from 'node:test'
 import { Bridge } from './bridge.mjs'
 import { Dsh } from './dsh.mjs'
+import { since } from './hosts.mjs'
 import { startModel } from './model.mjs'
 import { startProxy } from './proxy.mjs'
 import { sharedSynapse } from './synapse.mjs'
@@ -17,9 +18,17 @@ async function keep(starting, cleanup) {
   return resource
 }
 
-async function newDsh(options) {
+/** Rows for a DSH that no browser opens. 0.1.5 spends three quarters of a boot on joining its page's scripts. */
+export const NO_PAGE =
+  since('0.1.5') && !since('0.1.6') ? { modules: { disabled: true }, 'client-hmr': { disabled: true } } : {}
+let pageRows = NO_PAGE
+
+/** For a file that opens DSH in a browser. */
+export const servePage = () => (pageRows = {})
+
+async function newDsh({ rows, ...options } = {}) {
   const model = await keep(startModel({ habits: true }), (model) => model.close())
-  return keep(Dsh.create({ model, ...options }), (dsh) => dsh.stop('SIGKILL'))
+  return keep(Dsh.create({ model, rows: { ...pageRows, ...rows }, ...options }), (dsh) => dsh.stop('SIGKILL'))
 }
 
 let synapse

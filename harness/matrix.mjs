@@ -17,6 +17,9 @@ export const ENCRYPTED = {
   initial_state: [{ type: 'm.room.encryption', content: { algorithm: 'm.megolm.v1.aes-sha2' } }],
 }
 
+/** The events that each device last read in each room, newest first. */
+const lastRead = new Map()
+
 export class User {
   constructor(url) {
     this.url = url
@@ -109,14 +112,30 @@ export class User {
 
   /** Every event of the room except state, oldest first. */
   async timeline(roomId) {
+    const key = `${this.token} ${roomId}`
+    const events = (await this.#continued(roomId, lastRead.get(key))) ?? (await this.#allEvents(roomId))
+    lastRead.set(key, events)
+    return events.filter((event) => event.state_key === undefined).reverse()
+  }
+
+  /** Tests poll, so only the newest events are fetched if they join the `known` ones and change none of them. */
+  async #continued(roomId, known) {
+    // What another server sends late can sort anywhere.
+    if (!known || !this.userId.endsWith(':hs.test')) return
+    const { chunk } = await this.inRoom('GET', roomId, '/messages?dir=b&limit=8')
+    const fresh = chunk.findIndex(({ event_id }) => event_id === known[0]?.event_id)
+    if (fresh < 0 || chunk.slice(0, fresh).some(({ type }) => type === 'm.room.redaction')) return
+    return [...chunk.slice(0, fresh), ...known]
+  }
+
+  async #allEvents(roomId) {
     const events = []
     for (let from = ''; ;) {
       const page = await this.inRoom('GET', roomId, `/messages?dir=b&limit=1000${from}`)
       events.push(...page.chunk)
-      if (!page.end || page.chunk.at(-1)?.type === 'm.room.create') break
+      if (!page.end || page.chunk.at(-1)?.type === 'm.room.create') return events
       from = `&from=${escape(page.end)}`
     }
-    return events.filter((event) => event.state_key === undefined).reverse()
   }
 
   /** Gives the device keys, as if another client had signed in with this token. */

@@ -33,6 +33,10 @@ function configuration(folder, port, listeners) {
 /** What lets many tests share one server. */
 const LIFTED = {
   presence: { enabled: false },
+  // Synapse updates these after every event, and nothing here reads them.
+  stats: { enabled: false },
+  enable_search: false,
+  update_user_directory_from_worker: 'nobody',
   // Otherwise a restarted client is served the previous one's first sync.
   caches: { sync_response_cache_duration: 0 },
   rc_message: unlimited,
@@ -73,7 +77,7 @@ async function start({ listeners = [], ...overrides }) {
     url,
     name: settings.server_name,
     async start() {
-      child = new Child(synapsePython, ['-m', 'synapse.app.homeserver', '-c', file], { cwd: folder })
+      child = new Child(synapsePython, [join(import.meta.dirname, 'homeserver.py'), '-c', file], { cwd: folder })
       await child.until(answers, 'Synapse answered')
     },
     stop: (signal = 'SIGKILL') => child.stop(signal),

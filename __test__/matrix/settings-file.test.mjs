@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { TOKEN } from '../../harness/bridge.mjs'
 import { Tab } from '../../harness/browser.mjs'
 import { cli } from '../../harness/cli.mjs'
-import { bound, prepared } from '../../harness/fixture.mjs'
+import { bound, NO_PAGE, prepared } from '../../harness/fixture.mjs'
 import { since } from '../../harness/hosts.mjs'
 import { mentioning } from '../../harness/matrix.mjs'
 import { until } from '../../harness/until.mjs'
@@ -15,7 +15,7 @@ test(
   'slips in the settings file',
   { skip: since('0.1.7') && 'this release keeps settings in its profile' },
   async (t) => {
-    const bridge = await prepared(t, { dsh: {} })
+    const bridge = await prepared(t, { dsh: { rows: NO_PAGE } })
     const { dsh, bot, person, proxy, roomId, workspace } = bridge
     const stranger = await bridge.addMember('Cy')
     await bridge.connect()

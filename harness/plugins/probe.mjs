@@ -1,4 +1,5 @@
 // Tells the test which version of the patch file DSH has finished applying.
+import { flushCompileCache } from 'node:module'
 import { serve } from './serve.mjs'
 
 export const name = 'test-probe'
@@ -9,6 +10,8 @@ export function apply(ctx, { generation }) {
   serve(ctx, name, 'generation', async () => {
     const loader = ctx.get('loader')
     await loader.await()
+    // Node would write it at exit, and most hosts are killed.
+    flushCompileCache()
     // That wait skips a row that is being unloaded, and may still hold its files.
     const unloading = [...loader.entries()].some((entry) => entry._disposing)
     return unloading ? null : generation
