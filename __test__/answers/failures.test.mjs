@@ -1,8 +1,7 @@
-// Failures of the model and of the homeserver, which take DSH or the bridge several tries.
+// Failures of the model, which take DSH several tries.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bound } from '../../harness/fixture.mjs'
-import { inJournal } from '../../harness/journal.mjs'
 import { calling, echo, owned } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
@@ -17,27 +16,6 @@ test('a full context and a failing service each have their own notice', async (t
     await room.next(notice, 90_000)
   }
   model.handler = echo
-  assert.deepEqual(await room.rest(), [])
-})
-
-test('an answer outlasts an hour without the homeserver, and a kill in it', async (t) => {
-  const { room, model, proxy, dsh } = await owned(t, { dsh: {} })
-  const turn = model.hold()
-  await room.pose()
-  await turn.reached()
-  const conversation = await room.conversation()
-  proxy.hook = (exchange) => exchange.path.includes('/send/') && exchange.drop()
-  turn.release('Worth the wait.')
-  await conversation.idle()
-  await until(async () => (await room.status()).counters.sendsPending === 1)
-  await proxy.close()
-  await dsh.stop('SIGKILL')
-  inJournal(dsh, "UPDATE outbox SET send = json_set(send, '$.created', ?)", BigInt(Date.now() - 3_700_000))
-  await dsh.start()
-  await dsh.status({ detail: 'server-unreachable' })
-  proxy.hook = undefined
-  await proxy.reopen()
-  await room.next(/^Worth the wait\.$/)
   assert.deepEqual(await room.rest(), [])
 })
 

@@ -1,9 +1,8 @@
-// What a room sees while a turn runs, and while a message waits.
+// What a room sees while a turn runs.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { owned, Room } from '../../harness/rooms.mjs'
+import { owned } from '../../harness/rooms.mjs'
 import { slowCommand } from '../../harness/shell.mjs'
-import { until } from '../../harness/until.mjs'
 
 test('a long turn has one notice that is edited in place, and then a new message with the answer', async (t) => {
   const bridge = await owned(t, { encrypted: true, settings: { permissions: 'danger-full-access' } })
@@ -27,21 +26,4 @@ test('a long turn has one notice that is edited in place, and then a new message
     assert.deepEqual(content['m.relates_to'], { rel_type: 'm.replace', event_id: notice.event_id })
     assert.ok(wire)
   }
-})
-
-test('outside a private room progress has no arguments, and a message that waits is marked until its turn', async (t) => {
-  const bridge = await owned(t, { settings: { permissions: 'danger-full-access' } })
-  const room = await Room.served(bridge)
-  await room.admit('Bo')
-  await room.status({ private: false })
-  const command = slowCommand(bridge.workspace)
-  await room.request([command.reply, 'Done.'])
-  await room.next(/^⏳ Using the tool `bash`…$/)
-  const waiting = await room.request(['Done too.'])
-  const mark = async () => (await room.sent()).find(({ type }) => type === 'm.reaction')?.content
-  assert.partialDeepStrictEqual((await until(mark))['m.relates_to'], { event_id: waiting, key: '⏳' })
-  command.finish()
-  await room.next(/^Done too\.$/)
-  await until(async () => !(await mark())['m.relates_to'])
-  assert.ok(!JSON.stringify(await room.sent()).includes(command.file))
 })

@@ -141,39 +141,3 @@ test('an envelope that DSH refuses three times is kept and counted, and later on
   assert.deepEqual(await bridge.settle(), [])
   assert.match(inJournal(bridge.dsh, 'SELECT text FROM set_aside')[0].text, /please refuse this/)
 })
-
-test('past 5,000 waiting triggers newer events stay on the server, and come once there is room', async (t) => {
-  const bridge = await bound(t)
-  const { dsh, proxy, person } = bridge
-  const turn = bridge.model.hold()
-  await bridge.conversation.prompt('busy')
-  await turn.reached()
-
-  const flood = Array.from({ length: 5000 }, (_, index) => `$flood${index}`)
-  const event = { type: 'm.room.message', sender: person.userId, origin_server_ts: Date.now() }
-  const content = { msgtype: 'm.text', body: 'flood', ...mentioning(bridge.bot) }
-  // The flood is on the older page of a gap, so the newer page has to wait too.
-  proxy.hook = (exchange) => {
-    if (!exchange.path.endsWith('/messages')) return
-    exchange.url = exchange.url.replace(/limit=\d+/, 'limit=2')
-    return exchange.rewrite(({ chunk }) => {
-      const at = chunk.findIndex(({ content }) => content.body === 'open the gates')
-      if (at >= 0) chunk.splice(at, 0, ...flood.map((event_id) => ({ ...event, event_id, content })).reverse())
-    })
-  }
-  const held = []
-  await whileDown(dsh, async () => {
-    await bridge.say('open the gates')
-    for (const text of ['held back', 'held back too']) held.push(await bridge.mention(text))
-  })
-  await waiting(dsh, flood.length)
-
-  held.push(await bridge.mention('after the gap'))
-  const { counters } = await dsh.status({ state: 'bound', detail: 'backlog-full' })
-  assert.equal(counters.waiting, flood.length)
-  turn.release()
-  await waiting(dsh, 0)
-  const arrived = (await bridge.settle()).filter(({ trigger }) => trigger).map(({ eventId }) => eventId)
-  assert.deepEqual(arrived, [...flood, ...held])
-  assert.equal((await dsh.readiness()).detail, undefined)
-})

@@ -7,7 +7,6 @@ import { test } from 'node:test'
 import { Conversation } from '../../harness/conversation.mjs'
 import { bound, prepared } from '../../harness/fixture.mjs'
 import { inJournal, journalPath, whileDown } from '../../harness/journal.mjs'
-import { isSync } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
@@ -97,20 +96,4 @@ test('a full disk is named, and nothing is lost when there is room again', async
   rmSync(join(directory, 'filler'))
   assert.deepEqual(texts(await bridge.settle()), ['one', 'two'])
   assert.deepEqual(await bridge.settleSends(), [])
-})
-
-test('a poll that hangs and an answer past the size bound are both given up, and the bridge recovers', async (t) => {
-  const bridge = await bound(t)
-  const { proxy, dsh } = bridge
-  const huge = Buffer.alloc(33 << 20, ' ')
-  for (const [detail, fault] of [
-    ['server-error', (exchange) => exchange.respond({ body: huge })],
-    ['server-unreachable', (exchange) => until(() => !exchange.open, 'the poll to be given up', 60_000)],
-  ]) {
-    proxy.hook = (exchange) => isSync(exchange) && fault(exchange)
-    await bridge.say('this ends the poll that is open')
-    await until(async () => (await dsh.readiness()).detail === detail, detail, 60_000)
-    proxy.hook = undefined
-    await bridge.delivered(await bridge.mention(detail))
-  }
 })

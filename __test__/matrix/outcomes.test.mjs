@@ -34,19 +34,6 @@ test('a send that the server refuses is an error, and is not tried again', async
   assert.deepEqual(await bridge.settleSends(), [])
 })
 
-test('a send whose fate is unknown is pending, and ends up in the room once', async (t) => {
-  const bridge = await bound(t)
-  const { dsh, proxy } = bridge
-  const pending = async () => (await dsh.readiness()).counters.sendsPending
-  proxy.hook = (exchange) => isSend(exchange) && exchange.drop()
-  assert.deepEqual(await bridge.conversation.value(SEND, { body: 'unsure' }), { sent: false, pending: true })
-  assert.equal(await pending(), 1)
-
-  proxy.hook = undefined
-  await until(async () => (await pending()) === 0, 'the send to be settled', 60_000)
-  assert.deepEqual(bodies(await bridge.settleSends()), ['unsure'])
-})
-
 test('while the connection is down every tool says so, and nothing is queued', async (t) => {
   const bridge = await bound(t)
   const { dsh, proxy, conversation } = bridge

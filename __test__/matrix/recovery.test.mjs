@@ -1,9 +1,7 @@
-// Restarts, gaps and outages.
+// Restarts and outages.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bound, prepared } from '../../harness/fixture.mjs'
-import { editing } from '../../harness/matrix.mjs'
-import { isSync } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
 
 const texts = (records) => records.map(({ text }) => text)
@@ -33,31 +31,6 @@ test('a message that waited behind a turn survives SIGKILL', async (t) => {
   await until(async () => (await bridge.dsh.readiness()).counters.waiting >= 1)
   await bridge.restart('SIGKILL')
   assert.deepEqual(texts(await bridge.settle()), ['running', 'waiting'])
-})
-
-test('the gap of a limited sync is filled in order', async (t) => {
-  const bridge = await bound(t)
-  const { proxy } = bridge
-  const gate = Promise.withResolvers()
-  let limited = false
-  proxy.hook = async (exchange) => {
-    if (!isSync(exchange)) return
-    await gate.promise
-    // Whatever the bridge asked for, it gets a server that sends three events at most.
-    exchange.query.set('filter', JSON.stringify({ room: { timeline: { limit: 3 } } }))
-    exchange.url = `${exchange.path}?${exchange.query}`
-    await exchange.rewrite((body) => (limited ||= body.rooms?.join?.[bridge.roomId]?.timeline?.limited))
-  }
-  proxy.dropOpen()
-
-  const mention = await bridge.mention('in the gap')
-  await bridge.say('also in the gap')
-  for (let count = 0; count < 60; count++) await bridge.say('* edit', editing(mention, 'edit'))
-  await bridge.say('after the gap')
-  gate.resolve()
-
-  assert.deepEqual(texts(await bridge.settle()), ['in the gap', 'also in the gap', 'after the gap'])
-  assert.ok(limited)
 })
 
 test('the bridge names each outage, recovers, and loses nothing', async (t) => {

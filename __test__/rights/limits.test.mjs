@@ -1,9 +1,9 @@
-// Owners without proof, guests who ask too much, and rights across a restart.
+// Owners without proof, and rights across a restart.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { watchApprovals } from '../../harness/approvals.mjs'
 import { Element } from '../../harness/element.mjs'
-import { editing, mentioning } from '../../harness/matrix.mjs'
+import { editing } from '../../harness/matrix.mjs'
 import { Peer } from '../../harness/peers.mjs'
 import { calling, reporting } from '../../harness/rooms.mjs'
 import { team } from '../../harness/team.mjs'
@@ -39,15 +39,6 @@ test('an owner’s unverified session is a guest, never with less than ask, and 
   const { request } = await direct.ask()
   assert.ok(request.text.includes('something harmless') && !request.text.includes('something else'))
   assert.deepEqual(await runs(), [])
-})
-
-test('a guest opens 20 turns an hour, gets one notice, and cannot make the bridge flood the room', async (t) => {
-  const { bridge, room, guest } = await team(t)
-  for (let count = 0; count < 20; count++) await room.ask({}, guest)
-  for (let count = 0; count < 8; count++) await room.say(count % 4 ? '!new' : 'more', mentioning(bridge.bot), guest)
-  await room.next(/20 times an hour/)
-  assert.deepEqual(await room.rest(), Array(3).fill('Only an owner can use that command.'))
-  assert.equal(bridge.model.requests.length, 21)
 })
 
 test('a guest’s turn does not outlast the plugin, and a worker’s answer keeps its rights over a kill', async (t) => {

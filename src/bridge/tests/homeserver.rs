@@ -39,7 +39,7 @@ pub struct Homeserver {
     /// How many such syncs there have been.
     pub typing_syncs: usize,
     account_data: Option<Value>,
-    transactions: HashMap<String, String>,
+    pub transactions: HashMap<String, String>,
 }
 
 pub type Shared = Arc<watch::Sender<Homeserver>>;
@@ -138,7 +138,9 @@ impl Homeserver {
             _ if self.is_down => return Some((502, json!({}))),
             ["media", ..] => return Some((500, json!({"errcode": "M_UNKNOWN"}))),
             [.., "versions"] => Some(json!({"versions": []})),
-            [.., "whoami"] => Some(json!({"user_id": AGENT})),
+            [.., "whoami"] => Some(json!({"user_id": AGENT, "device_id": "D"})),
+            // With another client's keys on its device, the bridge makes none.
+            [.., "keys", "query"] => Some(json!({"device_keys": {AGENT: {"D": {"keys": {"ed25519:D": "other"}}}}})),
             [.., "sync"] => Some(self.sync(url)),
             [.., room, "messages"] => Some(self.page(room, url)),
             [.., room, "send", kind, transaction] => Some(self.send(room, kind, transaction, body)?),
@@ -162,8 +164,19 @@ fn path_of(url: &Url) -> String {
     percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy().into()
 }
 
+pub fn parameter(url: &Url, name: &str) -> Option<String> {
+    Some(url.query_pairs().find(|(key, _)| key == name)?.1.into())
+}
+
 pub fn number(url: &Url, name: &str) -> Option<usize> {
-    url.query_pairs().find(|(key, _)| key == name)?.1.parse().ok()
+    parameter(url, name)?.parse().ok()
+}
+
+pub fn with_parameter(url: &Url, name: &str, value: Option<usize>) -> Url {
+    let mut changed = url.clone();
+    let others = url.query_pairs().filter(|(key, _)| key != name);
+    changed.query_pairs_mut().clear().extend_pairs(others).extend_pairs(value.map(|value| (name, value.to_string())));
+    changed
 }
 
 pub async fn answer(server: Shared, url: Url, body: Value) -> Reply {

@@ -2,8 +2,12 @@
 
 mod dsh;
 mod homeserver;
+mod limits;
+mod paging;
 mod parts;
 mod promises;
+mod reading;
 mod rules;
+mod sending;
 mod simulation;
 mod world;

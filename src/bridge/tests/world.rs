@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -15,11 +16,12 @@ use super::dsh::{self, Act, Dsh};
 use super::homeserver::{self, AGENT, Homeserver, OWNER, Reply, Shared};
 use crate::bridge::calls::ToolCall;
 use crate::bridge::context::{Context, STATE_DIRECTORY, stored_ledger};
+use crate::bridge::served::request;
 use crate::bridge::status::report::Readiness;
 use crate::bridge::supervisor::Bridge;
 use crate::dsh::conversations::Conversations;
 use crate::journal::power;
-use crate::journal::store::Journal;
+use crate::journal::store::{FILE, Journal};
 use crate::support::lock;
 use crate::testing::{paused_runtime, serve};
 
@@ -27,6 +29,8 @@ use crate::testing::{paused_runtime, serve};
 /// the answer is in the socket.
 pub const TICK: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(20 * 60);
+
+type ToolResult = JoinHandle<Result<Value, String>>;
 
 /// A room, and a thread in it.
 pub type Place = (&'static str, Option<String>);
@@ -64,25 +68,20 @@ pub struct World {
 impl World {
     /// With both rooms served.
     pub fn new() -> Self {
+        let mut world = Self::unstarted();
+        world.start();
+        assert!(world.until(Self::is_ready), "the rooms were not served");
+        world
+    }
+
+    pub fn unstarted() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let settings = json!({
             "homeserverUrl": format!("http://{}", listener.local_addr().unwrap()), "userId": AGENT, "owners": [OWNER],
             "workspaceId": "a", "rooms": {"*": {"threadConversations": true}},
         });
         let (server, folder) = (Homeserver::with_rooms(), tempfile::tempdir().unwrap());
-        let mut world = Self {
-            server,
-            settings,
-            requests: Vec::new(),
-            dsh: Arc::default(),
-            life: None,
-            lives: 0,
-            listener,
-            folder,
-        };
-        world.start();
-        assert!(world.until(Self::is_ready), "the rooms were not served");
-        world
+        Self { server, settings, requests: Vec::new(), dsh: Arc::default(), life: None, lives: 0, listener, folder }
     }
 
     fn is_ready(&self) -> bool {
@@ -232,11 +231,30 @@ impl World {
     }
 
     /// The model of the last turn calls `matrix_send_message`.
-    pub fn send_as_agent(&self, body: &str) {
+    pub fn send_as_agent(&self, body: &str) -> ToolResult {
         let (runtime, bridge) = self.life.as_ref().map(|(runtime, bridge)| (runtime, bridge.clone())).unwrap();
         let (name, session_id) = ("matrix_send_message".into(), self.dsh().turns.last().unwrap().session_id.clone());
         let call = ToolCall { name, arguments: json!({"body": body}), session_id, call_id: body.into(), cwd: None };
-        runtime.spawn(async move { bridge.call_tool(call, &CancellationToken::new()).await });
+        runtime
+            .spawn(async move { bridge.call_tool(call, &CancellationToken::new()).await.map_err(|it| it.to_string()) })
+    }
+
+    #[track_caller]
+    pub fn result_of(&self, call: ToolResult) -> Result<Value, String> {
+        assert!(self.until(|_| call.is_finished()), "the tool gave no result");
+        self.life.as_ref().unwrap().0.block_on(call).unwrap()
+    }
+
+    /// DSH asks for an approval or an answer.
+    pub fn open_request(&self, request: request::Request) {
+        let (runtime, bridge) = self.life.as_ref().unwrap();
+        runtime.block_on(async { bridge.open_request(request) });
+    }
+
+    /// Between an end and the next start.
+    pub fn change_journal(&self, sql: &str) {
+        let journal = rusqlite::Connection::open(self.home().join(STATE_DIRECTORY).join(FILE)).unwrap();
+        assert!(journal.execute(sql, []).unwrap() > 0);
     }
 
     pub fn posts(&self) -> Vec<Post> {
