@@ -87,7 +87,7 @@ impl Crosstalk {
         if let Some(activity) = known.activity() {
             return Some(activity.last_activity);
         }
-        let facts = self.sessions.summary(session_id).await.ok()??;
+        let facts = self.sessions.summarize.call(session_id.into()).await.ok()??;
         let last_activity = facts.last_event_at.filter(|_| facts.is_eligible())? as Millis;
         if known.activity().is_none() {
             let _ = known.record(&Activity {

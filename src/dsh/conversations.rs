@@ -121,7 +121,7 @@ impl Conversations {
     /// Asks DSH the first time. After that its events keep the title current.
     pub async fn read_title(&self, id: &str, host: &SessionHost) -> Option<String> {
         if !lock(&self.titles).contains_key(id) {
-            let facts = host.summary(id).await.ok().flatten();
+            let facts = host.summarize.call(id.into()).await.ok().flatten();
             self.note_title(id, facts.and_then(|facts| facts.title).as_deref());
         }
         self.title(id)

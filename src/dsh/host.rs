@@ -57,12 +57,6 @@ pub struct SessionHost {
     pub summarize: Call<String, Option<SessionFacts>>,
 }
 
-impl SessionHost {
-    pub fn summary(&self, session_id: &str) -> Reply<Option<SessionFacts>> {
-        self.summarize.call(session_id.to_owned())
-    }
-}
-
 #[napi(object, object_from_js = false)]
 #[derive(Clone, Debug, PartialEq)]
 pub struct MessageRef {

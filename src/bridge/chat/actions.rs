@@ -86,7 +86,7 @@ pub enum Action {
     /// Shows the turn's progress, and gives [`Output::Ended`] once the room can be told.
     Follow(Due),
     /// One commit ends the duty to reply, and stores the post.
-    Post(Due, Outcome),
+    Post(Due, Box<Outcome>),
     /// Commits the replies that later turns are owed. Gives [`Output::Surveyed`].
     Survey(SessionId),
 }

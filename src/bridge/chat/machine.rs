@@ -163,7 +163,7 @@ impl Machine {
                 self.at_boundary = true;
                 self.rest()
             }
-            (Action::Follow(due), Output::Ended(outcome)) => self.begin(lane, Action::Post(due, outcome)),
+            (Action::Follow(due), Output::Ended(outcome)) => self.begin(lane, Action::Post(due, outcome.into())),
             (Action::Post(..), _) => self.replied(lane),
             (Action::Survey(session_id), Output::Surveyed(dues)) => self.surveyed(session_id, dues),
             _ => self.look(),
@@ -289,7 +289,7 @@ impl Machine {
             Action::Prepare => self.begin(lane, Action::Unblock(Some(failure))),
             // What has not joined is still in the inbox, or in flight, when the queue next looks.
             Action::Join => self.joined(),
-            Action::Follow(due) if is_hopeless => self.begin(lane, Action::Post(due, Outcome::unknown())),
+            Action::Follow(due) if is_hopeless => self.begin(lane, Action::Post(due, Outcome::unknown().into())),
             Action::Survey(session_id) if is_hopeless => self.surveyed(session_id, Vec::new()),
             // Going on without these writes could repeat or lose a message, so they wait out a full disk.
             Action::Conclude { .. } | Action::Follow(_) | Action::Post(..) | Action::Survey(_) => {

@@ -125,7 +125,7 @@ pub async fn listed(context: &Context, workspace_id: &str) -> Result<Vec<String>
 }
 
 async fn inspect(context: &Context, session_id: &str) -> Result<Option<SessionFacts>> {
-    context.sessions.summary(session_id).await.map_err(dsh(Detail::SessionInspectionFailed))
+    context.sessions.summarize.call(session_id.into()).await.map_err(dsh(Detail::SessionInspectionFailed))
 }
 
 /// One unreadable log fails it: that might be the newest, and the runner-up might be private.

@@ -5,6 +5,8 @@ use url::Url;
 
 use super::homeserver::{Reply, number, parameter, with_parameter};
 
+type Forward<'a> = &'a mut dyn FnMut(&Url) -> Reply;
+
 const MAX_LIMIT: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +25,7 @@ struct Range {
 
 impl Paging {
     /// A sync's position lies at an event's number, or without `is_at_event` halfway to the next.
-    pub fn proxy(self, is_at_event: bool) -> impl Fn(&str, &Url, &mut dyn FnMut(&Url) -> Reply) -> Reply {
+    pub fn proxy(self, is_at_event: bool) -> impl Fn(&str, &Url, Forward<'_>) -> Reply {
         move |path, url, forward| {
             if !path.ends_with("/messages") {
                 return forward(url);

@@ -33,7 +33,7 @@ async fn register<'a>(crosstalk: &'a Crosstalk, conversation: &'a Conversation) 
     let session_id = conversation.handoff.session_id();
     let mut warned = false;
     loop {
-        let facts = crosstalk.sessions.summary(session_id.as_str()).await;
+        let facts = crosstalk.sessions.summarize.call(session_id.to_string()).await;
         let facts = facts.inspect_err(|error| tracing::warn!("crosstalk cannot read {session_id}: {error}")).ok()??;
         if facts.archived || facts.subagent {
             return None;
