@@ -338,6 +338,12 @@ export interface Image {
   name: string
 }
 
+/** Says that a question is more than that. For a plan, `approve` is the label of the choice that approves it. */
+export interface Intent {
+  kind: string
+  approve?: string
+}
+
 export interface Invitation {
   roomId: string
   name?: string
@@ -497,6 +503,7 @@ export interface Question {
   detail?: string
   options?: Array<Choice>
   multiSelect?: boolean
+  intent?: Intent
 }
 
 export interface QuestionReply {

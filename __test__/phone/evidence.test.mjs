@@ -61,15 +61,22 @@ for (const [kind, encrypted] of ROOMS) {
       assert.ok(post.content.body.includes(`│ ${question}\n│ 1. Go — ${description}\n`))
     })
 
-    await t.test('and a plan', async () => {
+    await t.test('and a plan, which a no with a reason rejects and a yes approves', async () => {
       const { sessionId } = await room.status()
       await dsh.rpc('plan', { sessionId }, '/test-asking')
       const steps = long('p', 7000)
       await start('exit_plan_mode', { plan: `# Plan\n${steps}` })
-      const post = await room.prompt(/^The agent asks/)
-      await post.answer('1')
-      await room.next(/^result: /)
+      const post = await room.prompt(/^Approve this plan/)
       assert.ok(post.content.body.includes(`│ # Plan\n│ ${steps}\n`))
+      assert.doesNotMatch(post.content.formatted_body, /# Plan/)
+      await room.command('!status', /^The agent is waiting for an approval/)
+      await post.answer('no, use Postgres')
+      await room.next(/^Rejected by Ada\. The agent goes on planning/)
+      await room.next(/^result: .*keep planning.*use Postgres/is)
+      await start('exit_plan_mode', { plan: '# Plan\nWith Postgres.' })
+      await (await room.prompt(/^Approve this plan/)).answer('yes')
+      await room.next(/^Approved by Ada\. The agent carries out the plan/)
+      await room.next(/^result: Plan approved/)
     })
 
     await t.test('what fits no event is a file, and no answer counts before the post that follows it', async () => {

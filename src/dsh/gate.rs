@@ -8,6 +8,7 @@ pub const SEND_TOOL: &str = "matrix_send_message";
 /// These reach nothing but the calling conversation's own room.
 pub const TALK_TOOLS: [&str; 4] = [SEND_TOOL, "matrix_react", "matrix_read_recent_messages", "matrix_list_members"];
 pub const QUESTION_TOOL: &str = "ask_user_question";
+pub const PLAN_TOOL: &str = "exit_plan_mode";
 pub const ASK_REASON: &str = "A guest asked for this.";
 pub const NO_APPROVALS: &str =
     "A guest asked for this, so it needs an approval, and this conversation's approval policy is never.";

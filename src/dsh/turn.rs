@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ruma::OwnedEventId;
 
-use super::gate::{QUESTION_TOOL, SEND_TOOL, TALK_TOOLS};
+use super::gate::{PLAN_TOOL, QUESTION_TOOL, SEND_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
 use super::said::{Presented, Said};
@@ -67,7 +67,7 @@ pub struct Turn {
     /// The call of each open approval, by its ID, and the calls that a person has approved.
     approvals: HashMap<String, String>,
     approved: HashSet<String>,
-    /// The call ID of a question that waits for a person.
+    /// The call ID of a question or a plan that waits for a person.
     question: Option<String>,
 }
 
@@ -201,7 +201,7 @@ impl Turn {
                 self.said.extend(said.map(|said| Said::Text { text: said, before: Some(text.to_owned()) }));
                 self.tool = Some((text.to_owned(), detail.to_owned()));
                 self.calls.extend(event.id.clone().map(|id| (id, text.to_owned())));
-                if text == QUESTION_TOOL {
+                if text == QUESTION_TOOL || text == PLAN_TOOL {
                     self.question = event.id.clone();
                 }
             }

@@ -154,7 +154,11 @@ pub async fn answer_request(
         Answer::Approve if lasting => "approved-for-turn",
         Answer::Approve => "approved-by",
         Answer::Reject => "rejected-by",
-        Answer::Replies { .. } => "answered-by",
+        Answer::Replies { .. } => match open.request.plan() {
+            Some(plan) if plan.is_approved_by(&answer) => "plan-approved-by",
+            Some(_) => "plan-rejected-by",
+            None => "answered-by",
+        },
     };
     let ending = words!(room.language(), ending, name = by);
     if !respond(room, &open, answer, &ending).await {

@@ -13,6 +13,8 @@ use crate::text;
 pub const FILE_NAME: &str = "request.txt";
 /// How much of each end of a text is shown beside the file. Four such texts fit any event.
 const END_LENGTH: usize = 800;
+/// A text in this language is drawn, and not shown as code.
+const MARKDOWN: &str = "markdown";
 
 enum Part {
     Ours(String),
@@ -69,6 +71,7 @@ fn heading(language: Language, open: &Open) -> Vec<Part> {
     let mut parts = vec![Part::Ours(match (tool, worker) {
         (Some(tool), Some(worker)) => words!(language, "approval-needed-by", tool = tool, worker = worker),
         (Some(tool), None) => words!(language, "approval-needed", tool = tool),
+        (None, None) if open.request.plan().is_some() => words!(language, "review-plan"),
         (None, Some(worker)) => words!(language, "worker-asks", worker = worker),
         (None, None) => words!(language, "agent-asks"),
     })];
@@ -80,6 +83,9 @@ fn heading(language: Language, open: &Open) -> Vec<Part> {
 }
 
 fn evidence(language: Language, Open { request, .. }: &Open) -> Vec<Part> {
+    if let Some(plan) = request.plan() {
+        return Vec::from_iter(theirs(plan.question.detail.as_deref().unwrap_or_default(), Some(MARKDOWN)));
+    }
     if request.tool_name.is_none() {
         return Vec::from_iter(theirs(
             &request.questions.iter().map(|it| question(language, it)).collect::<Vec<_>>().join("\n"),
@@ -98,7 +104,7 @@ pub fn instructions(language: Language, open: &Open, code: Option<&str>) -> Stri
     if open.is_unshown {
         return words!(language, "only-in-dsh");
     }
-    if open.request.tool_name.is_none() {
+    if !open.request.takes_verdict() {
         let answer =
             words!(language, if open.request.questions.len() > 1 { "line-for-each" } else { "number-or-words" });
         return match code {
@@ -110,7 +116,8 @@ pub fn instructions(language: Language, open: &Open, code: Option<&str>) -> Stri
         Some(code) => words!(language, "approve-by-code", code = code),
         None => words!(language, "approve-by-reply"),
     };
-    language.sentences([Some(how), open.may_last().then(|| words!(language, "approve-always"))])
+    let may_last = open.may_last() && open.request.tool_name.is_some();
+    language.sentences([Some(how), may_last.then(|| words!(language, "approve-always"))])
 }
 
 /// Every argument is shown. The short ones come first, so that a long command cannot hide one.
@@ -190,6 +197,7 @@ fn to_html(parts: &[Part]) -> String {
     let block = |part: &Part| match part {
         Part::Ours(text) => format!("<p>{}</p>", html::lines(text)),
         Part::Theirs(text, None) => format!("<blockquote>{}</blockquote>", html::lines(text)),
+        Part::Theirs(text, Some(MARKDOWN)) => format!("<blockquote>{}</blockquote>", html::from_markdown(text)),
         Part::Theirs(text, Some(language)) => html::code_in_sight(text, language),
     };
     parts.iter().map(block).collect::<Vec<_>>().join("\n")

@@ -19,7 +19,7 @@ fn posted_as<'a>(facts: Facts<'a>, id: &EventId) -> Option<&'a Open> {
 pub fn by_reaction(event: &Event, facts: Facts<'_>) -> Option<Decision> {
     let (target, key) = event.reaction()?;
     let open = posted_as(facts, &target)?;
-    let is_verdict = verdict(key).is_some() && open.request.tool_name.is_some();
+    let is_verdict = verdict(key).is_some() && open.request.takes_verdict();
     Some(if is_verdict { judge(event, facts, Some(open), key, false) } else { Decision::Hidden })
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::reasoning::without_reasoning;
 use super::silence::without_silence;
-use crate::dsh::gate::QUESTION_TOOL;
+use crate::dsh::gate::{PLAN_TOOL, QUESTION_TOOL};
 use crate::dsh::said::{Presented, Said};
 use crate::matrix::send::markdown;
 use crate::text::without_terminal_codes;
@@ -12,7 +12,6 @@ use crate::text::without_terminal_codes;
 /// About 40 words of English, or 80 characters of Chinese.
 const MAX_REMARK_BYTES: usize = 240;
 const MAX_REMARK_LINES: usize = 2;
-const PLAN_TOOL: &str = "exit_plan_mode";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {

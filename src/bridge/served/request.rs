@@ -29,6 +29,21 @@ pub struct Question {
     pub detail: Option<String>,
     pub options: Option<Vec<Choice>>,
     pub multi_select: Option<bool>,
+    pub intent: Option<Intent>,
+}
+
+/// Says that a question is more than that. For a plan, `approve` is the label of the choice that approves it.
+#[napi(object, object_to_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct Intent {
+    pub kind: String,
+    pub approve: Option<String>,
+}
+
+/// A question that asks for the review of its `detail`.
+pub struct Plan<'a> {
+    pub question: &'a Question,
+    approving: &'a str,
 }
 
 #[napi(object, object_to_js = false)]
@@ -80,6 +95,17 @@ impl From<Answer> for Reading {
 }
 
 impl Request {
+    pub fn plan(&self) -> Option<Plan<'_>> {
+        let [question] = &self.questions[..] else { return None };
+        let intent = question.intent.as_ref().filter(|intent| intent.kind == "plan-review")?;
+        Some(Plan { question, approving: intent.approve.as_deref()? })
+    }
+
+    /// Whether it is answered with a yes or a no.
+    pub fn takes_verdict(&self) -> bool {
+        self.tool_name.is_some() || self.plan().is_some()
+    }
+
     /// Whether `words` could be nothing but an answer to it.
     pub fn is_plainly_answered_by(&self, words: &str) -> bool {
         self.read(words).is_ok_and(|reading| match reading.answer {
@@ -103,6 +129,9 @@ impl Request {
         if self.tool_name.is_some() {
             return verdict(words).ok_or("not-yes-or-no");
         }
+        if let Some(plan) = self.plan() {
+            return Ok(Answer::Replies { answers: vec![plan.read(words)?] }.into());
+        }
         let lines: Vec<&str> = if self.questions.len() == 1 { vec![words] } else { words.lines().collect() };
         let lines: Vec<&str> = lines.into_iter().map(str::trim).filter(|line| !line.is_empty()).collect();
         if lines.len() != self.questions.len() {
@@ -119,6 +148,31 @@ pub fn verdict(words: &str) -> Option<Reading> {
         Verdict::Yes { lasting } => Reading { lasting, ..Answer::Approve.into() },
         Verdict::No { reason } => Reading { reason: reason.map(str::to_owned), ..Answer::Reject.into() },
     })
+}
+
+impl Plan<'_> {
+    pub fn is_approved_by(&self, answer: &Answer) -> bool {
+        matches!(answer, Answer::Replies { answers } if answers.iter().any(|reply| reply.selected == [self.approving]))
+    }
+
+    /// DSH takes any words of the person's own as a rejection, "yes" included. So only a reason is passed on as words.
+    fn read(&self, words: &str) -> Result<Reply, &'static str> {
+        let labels = || self.question.choices().iter().map(|choice| choice.label.as_str());
+        let reply = |label: Option<&str>, custom: Option<&str>| Reply {
+            id: self.question.id.clone(),
+            selected: Vec::from_iter(label.map(Into::into)),
+            custom: custom.map(Into::into),
+        };
+        if let Some(label) = labels().find(|label| spelling::normal(label) == spelling::normal(words)) {
+            return Ok(reply(Some(label), None));
+        }
+        match verdict::read(words) {
+            Some(Verdict::Yes { lasting: false }) => Ok(reply(Some(self.approving), None)),
+            Some(Verdict::No { reason: None }) => Ok(reply(labels().find(|label| *label != self.approving), None)),
+            Some(Verdict::No { reason }) => Ok(reply(None, reason)),
+            _ => Some(self.question.read(words)?).filter(|reply| reply.custom.is_none()).ok_or("not-yes-or-no"),
+        }
+    }
 }
 
 impl Question {
@@ -151,7 +205,25 @@ mod tests {
             question: "Which?".into(),
             options: Some(options),
             multi_select: Some(multi_select),
-            detail: None,
+            ..Question::default()
+        }
+    }
+
+    #[test]
+    fn a_plan_takes_a_yes_or_a_no_and_nothing_that_could_be_either() {
+        let intent = Some(Intent { kind: "plan-review".into(), approve: Some("Tea".into()) });
+        let request = Request { questions: vec![Question { intent, ..question("plan", false) }], ..Request::default() };
+        let read = |words| match request.read(words).ok()?.answer {
+            Answer::Replies { mut answers } => answers.pop().map(|reply| (reply.selected.concat(), reply.custom)),
+            _ => None,
+        };
+        for (all, expected) in [
+            (&["yes", "Approve", "好的。", "👍🏽", "tea", "1"][..], Some(("Tea".into(), None))),
+            (&["no", "不行", "Coffee.", "2"], Some(("Coffee".into(), None))),
+            (&["no, use Postgres"], Some((String::new(), Some("use Postgres".into())))),
+            (&["looks good", "yes, but not on main", "always", "3"], None),
+        ] {
+            all.iter().for_each(|words| assert_eq!(read(words), expected, "{words}"));
         }
     }
 

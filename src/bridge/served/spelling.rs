@@ -1,20 +1,21 @@
 //! The one normalisation by which commands and answers are read, however a phone or a Chinese keyboard has written them.
 //! It is only for comparing: what goes on to the model is always a slice of what was typed.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use unicode_normalization::char::decompose_compatible;
 
 use crate::text;
 
 const KEYCAP: char = '\u{20e3}';
+const SKIN_TONES: RangeInclusive<char> = '\u{1f3fb}'..='\u{1f3ff}';
 
 /// The character as a plain keyboard has it, in lower case. `None` for one that draws nothing.
 pub fn plain(typed: char) -> Option<char> {
     if typed.is_whitespace() {
         return Some(' ');
     }
-    if text::is_blank(typed) || typed == KEYCAP {
+    if text::is_blank(typed) || typed == KEYCAP || SKIN_TONES.contains(&typed) {
         return None;
     }
     let (mut narrow, mut parts) = (typed, 0);

@@ -4,6 +4,7 @@ use super::spelling;
 
 const YES: &[&str] = &[
     "✅",
+    "👍",
     "yes",
     "y",
     "yeah",
@@ -36,6 +37,7 @@ const YES: &[&str] = &[
 const ALWAYS: &[&str] = &["always", "始终", "始終", "总是", "總是"];
 const NO: &[&str] = &[
     "❌",
+    "👎",
     "no",
     "n",
     "nope",

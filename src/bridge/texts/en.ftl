@@ -267,6 +267,7 @@ how-to-share = An owner can send !resume share to go back to it and share it wit
 
 approval-needed = Approval needed for the tool { $tool }
 approval-needed-by = Approval needed for the tool { $tool }, by the worker { $worker }
+review-plan = Approve this plan?
 agent-asks = The agent asks:
 worker-asks = The worker { $worker } asks:
 for-guest = Asked for by the guest { $user } ({ $label }). It expires in ten minutes.
@@ -302,6 +303,8 @@ approved-by = Approved by { $name }.
 approved-for-turn = Approved by { $name }, for the rest of this turn.
 rejected-by = Rejected by { $name }.
 answered-by = Answered by { $name }.
+plan-approved-by = Approved by { $name }. The agent carries out the plan.
+plan-rejected-by = Rejected by { $name }. The agent goes on planning.
 approved-in-dsh = Approved in DSH.
 rejected-in-dsh = Rejected in DSH.
 answered-in-dsh = Answered in DSH.

@@ -263,6 +263,7 @@ how-to-share = 所有者可以发送 !resume share 回到那个会话，并与�
 
 approval-needed = 工具 { $tool } 需要审批
 approval-needed-by = 协作者 { $worker } 的工具 { $tool } 需要审批
+review-plan = 批准这个计划吗？
 agent-asks = Agent 提问：
 worker-asks = 协作者 { $worker } 提问：
 for-guest = 由访客 { $user }（{ $label }）发起，十分钟后过期。
@@ -298,6 +299,8 @@ approved-by = { $name } 已批准。
 approved-for-turn = { $name } 已批准，这一轮内均有效。
 rejected-by = { $name } 已拒绝。
 answered-by = { $name } 已答复。
+plan-approved-by = { $name } 已批准，Agent 将执行计划。
+plan-rejected-by = { $name } 已拒绝，Agent 将继续修改计划。
 approved-in-dsh = 已在 DSH 中批准。
 rejected-in-dsh = 已在 DSH 中拒绝。
 answered-in-dsh = 已在 DSH 中答复。
