@@ -23,7 +23,10 @@ use crate::text;
 const MAX_LISTED: usize = 30;
 
 fn elapsed(language: Language, turn: &Turn) -> Option<String> {
-    Some(language.duration((now() - turn.started?).max(0) as u64 / 1000, 2))
+    Some(match (now() - turn.started?).max(0) as u64 / 1000 {
+        seconds @ ..120 => words!(language, "status-seconds", count = seconds),
+        seconds => language.duration(seconds / 60 * 60, 2),
+    })
 }
 
 fn listed(language: Language, heading: &str, mut lines: Vec<String>) -> Option<String> {

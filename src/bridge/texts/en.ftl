@@ -120,6 +120,7 @@ status-thinking = The agent is thinking.
 status-tool = The agent is running the tool { $tool }.
 status-step = { $step }.
 status-began = The turn began { $time } ago.
+status-seconds = { $count } s
 status-queue = Messages that wait for it: { $count }.
 status-work = Working for it:
 status-workspace = Workspace: { $title } ({ $path })

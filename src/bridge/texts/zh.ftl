@@ -116,6 +116,7 @@ status-thinking = Agent 正在思考。
 status-tool = Agent 正在使用工具 { $tool }。
 status-step = { $step }。
 status-began = 这一轮已进行 { $time }。
+status-seconds = { $count } 秒
 status-queue = 排队的消息：{ $count } 条。
 status-work = 正在为它工作的：
 status-workspace = 工作区：{ $title }（{ $path }）
