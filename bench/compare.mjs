@@ -50,14 +50,6 @@ let server
 // In memory it takes messages nearly twice as fast, and hides less of a client's own delay.
 const database = { name: 'sqlite3', args: { database: ':memory:' } }
 const synapse = () => (server ??= startSynapse({ database }))
-const runs = {}
-for (const name of values.only) {
-  const start = performance.now()
-  runs[name] = await GROUPS[name]({ synapse, repeats })
-  console.error(`${name}: ${Math.round((performance.now() - start) / 1000)} s`)
-}
-await (await server)?.stop()
-
 const machine = {
   processor: cpus()[0].model.trim(),
   cores: availableParallelism(),
@@ -65,8 +57,18 @@ const machine = {
   system: `${process.platform}-${process.arch}`,
   node: process.versions.node,
 }
-const results = { machine, repeats, rows: judge(runs), runs }
-writeFileSync(values.json, `${JSON.stringify(results, null, 2)}\n`)
+const runs = {}
+let results
+for (const name of values.only) {
+  const start = performance.now()
+  runs[name] = await GROUPS[name]({ synapse, repeats })
+  console.error(`${name}: ${Math.round((performance.now() - start) / 1000)} s`)
+  // A later group may fail.
+  results = { machine, repeats, rows: judge(runs), runs }
+  writeFileSync(values.json, `${JSON.stringify(results, null, 2)}\n`)
+}
+await (await server)?.stop()
+
 console.log(`${table(results)}\n\nAs JSON: ${values.json}`)
 // A stopped matrix-js-sdk client leaves timers behind.
 process.exit()

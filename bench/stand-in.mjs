@@ -2,6 +2,8 @@
 
 const log = (line) => console.error(line)
 const nothing = async () => null
+/** A bridge that nothing refers to is collected, and stops. */
+const running = new Set()
 
 const inspect = async (sessionId) => ({
   sessionId,
@@ -86,7 +88,9 @@ export function startBridge(addon, { home, url, userId, roomId, roomIds, token, 
   const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace', rooms: roomIds && listing(roomIds) }
   const dsh = new addon.Conversations(home, String(performance.timeOrigin))
   const sessions = conversations((event) => dsh.observe(event), onOffer)
-  return new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log }, dsh)
+  const bridge = new addon.MatrixBridge({ dshHome: home, settings, host, sessions, log }, dsh)
+  running.add(bridge)
+  return bridge
 }
 
 /** Serves the conversations `session-0` and up. `onOffer` gets the text of each message. */
