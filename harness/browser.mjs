@@ -6,6 +6,7 @@ import { after } from 'node:test'
 import { chromium } from 'playwright-core'
 import { servePage } from './fixture.mjs'
 import { since } from './hosts.mjs'
+import { PATIENCE_MS } from './until.mjs'
 
 const LABELS = {
   en: { proceed: 'Continue', settings: 'Settings', plugins: 'Plugins' },
@@ -52,7 +53,7 @@ export class Tab {
       if (!t.passed) t.diagnostic(`The page showed:\n${await page.locator('body').ariaSnapshot()}`)
       await page.close()
     })
-    page.setDefaultTimeout(20_000)
+    page.setDefaultTimeout(PATIENCE_MS)
     if (!process.env.PARLEY_SCREENSHOTS) await page.addInitScript(removeBlur)
     page.on('response', (response) => {
       if (response.url().includes('/dsh-matrix/')) tab.answers.push(response.text().catch(() => ''))

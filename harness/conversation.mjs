@@ -68,7 +68,7 @@ export class Conversation {
   }
 
   /** Waits for the end of the turn whose message contains `text`, and returns why it ended. */
-  turnEnd(text, timeoutMs = 60_000) {
+  turnEnd(text, timeoutMs) {
     const reason = async () => {
       const events = await this.history()
       const start = events.findLastIndex(({ type, data }) => type === 'user/message' && textOf(data).includes(text))

@@ -20,7 +20,7 @@ export function remoteStatus(dsh, detail) {
   let last
   const matches = async () =>
     (last = await dsh.readiness().catch(() => ({}))).remote && last.remote.detail === detail && last
-  return until(matches, () => `remote detail ${detail}; the status is ${JSON.stringify(last)}`, 60_000)
+  return until(matches, () => `remote detail ${detail}; the status is ${JSON.stringify(last)}`)
 }
 
 export const recoveryKeyOf = (dsh) => Bridge.prototype.recoveryKey.call({ dsh })

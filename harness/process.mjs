@@ -51,7 +51,7 @@ export class Child {
       if (!this.running) throw new Error(`${this.command} ended before ${what}:\n${this.output}`)
       return condition()
     }
-    return until(check, () => `${what}:\n${this.output}`, 60_000)
+    return until(check, () => `${what}:\n${this.output}`)
   }
 
   async stop(signal = 'SIGTERM') {

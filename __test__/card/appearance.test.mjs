@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { isDeepStrictEqual } from 'node:util'
 import { Tab } from '../../harness/browser.mjs'
 import { cli } from '../../harness/cli.mjs'
 import { bound, host } from '../../harness/fixture.mjs'
@@ -26,10 +27,15 @@ test('the card follows DSH into Chinese and the dark theme', async (t) => {
   if (!since('0.1.7')) {
     const stock = tab.page.getByRole('listitem').filter({ hasText: '网页搜索' })
     await stock.getByRole('button').click()
-    await stock.evaluate((element) => Promise.all(element.getAnimations().map(({ finished }) => finished)))
     // Later releases round their own cards more than ours.
     const corners = since('0.1.2') ? { borderRadius: '12px' } : {}
-    assert.deepEqual(await looks(tab.card), { ...(await looks(stock)), ...corners })
+    // Both fade from one colour to another as the pointer moves.
+    let both
+    const read = async () => (both = [await looks(tab.card), { ...(await looks(stock)), ...corners }])
+    await until(
+      async () => isDeepStrictEqual(...(await read())),
+      () => `two cards that look alike: ${JSON.stringify(both)}`,
+    )
   }
   const ours = await looks(tab.card)
   assert.ok(Number(ours.backgroundColor.match(/\d+/)[0]) < 80, ours.backgroundColor)
