@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::pieces;
 use crate::bridge::error::{Result, dsh};
+use crate::bridge::outbox::queue::Draft;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
@@ -50,7 +51,8 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
     let (context, id, asked) = (&room.context, chat.id, session_id.clone());
     let read = move |tables: Tables<'_>| Ok((tables.watched_until(id, &asked)?, tables.conversation(asked.as_str())?));
     let (Some(since), conversation) = room.open.journal().read(read).await? else { return Ok(Vec::new()) };
-    let asked = TurnsSince { session_id: session_id.to_string(), since: since as f64 };
+    let turns_ended = || context.conversations.tracker(session_id.as_str(), |tracker| tracker.turns_ended);
+    let (ended_before, asked) = (turns_ended(), TurnsSince { session_id: session_id.to_string(), since: since as f64 });
     let mut turns = context.host.control.later_turns.call(asked).await.map_err(dsh(Detail::SessionInspectionFailed))?;
     // Its first messages are still to be logged.
     turns.pop_if(|last| last.openers.is_empty());
@@ -75,55 +77,69 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
             goal: turn.openers.iter().find(|opener| opener.source == "goal").and_then(|opener| opener.name.clone()),
         }));
     }
-    // Nothing may fail once the replies are stored, or the machine would not hear of them.
-    close_finished(room, chat, &session_id).await?;
-    if let Some(last) = turns.last().map(|last| last.time as Millis) {
-        let (owed, flush) = (dues.clone(), if dues.is_empty() { Flush::Later } else { Flush::Now });
-        let store = room.open.journal().commit(flush, move |tables| {
-            owed.iter().try_for_each(|due| tables.owe_reply(id, due))?;
-            tables.watch_from(id, &session_id, last)
-        });
-        store.await?;
+    // A turn that has come and gone since the log was read must be seen first, and its end brings another look.
+    let mut over = finished(room, chat, &session_id).await?;
+    over.retain(|_| turns_ended() == ended_before);
+    let last = turns.last().map(|last| last.time as Millis);
+    if last.is_none() && over.is_empty() {
+        return Ok(dues);
     }
+    // In one commit, since a start looks only at conversations with work that is not over.
+    let (owed, closed, asked) = (dues.clone(), over.clone(), session_id.clone());
+    let store = move |tables: Tables<'_>| {
+        owed.iter().try_for_each(|due| tables.owe_reply(id, due))?;
+        last.into_iter().try_for_each(|last| tables.watch_from(id, &asked, last))?;
+        if !closed.is_empty() {
+            let mut stored = tables.work(asked.as_str())?;
+            stored.iter_mut().filter(|work| closed.contains(work)).for_each(|work| work.run = None);
+            tables.store_work(&asked, &stored)?;
+        }
+        Ok(true)
+    };
+    if dues.is_empty() && over.is_empty() {
+        room.open.journal().commit(Flush::Later, store).await?;
+    } else {
+        room.commit_and_post(chat, ended_by_restart(room, chat, &over), store).await?;
+    }
+    context.conversations.ledger(session_id.as_str(), |ledger| ledger.close(|work| over.contains(work)));
     Ok(dues)
 }
 
-/// Work that a restart has ended is an outcome too, and the room is told.
-async fn close_finished(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId) -> Result<()> {
+fn is_of_earlier_run(room: &ServedRoom, work: &Work) -> bool {
+    work.run.as_deref() != Some(&*room.context.conversations.run)
+}
+
+/// The chat's work in a conversation that DSH no longer runs.
+async fn finished(room: &ServedRoom, chat: &Chat, session_id: &SessionId) -> Result<Vec<Work>> {
     let conversations = &room.context.conversations;
     let mut over = pieces::open_in(&room.context, chat, session_id);
     if over.is_empty() {
-        return Ok(());
+        return Ok(over);
     }
     let running = pieces::running_in(&room.context, session_id).await?;
     let is_busy = |id: &str| conversations.tracker(id, |tracker| tracker.busy) == Some(true);
-    let is_earlier = |work: &Work| work.run.as_deref() != Some(&*conversations.run);
     // A turn may be about to take up the report, and a conversation that has gone may be DSH shutting down.
     let is_settled = conversations.is_live(session_id) && !is_busy(session_id.as_str());
     over.retain(|work| {
-        (is_settled || is_earlier(work)) && !is_busy(&work.name) && running.iter().all(|it| it.id != work.name)
+        (is_settled || is_of_earlier_run(room, work))
+            && !is_busy(&work.name)
+            && running.iter().all(|it| it.id != work.name)
     });
-    if over.is_empty() {
-        return Ok(());
-    }
-    let is_cut_off = |work: &Work| is_earlier(work) && !matches!(work.kind, Kind::Schedule | Kind::Report);
-    let is_told = |work: &&Work| is_cut_off(work) && room.policy().gives_notices;
-    let notices = over.iter().filter(is_told).filter_map(|work| {
+    Ok(over)
+}
+
+/// Work that a restart has ended is an outcome too, and the room is told.
+fn ended_by_restart(room: &ServedRoom, chat: &Chat, over: &[Work]) -> Vec<Draft> {
+    let is_cut_off =
+        |work: &&Work| is_of_earlier_run(room, work) && !matches!(work.kind, Kind::Schedule | Kind::Report);
+    let notice = |work: &Work| {
         Some(room.alert(
             chat,
             work.asker.as_ref()?,
             &words!(room.language(), "ended-by-restart", kind = work.kind.name()),
         ))
-    });
-    let (closed, id) = (over.clone(), session_id.clone());
-    room.commit_and_post(chat, notices.collect(), move |tables| {
-        let mut stored = tables.work(id.as_str())?;
-        stored.iter_mut().filter(|work| closed.contains(work)).for_each(|work| work.run = None);
-        tables.store_work(&id, &stored).map(|_| true)
-    })
-    .await?;
-    conversations.ledger(session_id.as_str(), |ledger| ledger.close(|work| over.contains(work)));
-    Ok(())
+    };
+    over.iter().filter(is_cut_off).filter(|_| room.policy().gives_notices).filter_map(notice).collect()
 }
 
 #[cfg(test)]
