@@ -46,6 +46,7 @@ export declare class MatrixBridge {
   takeOver(): Promise<void>
   /** Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now. */
   takesRequests(sessionId: string): boolean
+  mayTakeRequests(): boolean
   /** A conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void
@@ -112,6 +113,8 @@ export interface BridgeHost {
   readFile: (request: FileRequest) => Promise<WorkspaceFile>
   /** Answers an open request, and tells whether DSH took the answer. */
   respond: (response: RoomResponse) => Promise<boolean>
+  /** Tells us again of a conversation's open requests. */
+  repeatRequests: (sessionId: string) => Promise<void>
   stopTurn: (sessionId: string) => Promise<void>
   /** Whether a conversation's model takes images. */
   takesImages: (sessionId: string) => Promise<boolean>
@@ -151,6 +154,15 @@ export interface CardResult {
   waitSeconds?: number
 }
 
+/** An owner's command, which may leave work behind. */
+export interface Cause {
+  sessionId: string
+  /** The name in the conversation's ledger under which that work is reported. */
+  name: string
+  /** How many rounds a goal gets. */
+  rounds: number
+}
+
 export interface Check {
   server: Step
   account: Step
@@ -183,6 +195,19 @@ export interface Clock {
   lasts: number
 }
 
+export interface CommandResult {
+  ok: boolean
+  /** DSH's own words, in English. */
+  text?: string
+  hasMadeGoal: boolean
+}
+
+export interface CommandRun {
+  cause: Cause
+  line: string
+  patienceMs: number
+}
+
 export interface ConversationControl {
   workspaces: () => Promise<WorkspaceFacts[]>
   /** Looks in the workspace's list, and reads no log. */
@@ -197,8 +222,15 @@ export interface ConversationControl {
   /** A conversation's jobs, subagents, goal and schedules. It wakes nothing. */
   runningWork: (sessionId: string) => Promise<Running[]>
   stopWork: (piece: Piece) => Promise<void>
-  /** Gives what DSH says of it, and throws if DSH refuses. */
-  compact: (sessionId: string) => Promise<string>
+  /** A conversation's commands, and the skills that a person may name. */
+  commands: (sessionId: string) => Promise<HostCommand[]>
+  /** Null if the conversation has no such command. What it changes is in the flushed log when this returns. */
+  runCommand: (run: CommandRun) => Promise<CommandResult | null>
+  /** Tells whether there was a goal to resume. One that has used its rounds gets more. */
+  resumeGoal: (cause: Cause) => Promise<boolean>
+  /** It wakes the conversation. */
+  state: (sessionId: string) => Promise<SessionState>
+  workspaceOf: (sessionId: string) => Promise<string | null>
   models: (sessionId: string) => Promise<Models>
   /** It leaves DSH's default as it is. */
   selectModel: (choice: ModelChoice) => Promise<void>
@@ -308,7 +340,13 @@ export interface GatedCall {
   to?: string
 }
 
-export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'presented' | 'archived' | 'relisted' | 'disposed' | 'titled'
+export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'presented' | 'todos' | 'usage' | 'compacted' | 'archived' | 'relisted' | 'disposed' | 'titled'
+
+export interface HostCommand {
+  name: string
+  description: string
+  isSkill: boolean
+}
 
 export interface HostRequest {
   id: string
@@ -407,7 +445,8 @@ export interface Models {
 export interface NewConversation {
   workspaceId: string
   sessionId: string
-  title: string
+  /** Unless it has one. */
+  title?: string
   preset?: string
   permissions?: string
 }
@@ -641,6 +680,7 @@ export declare function runCli(args: string[], dshHome: string, log: (line: stri
 
 export interface Running {
   id: string
+  kind: string
   label?: string
   /** Of a goal: how many more may begin. */
   roundsLeft?: number
@@ -692,6 +732,19 @@ export interface SessionHost {
   summarize: (sessionId: string) => Promise<SessionFacts | null>
 }
 
+export interface SessionState {
+  isPlanning: boolean
+  /** The permission preset, and all that there are. */
+  preset?: string
+  presets: Array<string>
+  todos: Array<Todo>
+  /** The size of the last prompt, and the most that the model takes. */
+  contextUsed?: number
+  contextWindow?: number
+  /** It has a goal that is not complete, and does not go on by itself. */
+  hasHaltedGoal: boolean
+}
+
 /** A saved setting that is valid, and probably does not do what was meant. */
 export interface SettingWarning {
   key: string
@@ -734,6 +787,12 @@ export type Step = 'ok' | 'failed' | 'skipped'
 export interface StockTool {
   description: string
   parameters: unknown
+}
+
+export interface Todo {
+  content: string
+  /** `pending`, `in_progress` or `completed`. */
+  status: string
 }
 
 export interface ToolCall {

@@ -14,5 +14,5 @@ export function withHabits(reply, request) {
   if (!isForRoom(request) || rest.status || typeof text === 'object') return reply
   const remark = calls.length && !calls.some(asksPerson) ? REMARK : ''
   const said = text === 'NO_REPLY' ? SILENCES[request.messages.length % SILENCES.length] : (text ?? remark)
-  return { text: REASONING + said, calls }
+  return { ...rest, text: REASONING + said, calls }
 }

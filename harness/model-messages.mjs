@@ -26,9 +26,14 @@ export function asChat({ system, messages, tools, ...rest }) {
   }
 }
 
-export async function streamMessage(response, pieces, calls) {
+export async function streamMessage(response, pieces, calls, { input, cached, output }) {
   const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
-  send('message_start', { message: { role: 'assistant', usage: { input_tokens: 1, output_tokens: 1 } } })
+  send('message_start', {
+    message: {
+      role: 'assistant',
+      usage: { input_tokens: input, cache_read_input_tokens: cached, output_tokens: output },
+    },
+  })
   if (pieces) {
     send('content_block_start', { index: 0, content_block: { type: 'text', text: '' } })
     for await (const text of pieces) send('content_block_delta', { index: 0, delta: { type: 'text_delta', text } })

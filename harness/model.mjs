@@ -9,6 +9,9 @@ import { until } from './until.mjs'
 
 export const FINAL_TEXT = 'This text is for DSH alone.'
 
+/** The tokens that each answer says it has used. */
+export const USAGE = { input: 100, cached: 1000, output: 20 }
+
 const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content)
 
 function describe(body) {
@@ -29,7 +32,7 @@ function describe(body) {
   }
 }
 
-async function streamChat(response, pieces, calls) {
+async function streamChat(response, pieces, calls, { input, cached, output }) {
   const send = (delta, finish_reason = null) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`)
   for await (const content of pieces ?? []) send({ role: 'assistant', content })
@@ -37,15 +40,23 @@ async function streamChat(response, pieces, calls) {
     send({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] })
   }
   send({}, calls.length ? 'tool_calls' : 'stop')
+  const usage = { prompt_tokens: input + cached, prompt_cache_hit_tokens: cached, completion_tokens: output }
+  response.write(`data: ${JSON.stringify({ choices: [], usage })}\n\n`)
   response.end('data: [DONE]\n\n')
 }
 
 function respond(response, reply, stream) {
-  const { text, calls = [], status, message = 'scripted failure' } = typeof reply === 'string' ? { text: reply } : reply
+  const {
+    text,
+    calls = [],
+    status,
+    message = 'scripted failure',
+    usage = USAGE,
+  } = typeof reply === 'string' ? { text: reply } : reply
   if (status) return response.writeHead(status).end(JSON.stringify({ error: { message } }))
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   const complete = calls.map(({ id = randomUUID(), name, args = {} }) => ({ id, name, args }))
-  return stream(response, typeof text === 'string' ? text.match(/[^]{1,4000}/gu) : text, complete)
+  return stream(response, typeof text === 'string' ? text.match(/[^]{1,4000}/gu) : text, complete, usage)
 }
 
 /**

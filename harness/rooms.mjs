@@ -7,7 +7,7 @@ import { until } from './until.mjs'
 /** Answers each `ask-…` in its prompt with `re ask-…`, as its final text. */
 export const echo = ({ prompt }) =>
   prompt
-    .match(/ask-\w+/g)
+    .match(/\bask-\w+/g)
     ?.map((word) => `re ${word}`)
     .at(-1)
 
@@ -102,12 +102,30 @@ export class Room {
   }
 
   /** The next approval or question that matches, with `answer(words, by)` in the way that this room needs. */
-  async prompt(pattern = /^Approval needed/) {
+  async prompt(pattern = /^Approve /) {
     const post = await this.next(pattern)
     const code = post.content.body.match(/To answer, send "?(\w{4}) /)?.[1]
     const answer = (words, by) =>
       code ? this.say(`${code} ${words}`, {}, by) : this.say(words, replyingTo(post.event_id), by)
     return { ...post, code, answer }
+  }
+
+  /** The next poll, as Element reads it, with `vote(label, by)`. */
+  async poll() {
+    const { PollStartEvent } = await import('matrix-js-sdk/lib/extensible_events_v1/PollStartEvent.js')
+    const { PollResponseEvent } = await import('matrix-js-sdk/lib/extensible_events_v1/PollResponseEvent.js')
+    const isFresh = ({ event_id, type }) => type.endsWith('.poll.start') && !this.#taken.has(event_id)
+    const event = await until(async () => (await this.sent()).find(isFresh), 'a poll')
+    this.#taken.add(event.event_id)
+    const { question, answers } = new PollStartEvent(event)
+    const vote = (label, by = this.bridge.person, pollId = event.event_id) => {
+      const { type, content } = PollResponseEvent.from([answers.find((it) => it.text === label).id], pollId).serialize()
+      return by.send(this.id, content, type)
+    }
+    const endsIt = ({ type, content }) =>
+      type.endsWith('.poll.end') && content['m.relates_to'].event_id === event.event_id
+    const ended = () => until(async () => (await this.sent()).find(endsIt), 'the end of the poll')
+    return { ...event, question: question.text, labels: answers.map(({ text }) => text), vote, ended }
   }
 
   async command(text, pattern, extra) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
 /** Only a failure waits this long. Several DSHs, a browser and a compiler may share two cores. */
-export const PATIENCE_MS = 90_000
+export const PATIENCE_MS = Number(process.env.PARLEY_PATIENCE_MS ?? 90_000)
 
 /** Polls until `condition` gives something truthy, and returns that. `what` may be a function, called on timeout. */
 export async function until(condition, what = String(condition), timeoutMs = PATIENCE_MS) {

@@ -1,6 +1,6 @@
 // The parts of DSH that the plugin touches. They are declared here because a linked checkout cannot import DSH.
 
-import type { CrosstalkNode, CrosstalkSettings, Image, MatrixBridge, Model, Question, Refusal } from '../index.js'
+import type { CrosstalkNode, CrosstalkSettings, Image, MatrixBridge, Model, Question, Refusal, Todo } from '../index.js'
 
 export type Dispose = () => unknown
 
@@ -40,6 +40,11 @@ export interface LogEvent {
     policy?: string
     agentPreset?: string
     outcome?: string
+    usage?: object
+    todos?: Todo[]
+    label?: string
+    error?: unknown
+    sourceCommandId?: string
     files?: { path: string; description?: string }[]
   }
 }
@@ -121,6 +126,8 @@ export interface Goal {
   maxGoalRounds: number
 }
 
+export type GoalRef = Pick<Goal, 'id' | 'revision'>
+
 export interface Schedule {
   id: string
   title?: string
@@ -180,12 +187,15 @@ export interface StoredLog {
 /** Optional members are those that some DSH release lacks. Only `host.ts` probes for them. */
 export interface Services {
   agents: { get(id: string): Agent | undefined; list(): Agent[] }
-  agentPresets: { serviceFor<Name extends 'fs' | 'jobs'>(agent: Agent, name: Name): Services[Name] | undefined }
+  agentPresets: {
+    serviceFor<Name extends 'fs' | 'jobs' | 'skills'>(agent: Agent, name: Name): Services[Name] | undefined
+  }
   agentDefaultModel: { currentSelection(): Model; saveSelection(model: Model): Promise<void> }
   apiProxy: Partial<BrowserChannel> & {
     sessions?: Record<string, (request: { rpcId: string; payload: object }) => Promise<{ result: RpcResult }>>
   }
   commands: {
+    list(agent: Agent): readonly { name: string; description: string }[]
     execute(
       agent: Agent,
       line: string,
@@ -193,7 +203,23 @@ export interface Services {
       signal: AbortSignal,
     ): Promise<{ result: { kind: string; text?: string } } | undefined>
   }
-  permissionPresets: { defaultPreset: string }
+  permissionPresets: { defaultPreset: string; names: readonly string[] }
+  sessionProjections: {
+    snapshot(session: Session): {
+      values: {
+        plan?: { active: boolean; pending?: boolean }
+        permissions?: { currentValue: string }
+        todos?: Todo[] | null
+        contextPressure?: { pressureTokens?: number; projectedTokens?: number; contextWindow?: number }
+      }
+    }
+  }
+  skills: {
+    list(options: {
+      cwd?: string
+      scope: Agent
+    }): Promise<{ name: string; description: string; invocation: { userInvocable: boolean } }[]>
+  }
   attachments: { saveImage(image: Image): Promise<unknown> }
   llm: { resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: readonly string[] }> }
   approval: { config?: { policy?: string }; effectivePolicy(session: Session): string }
@@ -235,7 +261,12 @@ export interface Services {
     ): Promise<{ mediaType?: unknown; data?: unknown } | undefined>
   }
   fs: FileService
-  goals: { get(agent: Agent): Goal | undefined; pause(agent: Agent, goal: Pick<Goal, 'id' | 'revision'>): unknown }
+  goals: {
+    get(agent: Agent): Goal | undefined
+    pause(agent: Agent, goal: GoalRef): unknown
+    resume(agent: Agent, goal: GoalRef): unknown
+    edit(agent: Agent, goal: GoalRef, change: Pick<Goal, 'maxGoalRounds'>): unknown
+  }
   schedule: {
     catalog?(): Promise<Schedule[]>
     list(request: { sessionId: string }): Promise<Schedule[]>
@@ -285,6 +316,7 @@ export interface Events {
   'approval/request': (request: Asking, next: () => Promise<unknown>) => Promise<unknown>
   'user-questions/request': Events['approval/request']
   'domain/changed': (change: { domain: string }) => void
+  'goal/changed': (payload: { agent: Agent; change: { operation: string; ref: GoalRef } }) => void
   'schedule/changed': () => void
   'tools/result': (execution: Execution, result: { value?: unknown }) => void
   'session/event': (session: Session, event: LogEvent) => void

@@ -35,10 +35,15 @@ export function openerOf(message: Partial<Message>): Opener {
   return { id: message.id ?? '', source: sourceOf(message), name: typeof name === 'string' ? name : undefined }
 }
 
+export function usageOf({ type, seq, time, data: { usage } }: LogEvent): Report | undefined {
+  const counts = usage && (type === 'assistant/message' || type === 'compaction/summary')
+  return counts ? { kind: 'usage', text: JSON.stringify({ ...usage, seq, time }) } : undefined
+}
+
 export function happenings(event: LogEvent): Report[] {
   const { type, data } = event
   const only = happening(event)
-  if (type !== 'deliverables/presented') return only ? [only] : []
+  if (type !== 'deliverables/presented') return [usageOf(event), only].filter((report) => report !== undefined)
   return (data.files ?? []).map((it) => ({ kind: 'presented', id: data.callId, text: it.path, detail: it.description }))
 }
 
@@ -57,6 +62,8 @@ function happening(event: LogEvent): Report | undefined {
     const text = isFailedResult(event) ? 'error' : undefined
     return { kind: 'tool-result', id: data.message?.source.callId, text, detail: end(textOf(resultBlocks(event))) }
   }
+  if (type === 'todo/write') return { kind: 'todos', text: JSON.stringify(data.todos) }
+  if (type === 'compaction/end' && !data.error && !data.sourceCommandId) return { kind: 'compacted' }
   if (type === 'session/title') return { kind: 'titled', text: data.title }
   if (type === 'approval/asked') return { kind: 'approval-asked', id: data.id, text: data.callId }
   if (type === 'approval/decided') return { kind: 'approval-decided', id: data.id, text: data.outcome }

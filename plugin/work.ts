@@ -3,7 +3,7 @@
 
 import type { Conversations, LaterTurn, Opener, Piece, Running } from '../index.js'
 import type { Agent, Context, Execution, Job, LogEvent } from './dsh.js'
-import { openerOf, sourceOf } from './events.js'
+import { openerOf, sourceOf, usageOf } from './events.js'
 import { parentOf } from './gate.js'
 import { booted, eventsOf, jobsOf, readLog, resolveAgent, service, stopTurn } from './host.js'
 import { guarded, logError } from './log.js'
@@ -85,6 +85,13 @@ export function watchWork(ctx: Context, conversations: Conversations, isReporter
       if (source === 'schedule' && ctx.get('schedule')?.catalog) awaitReceipt(ctx, conversations, agent.id, message.id)
     }),
   )
+  ctx.on(
+    'session/event',
+    guarded(({ id, header }, event) => {
+      const usage = header.origin === 'subagent' && isReporter() && usageOf(event)
+      if (usage) conversations.observe({ sessionId: id, ...usage })
+    }),
+  )
   ctx.on('tools/pre-execute', async (call, next) => (await receipts.get(call.agent?.id), next()), { prepend: true })
 }
 
@@ -136,12 +143,23 @@ export async function runningWork(ctx: Context, sessionId: string): Promise<Runn
   const jobs = agent ? jobsOf(ctx, agent).list() : []
   const subagents = agents.list().filter((other) => parentOf(other) === sessionId && other.status === 'running')
   return [
-    ...schedules.map(({ id, title }) => ({ id, label: title })),
+    ...schedules.map(({ id, title }) => ({ id, kind: 'schedule', label: title })),
     ...(goal?.phase === 'active' && goal.activation === 'armed'
-      ? [{ id: goal.id, label: goal.objective, roundsLeft: Math.max(goal.maxGoalRounds - goal.roundsStarted, 0) }]
+      ? [
+          {
+            id: goal.id,
+            kind: 'goal',
+            label: goal.objective,
+            roundsLeft: Math.max(goal.maxGoalRounds - goal.roundsStarted, 0),
+          },
+        ]
       : []),
-    ...jobs.filter(({ finishedAt }) => finishedAt === undefined).map(({ id, label }) => ({ id, label })),
-    ...subagents.map(({ id }) => ({ id })),
+    ...jobs.filter(({ finishedAt }) => finishedAt === undefined).map(({ id, label }) => ({ id, kind: 'job', label })),
+    ...subagents.map(({ id, session }) => ({
+      id,
+      kind: 'subagent',
+      label: eventsOf(session).findLast(({ type }) => type === 'subagent/descriptor')?.data.label,
+    })),
   ]
 }
 

@@ -64,7 +64,7 @@ async fn a_journal_of_version_1() {
         Counters { waiting: 2, set_aside: 1, undecrypted: 1, undecryptable: 3, sends_pending: 1, sends_unknown: 2 };
     assert_eq!(store::inspect(home.path()).unwrap(), Some((1, counters)));
     let journal = Journal::open(home.path()).unwrap();
-    assert_eq!(store::inspect(home.path()).unwrap(), Some((3, counters)));
+    assert_eq!(store::inspect(home.path()).unwrap(), Some((4, counters)));
     let next = journal.write(move |tables| {
         let room = tables.room(&tables.room_id("#team:hs.test")?.unwrap())?;
         assert_eq!(

@@ -36,6 +36,16 @@ fn flat(text: &str, limit: usize) -> String {
     if length(text) <= limit { flat } else { format!("{}…", prefix(&flat, limit.saturating_sub(1))) }
 }
 
+/// With a comma after each thousand.
+pub fn number(count: i64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", number(count / 1000), count % 1000) }
+}
+
+/// Spells out the characters that could hide or reorder a command.
+pub fn visible(line: &str) -> String {
+    line.chars().map(|c| if c != ' ' && is_blank(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
 /// One line that cannot leave the quotes or brackets around it.
 pub fn field(text: &str, limit: usize) -> String {
     let mut escaped = String::new();

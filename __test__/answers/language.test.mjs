@@ -11,7 +11,7 @@ test('Chinese', async (t) => {
 
   await t.test('follows DSH, also from its start', async () => {
     await dsh.rpc('settings.update', { ns: 'locale', patch: { preference: 'zh' } })
-    await speaks(/^Agent 空闲中。/)
+    await speaks(/\nAgent 空闲中。/)
     await bridge.restart()
     await room.say('！help')
     assert.match((await room.next(/^!help：/)).content.formatted_body, /<li><code>!new<\/code>：开始新会话<\/li>/)
@@ -19,14 +19,14 @@ test('Chinese', async (t) => {
 
   await t.test('an approval can be given in the words that it offers, and the model reads English', async () => {
     await room.request([calling('guarded'), { status: 402, message: 'Insufficient Balance' }])
-    const [, answer] = (await room.next(/^工具 guarded 需要审批/)).content.body.match(/请发送“(.*?)”/)
-    await room.command(answer, /已批准。$/)
+    const [, answer] = (await room.next(/^批准工具 guarded/)).content.body.match(/请发送“(.*?)”/)
+    await room.command(answer, /已批准：guarded$/)
     await room.next(/^模型账户余额不足/)
     assert.doesNotMatch(model.requests.at(-1).text, /审批|房间/)
   })
 
   await t.test('a room can have another', async () => {
     await bridge.change({ rooms: { [room.id]: { language: 'en' } } })
-    await speaks(/^The agent is idle\./)
+    await speaks(/\nThe agent is idle\./)
   })
 })

@@ -45,7 +45,7 @@ for (const [kind, encrypted] of ROOMS) {
         await room.say('!stop')
         await check(/^Stopped before/, false)
         await room.say('!status')
-        await check(/^The agent is idle/, false)
+        await check(/^The agent is idle/m, false)
       })
 
       await t.test(`${name}: of a goal’s rounds only the last does`, async () => {

@@ -109,7 +109,7 @@ test('what the model says and shows', async (t) => {
     await (await browser.next()).allow()
     await strict.next(/^About report/)
     await (await strict.conversation()).idle()
-    await strict.command('!status', /^The agent is idle/)
+    await strict.command('!status', /^The agent is idle/m)
     assert.deepEqual((await strict.bodies()).slice(0, -1), ['About report.pdf'])
   })
 

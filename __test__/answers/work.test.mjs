@@ -54,7 +54,7 @@ test('work outlasts its conversation, a reload and a restart', async (t) => {
     await startJob()
     const [name] = (await room.command('!status', /job-/)).match(/job-\w+/)
     await room.command(`!stop ${name}`, /^Stopped job-/)
-    await until(async () => !(await room.command('!status', /^The agent/)).includes('job-'))
+    await until(async () => !(await room.command('!status', /^The agent/m)).includes('job-'))
   })
 
   await t.test('a goal does not hold up !new, reports after it, and !stop all ends its rounds', async () => {
@@ -72,7 +72,7 @@ test('work outlasts its conversation, a reload and a restart', async (t) => {
     await room.command('!stop all', /Jobs, goals and schedules: 1\./)
     await conversation.idle()
     second.release('Too late.')
-    assert.doesNotMatch(await room.command('!status', /^The agent is idle/), /goal-/)
+    assert.doesNotMatch(await room.command('!status', /^The agent is idle/m), /goal-/)
   })
 
   await t.test('a restart that ends a job says so once, and rings', async () => {
@@ -128,6 +128,6 @@ test('a schedule keeps its asker’s rights and place', { skip: !since('0.2.1') 
     await room.command('!new', /^Started a fresh/)
     const [name] = (await room.command('!status', /schedule-/)).match(/schedule-\w+/)
     await room.command(`!stop ${name}`, /^Stopped schedule-/)
-    assert.doesNotMatch(await room.command('!status', /^The agent/), /schedule-/)
+    assert.doesNotMatch(await room.command('!status', /^The agent/m), /schedule-/)
   })
 })

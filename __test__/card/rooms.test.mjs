@@ -54,13 +54,13 @@ test('rooms come and go on the card, with no reload', async (t) => {
     await tab.button('Reset').click()
     await until(async () => (await tab.field('What guests may do').inputValue()) === 'ask')
     await room.pose({}, stranger)
-    await tab.shows('Conversation: “Garden”')
+    await tab.shows(/^Conversation: “ask-\w+( \(Garden\))?”$/)
   })
 
   await t.test('leaving takes a second press, and the room goes', async () => {
     await tab.button('Leave').click()
     await tab.button('Leave the room').click()
-    await tab.hides('Conversation: “Garden”')
+    await tab.hides(/^Conversation: “ask-\w+( \(Garden\))?”$/)
     await until(async () => (await dsh.readiness()).rooms.length === 1)
     assert.deepEqual([await saved(), (await bot.request('GET', '/joined_rooms')).joined_rooms], [{}, [bridge.roomId]])
   })

@@ -11,7 +11,7 @@ import { reactingTo, ROOMS, withApprover } from '../../harness/phone.mjs'
 import { isSend } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
 
-const APPROVAL = /^Approval needed/
+const APPROVAL = /^Approve /
 const answer = (user, roomId, post, words) =>
   post.code ? user.say(roomId, `${post.code.toLowerCase()} ${words}`) : user.say(roomId, words, replyingTo(post.id))
 const react = (user, roomId, post, key) =>
@@ -36,7 +36,7 @@ for (const [kind, encrypted] of ROOMS) {
 
     const approved = await conversation.startCall('guarded', { command: `<b>rm</b> @room ${'x'.repeat(5000)}` })
     const first = await bridge.next(APPROVAL)
-    assert.match(first.content.body, /tool guarded\n.*│ a test\n.*│ <b>rm<\/b> @room x{5000}\n/s)
+    assert.match(first.content.body, /^Approve guarded: <b>rm.*│ <b>rm<\/b> @room x{5000}\n.*│ a test\n/s)
     assert.match(first.content.formatted_body, /<code>&lt;b&gt;rm/)
     assert.deepEqual(first.content['m.mentions'], { user_ids: [person.userId] })
     await answer(other, roomId, first, 'no')
@@ -45,14 +45,14 @@ for (const [kind, encrypted] of ROOMS) {
     await bridge.next(/neither yes nor no/)
     await answer(person, roomId, first, 'Yes.')
     assert.equal(await approved.result(), 'it ran')
-    await bridge.next(/^Approved by Ada\.$/)
+    await bridge.next(/^Approved by Ada: /)
     await web.next()
     await cleared(web, conversation)
 
     const rejected = await conversation.startCall('guarded', {})
     const second = await bridge.next(APPROVAL)
     await (await web.next()).reject()
-    await bridge.next(/^Rejected in DSH\.$/)
+    await bridge.next(/^Rejected in DSH: /)
     await answer(person, roomId, second, 'yes')
     await bridge.next(/no longer open/)
     assert.match(await rejected.result(), /^Error/)
@@ -71,7 +71,7 @@ for (const [kind, encrypted] of ROOMS) {
     ]
     const web = await browser(t, bridge.dsh)
     const call = await bridge.conversation.startCall('ask_user_question', { questions })
-    const post = await bridge.next(/^The agent asks:\n│ Which\?\n│ 1\. Tea\n│ 2\. Coffee — strong\n│ When\?\n/)
+    const post = await bridge.next(/^The agent asks: Which\?\n│ Which\?\n│ 1\. Tea\n│ 2\. Coffee — strong\n│ When\?\n/)
     await until(() => web.shown(bridge.conversation).length, 'the questions in the browser')
     await answer(bridge.person, bridge.roomId, post, '2\nAt four')
     const answers = [

@@ -13,7 +13,7 @@ for (const [kind, encrypted] of ROOMS) {
     const { model, bot } = bridge
     const edit = (id, body, by) => room.say(`* ${body}`, editing(id, body), by)
     const prompted = (text) => until(() => model.requests.find(({ prompt }) => prompt.includes(text)))
-    const read = () => room.command('!status', /^The agent is/)
+    const read = () => room.command('!status', /^The agent is/m)
     let order
 
     await t.test('a message that waits is delivered corrected, and only its sender can correct it', async () => {

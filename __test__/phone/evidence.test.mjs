@@ -22,7 +22,7 @@ for (const [kind, encrypted] of ROOMS) {
 
     /** The room is told, and its answers do not count, while the browser's does. */
     async function staysInDsh(why) {
-      const post = await room.next(/^Approval needed/)
+      const post = await room.next(/^Approve /)
       const web = await watchApprovals(dsh)
       t.after(() => web.close())
       assert.match(post.content.body, new RegExp(`${why} It can be answered only in DSH\\.$`))
@@ -69,7 +69,7 @@ for (const [kind, encrypted] of ROOMS) {
       const post = await room.prompt(/^Approve this plan/)
       assert.ok(post.content.body.includes(`│ # Plan\n│ ${steps}\n`))
       assert.doesNotMatch(post.content.formatted_body, /# Plan/)
-      await room.command('!status', /^The agent is waiting for an approval/)
+      await room.command('!status', /^The agent is waiting for an approval/m)
       await post.answer('no, use Postgres')
       await room.next(/^Rejected by Ada\. The agent goes on planning/)
       await room.next(/^result: .*keep planning.*use Postgres/is)

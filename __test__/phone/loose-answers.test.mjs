@@ -30,7 +30,7 @@ test('encrypted: a bare yes and a mistyped code get a hint, and either order cou
   await direct.command(`Wren: yes ${code.toLowerCase()}`, /^Approved by Ada/)
   const second = (await direct.prompt()).code
   await direct.command(`${second} yes, but not on main`, /^That is neither yes nor no/)
-  await direct.command('！ Status。', /^The agent/)
+  await direct.command('！ Status。', /^Needs you: guarded \(\w{4}\)\n/)
   await direct.command(`${second}同意。`, /^Approved by Ada/)
   await direct.command(`no ${(await direct.prompt()).code} not now`, /^Rejected by Ada/)
   await direct.next(/^result: Error/)

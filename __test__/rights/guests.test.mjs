@@ -19,7 +19,7 @@ for (const [kind, encrypted] of ROOMS) {
 
     await t.test('ask: talking is free, and any other call needs an approver, who is told who asked', async () => {
       await room.request([calling('matrix_list_members'), counted('first'), counted('second'), reporting], {}, guest)
-      const first = await room.prompt(/^Approval needed for the tool counted/)
+      const first = await room.prompt(/^Approve the tool counted/)
       assert.ok(first.content.body.includes(`the guest ${guest.userId} (Bo)`))
       await first.answer('yes', guest)
       await room.next(/^Only an owner or an approver can answer/)
@@ -87,16 +87,16 @@ for (const [kind, encrypted] of ROOMS) {
         {},
         guest,
       )
-      await (await room.prompt(/^Approval needed for the tool subagent/)).answer('yes')
+      await (await room.prompt(/^Approve the tool subagent/)).answer('yes')
       await room.next(/^Begun/)
       await room.ask()
       await child.reached()
       model.once(({ prompt, tools }) => tools.includes('matrix_react') && /subagent/i.test(prompt), counted('later'))
       child.release(counted('child'))
       await (
-        await room.prompt(/^Approval needed for the tool counted, by the worker subagent-.*"child"/s)
+        await room.prompt(/^Approve the tool counted\?\nAsked for by the worker subagent-.*"child"/s)
       ).answer('yes')
-      await (await room.prompt(/^Approval needed for the tool counted\n.*the guest.*"later"/s)).answer('no')
+      await (await room.prompt(/^Approve the tool counted\?\n.*the guest.*"later"/s)).answer('no')
       await room.ask()
       assert.deepEqual(await runs(), ['child'])
     })
@@ -105,8 +105,8 @@ for (const [kind, encrypted] of ROOMS) {
       const [worker, message] = [await Peer.join(dsh, 'worker'), unique('errand')]
       model.once(({ prompt }) => prompt.includes(message), counted('mail'))
       await room.request([calling('send_message', { to: worker.name, message }), 'Sent on.'], {}, guest)
-      await (await room.prompt(/^Approval needed for the tool send_message/)).answer('yes')
-      await (await direct.prompt(new RegExp(`by the worker ${worker.name}\\n.*the guest`))).answer('no')
+      await (await room.prompt(/^Approve send_message/)).answer('yes')
+      await (await direct.prompt(new RegExp(`by the worker ${worker.name}.\\n.*the guest`))).answer('no')
       await room.next(/asked in private/)
       await worker.turnEnd(message)
       assert.deepEqual(await runs(), [])
@@ -142,8 +142,8 @@ for (const [kind, encrypted] of ROOMS) {
       await room.command('!new', /fresh conversation/)
       const code = 'return await tools.counted({ mark: "inside" })'
       await room.request([calling('run_code', { code, description: 'Run' }), reporting], {}, guest)
-      await (await room.prompt(/^Approval needed for the tool run_code/)).answer('yes')
-      await (await room.prompt(/^Approval needed for the tool counted.*"inside"/s)).answer('no')
+      await (await room.prompt(/^Approve run_code/)).answer('yes')
+      await (await room.prompt(/^Approve the tool counted.*"inside"/s)).answer('no')
       await room.next(/^result: /)
       assert.deepEqual(await runs(), [])
     })

@@ -51,7 +51,7 @@ test('a guest’s reminder that falls due while DSH is stopped has a guest’s r
     )
     // A schedule is traced to its request. Another plugin's reminder is not, so the room is not shown its turn.
     const asked = since('0.2.1') ? room : direct
-    await (await asked.prompt(/^Approval needed for the tool write.*the guest/s)).answer('yes')
+    await (await asked.prompt(/^Approve write.*the guest/s)).answer('yes')
     await until(() => existsSync(file))
     await conversation.idle()
   })

@@ -45,7 +45,7 @@ test('an owner who has verified', async (t) => {
     await dsh.rpc('session.fork', { sessionId })
     await direct.request([calling('guarded', { path: 'x' }), 'Done.'])
     const approval = await direct.prompt()
-    assert.match(await older.command('!status', /Elsewhere/), /: Working, for/)
+    await older.command('!status', /^Needs you: Ada: a decision\n/)
     assert.doesNotMatch(await older.command('!peers', /Other peers/), /“Confidential”, serving/)
     await approval.answer('no')
     await direct.next(/^Done/)

@@ -33,7 +33,7 @@ test('workers in the same DSH', async (t) => {
       heartbeats(rootOf(dsh)).find(({ name, cwd }) => cwd === workspace.path && !before.includes(name)),
     )
     const message = await delegate(room, worker, calling('guarded'), name)
-    const post = await room.prompt(new RegExp(`^Approval needed for the tool guarded, by the worker ${name}`))
+    const post = await room.prompt(new RegExp(`^Approve .*guarded.*\\nAsked for by the worker ${name}`))
     assert.match(await room.command('!peers', /workers:/), new RegExp(`^This room's workers:\\n${name}: [a-z ]+$`))
     await post.answer('yes')
     await worker.turnEnd(message)
@@ -89,12 +89,12 @@ test('workers in the same DSH', async (t) => {
     const dropped = await room.pose()
     await until(async () => (await room.status()).counters.waiting === 1)
     await direct.ask()
-    const status = await direct.command('!status', /^The agent is idle/)
+    const status = await direct.command('!status', /^The agent is idle/m)
     assert.match(
       status,
-      /\nWorkspace: .*\nConversation: .*\nModel: deepseek.*\nElsewhere:\nOther: job-\w+ is working\nTeam: Thinking, for \d+ s; worker-\w+ is working; 1 waiting$/,
+      /\nElsewhere:\nTeam: Thinking, \d+ s; worker-\w+ is working; 1 waiting\nOther: job-\w+ is working\n[^]*Workspace: .*\nConversation: .*\nModel: deepseek/,
     )
-    assert.doesNotMatch(await room.command('!status', /^The agent is thinking/), /Workspace|Elsewhere/)
+    assert.doesNotMatch(await room.command('!status', /^The agent is thinking/m), /Workspace|Elsewhere/)
     await room.command('!stop all', /Nothing was stopped/)
     await direct.command('!stop all', /Turns: 2\. Messages dropped: 1\.$/)
     await room.next(/messages that waited here get no answer/)

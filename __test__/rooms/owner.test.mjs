@@ -24,20 +24,17 @@ for (const [kind, encrypted] of ROOMS) {
     bridge.deviceId = (await dsh.status({ state: 'bound' })).device.id
     let garden, kitchen, first
 
-    await t.test(
-      'what an owner writes after inviting is answered, in a conversation titled after the room',
-      async () => {
-        const gate = Promise.withResolvers()
-        proxy.hook = ({ path }) => path.includes('/join/') && gate.promise
-        garden = await Room.invite(bridge, { name: 'Garden' })
-        first = await garden.pose()
-        gate.resolve()
-        const answer = await garden.next(new RegExp(`^re ${first}$`))
-        assert.equal(Boolean(answer.wire), encrypted)
-        assert.equal((await logged(await garden.conversation(), 'session/title')).title, 'Garden')
-        assert.partialDeepStrictEqual(await garden.status(), { name: 'Garden', private: true, encrypted })
-      },
-    )
+    await t.test('what an owner writes after inviting is answered, in a conversation titled by that', async () => {
+      const gate = Promise.withResolvers()
+      proxy.hook = ({ path }) => path.includes('/join/') && gate.promise
+      garden = await Room.invite(bridge, { name: 'Garden' })
+      first = await garden.pose()
+      gate.resolve()
+      const answer = await garden.next(new RegExp(`^re ${first}$`))
+      assert.equal(Boolean(answer.wire), encrypted)
+      assert.match((await logged(await garden.conversation(), 'session/title')).title, /^ask-\w+$/)
+      assert.partialDeepStrictEqual(await garden.status(), { name: 'Garden', private: true, encrypted })
+    })
 
     await t.test('a stranger’s invitation waits until it is joined on the card, which lists the room', async () => {
       const stranger = await bridge.newUser('Eve')

@@ -39,6 +39,7 @@ export const SETTINGS = {
   reactions: toggle,
   attachments: toggle,
   edits: toggle,
+  polls: toggle,
   fallbackReply: toggle,
   'setUp.userId': { kind: 'text', example: '@agent:example.org' },
   'setUp.password': { kind: 'password' },
@@ -73,6 +74,7 @@ const AUDIENCE = ['workspaceId', 'guests', 'approvers', 'allowedSenders', 'appro
 const LIMITS = [
   'language',
   'timeZone',
+  'polls',
   'preset',
   'permissions',
   'catchUpHours',

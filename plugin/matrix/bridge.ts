@@ -93,6 +93,7 @@ export function startBridge(ctx: Context, addon: Addon, settings: unknown): Matr
     },
     control: conversationControl(ctx, conversations),
     respond: async (response): Promise<boolean> => requests.respond(response),
+    repeatRequests: (sessionId): Promise<void> => Promise.resolve(requests.repeat(sessionId)),
     stopTurn: async (sessionId) => stopTurn(await resolveAgent(ctx, sessionId)),
     takesImages: async (sessionId) => takesImages(ctx, await resolveAgent(ctx, sessionId)),
     saveImage: async (image) => service(ctx, 'attachments').saveImage(image),

@@ -6,6 +6,7 @@ import { turnOf } from '../events.js'
 import { summarize } from '../facts.js'
 import { booted, eventsOf, readLog, resolveAgent, service, sessionCall } from '../host.js'
 import { laterTurns, runningWork, stopWork } from '../work.js'
+import { listCommands, resumeGoal, runCommand, stateOf } from './commands.js'
 
 export function conversationControl(ctx: Context, conversations: Conversations): ConversationControl {
   const registry = service(ctx, 'workspaceRegistry')
@@ -31,7 +32,14 @@ export function conversationControl(ctx: Context, conversations: Conversations):
     laterTurns: ({ sessionId, since }) => laterTurns(ctx, conversations, sessionId, since),
     runningWork: (sessionId) => runningWork(ctx, sessionId),
     stopWork: (piece) => stopWork(ctx, piece),
-    compact: async (sessionId) => (await command(ctx, await resolveAgent(ctx, sessionId), '/compact')).text ?? '',
+    commands: (sessionId) => listCommands(ctx, sessionId),
+    runCommand: (run) => runCommand(ctx, conversations, run),
+    resumeGoal: (cause) => resumeGoal(ctx, conversations, cause),
+    state: (sessionId) => stateOf(ctx, sessionId),
+    workspaceOf: async (id) => (
+      await booted(ctx),
+      registry.list().find((it) => it.sessionIds.includes(id))?.id ?? null
+    ),
     async models(sessionId) {
       const agent = await resolveAgent(ctx, sessionId)
       const { groups, current } = (await sessionCall(ctx, 'models', { sessionId })) as Catalog
@@ -61,20 +69,14 @@ async function create(
     await workspace.attachSession(sessionId)
   }
   const agent = await resolveAgent(ctx, sessionId)
-  if (!eventsOf(agent.session).some(({ type }) => type === 'session/title'))
+  if (title && !eventsOf(agent.session).some(({ type }) => type === 'session/title'))
     await sessionCall(ctx, 'rename', { sessionId, title })
   if (permissions) await permit(ctx, agent, permissions)
 }
 
 async function permit(ctx: Context, agent: Agent, preset: string): Promise<void> {
-  const { kind, text } = await command(ctx, agent, `/permission ${preset}`)
-  if (kind !== 'success') throw new Error(text)
-}
-
-async function command(ctx: Context, agent: Agent, line: string): Promise<{ kind: string; text?: string }> {
-  const ran = await service(ctx, 'commands').execute(agent, line, [], new AbortController().signal)
-  if (!ran) throw new Error(`the conversation has no command ${line}`)
-  return ran.result
+  const ran = await service(ctx, 'commands').execute(agent, `/permission ${preset}`, [], new AbortController().signal)
+  if (ran?.result.kind !== 'success') throw new Error(ran?.result.text ?? 'the conversation has no permission presets')
 }
 
 /** Later releases log a choice, and their catalog does not name it. */

@@ -7,7 +7,7 @@ import { parentOf } from '../gate.js'
 import { approvalPolicy, browserChannel, eventsOf, service } from '../host.js'
 import { guarded, logError } from '../log.js'
 
-type Listener = Pick<MatrixBridge, 'takesRequests' | 'openRequest' | 'resolveRequest'>
+type Listener = Pick<MatrixBridge, 'takesRequests' | 'mayTakeRequests' | 'openRequest' | 'resolveRequest'>
 
 const RESOLUTIONS: Record<string, Resolution> = {
   'allowed-once': 'approved',
@@ -34,7 +34,8 @@ const TAKE_UP_MS = 250
 
 export class Requests {
   readonly #ctx: Context
-  readonly #open = new Map<string, (answer: RoomAnswer) => Promise<boolean> | boolean>()
+  /** Those that the browser's channel has told of. */
+  readonly #open = new Map<string, { agent: Agent; asking: Asking; answer: (answer: RoomAnswer) => Promise<boolean> }>()
   readonly #listener: Listener
   /** Subagents that may ask for an approval until they are next idle. */
   readonly #mayAsk = new WeakSet<Agent>()
@@ -56,7 +57,8 @@ export class Requests {
       }),
     )
     for (const name of ['approval/request', 'user-questions/request'] as const) {
-      const takes = (agent: Agent): boolean => !browserChannel(ctx) && listener.takesRequests(agent.id)
+      const takes = (agent: Agent): boolean =>
+        !browserChannel(ctx) && (listener.mayTakeRequests() || listener.takesRequests(agent.id))
       ctx.on(
         name,
         (asking, next) => (asking.agent && takes(asking.agent) ? this.#race(asking.agent, asking, next) : next()),
@@ -72,7 +74,7 @@ export class Requests {
     const check = guarded(() => {
       for (const agent of agents) {
         if (agent.status === 'idle') agents.delete(agent)
-        else if (this.#listener.takesRequests(agent.id) && agents.delete(agent)) this.#takeUp(agent)
+        else if (this.#listener.takesRequests(agent.id) && agents.delete(agent)) this.repeat(agent.id)
       }
       if (!agents.size) clearInterval(timer)
     })
@@ -80,17 +82,16 @@ export class Requests {
     this.#ctx.effect(() => () => clearInterval(timer))
   }
 
-  #takeUp(agent: Agent): void {
+  /** Tells the addon again what waits in a conversation. It ignores what it knows. */
+  repeat(sessionId: string): void {
     this.#startFollowing()
-    for (const [id, race] of races) {
-      if (race.agent !== agent || race.listener === this.#listener) continue
-      race.listener = this.#listener
-      this.#announce(agent, id, race.asking)
-    }
+    for (const race of races.values()) if (race.agent.id === sessionId) race.listener = this.#listener
+    for (const [id, { agent, asking }] of [...races, ...this.#open])
+      if (agent.id === sessionId) this.#announce(agent, id, asking)
   }
 
   async respond({ requestId, answer }: RoomResponse): Promise<boolean> {
-    return (await (this.#open.get(requestId) ?? races.get(requestId)?.answer)?.(answer)) ?? false
+    return (await (this.#open.get(requestId) ?? races.get(requestId))?.answer(answer)) ?? false
   }
 
   #prepare({ agent, name, callId, arguments: args }: Execution): void {
@@ -143,14 +144,15 @@ export class Requests {
       const id = approvalId ?? payload.questionRpcId ?? rpcId
       if (type === 'approval/requested' || type === 'question/requested') {
         const agent = service(this.#ctx, 'agents').get(sessionId ?? '')
-        if (!agent || !this.#listener.takesRequests(agent.id)) continue
-        this.#open.set(id, async (answer) => {
+        if (!agent) continue
+        const answer = async (answer: RoomAnswer): Promise<boolean> => {
           const value =
             answer.kind === 'replies'
               ? { sessionId, answer: { answers: answer.answers } }
               : { sessionId, approvalId, outcome: outcomeOf(answer) }
           return (await channel.respond({ type: 'client-response', rpcId, result: { ok: true, value } })).accepted
-        })
+        }
+        this.#open.set(id, { agent, asking: payload, answer })
         this.#announce(agent, id, payload)
       } else if (type === 'approval/resolved' || type === 'question/resolved') {
         this.#open.delete(id)

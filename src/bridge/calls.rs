@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::chat::typing;
 use super::decisions::approvals;
+use super::desk;
 use super::error::Result;
 use super::open_room::OpenRoom;
 use super::policy::room::Policy;
@@ -62,18 +63,28 @@ impl Bridge {
             // The chat is not loaded yet, and posts the request as its room starts.
             None => (root == asker.session_id).then_some(asker.chat),
         });
+        // A thread from the desk is shown only the turns that it has been given.
         let own = || {
-            chats.of_session(session_id).filter(|chat| chat.session_id().is_some() && has(chat, Policy::has_approvers))
+            chats
+                .of_session(session_id)
+                .filter(|chat| chat.session_id().is_some() && has(chat, Policy::has_approvers) && chat.desk().is_none())
         };
         asked.or_else(|| own().map(|chat| chat.id))
     }
 
     pub fn takes_requests(&self, session_id: &str) -> bool {
-        self.chat_for_requests(session_id).is_some()
+        self.chat_for_requests(session_id).is_some() || self.context.away.has_turn_of(session_id)
+    }
+
+    /// Whether `!resume` or `!away` could bring us a request that no room is concerned with yet.
+    pub fn may_take_requests(&self) -> bool {
+        !self.context.settings().owners.is_empty()
     }
 
     pub fn open_request(&self, request: Request) {
-        let Some(id) = self.chat_for_requests(&request.session_id) else { return };
+        let Some(id) = self.chat_for_requests(&request.session_id) else {
+            return desk::noting::note_request(&self.context, &request.session_id);
+        };
         let worker = self.context.conversations.worker(&request.session_id);
         if let Some(open) = self.context.requests.open(id, worker, request)
             && let Some((rooms, (room, chat))) = self.rooms().zip(self.served(self.context.chats.get(id)))
@@ -109,6 +120,7 @@ impl Bridge {
 
     /// The row is stopping.
     pub async fn close(self: Arc<Self>) {
+        let _ = super::work::usage::store(&self.context).await;
         let Some(rooms) = self.rooms() else { return };
         super::scripts::rooms::write_down(&rooms).await;
         let mut typing = rooms.all_served();

@@ -12,6 +12,7 @@ use super::error::Result;
 use super::host::BridgeHost;
 use super::status::ignored::IgnoredLately;
 use crate::bridge::policy::settings::Settings;
+use crate::bridge::served::away::AwayState;
 use crate::bridge::served::chats::Registry;
 use crate::bridge::served::hints::MainHints;
 use crate::bridge::served::open_requests::OpenRequests;
@@ -21,6 +22,7 @@ use crate::dsh::host::SessionHost;
 use crate::dsh::work::Ledger;
 use crate::ids::SessionId;
 use crate::journal::store::Journal;
+use crate::journal::usage::Used;
 use crate::journal::work::{self, Asked};
 use crate::rights::{Asker, Rights};
 use crate::support::{Millis, lock, now, off_thread};
@@ -48,6 +50,9 @@ pub struct Context {
     pub chats: Registry,
     pub requests: OpenRequests,
     pub main: MainHints,
+    pub away: AwayState,
+    /// The tokens that are not in the journal yet, and what tells of more.
+    pub used: (Mutex<Vec<Used>>, Notify),
     pub ignored: IgnoredLately,
     /// The conversations whose work has news, and what tells of that.
     pub work_news: (Mutex<HashSet<SessionId>>, Notify),
@@ -72,6 +77,8 @@ impl Context {
             chats: Registry::default(),
             requests: OpenRequests::default(),
             main: MainHints::default(),
+            away: AwayState::default(),
+            used: Default::default(),
             ignored: IgnoredLately::default(),
             work_news: Default::default(),
             remote_is_off: AtomicBool::new(false),

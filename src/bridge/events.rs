@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::conversation::permissions;
 use super::decisions::approvals;
+use super::desk;
 use super::served::chats::Chat;
 use super::served::room::ServedRoom;
 use super::supervisor::Bridge;
-use super::work::notices;
+use super::work::{notices, usage};
 use crate::dsh::conversations::Observer;
 use crate::dsh::gate::NO_APPROVALS;
 use crate::dsh::host::{Happening, SessionEvent};
@@ -23,14 +24,20 @@ impl Bridge {
 impl Observer for Bridge {
     fn observe(&self, event: &SessionEvent, woke: bool) {
         self.context.main.observe(event);
+        desk::noting::observe(&self.context, event);
+        if event.kind == Happening::Usage {
+            let chat = usage::chat_of(&self.context, &event.session_id);
+            return chat.into_iter().for_each(|chat| usage::note(&self.context, chat, event));
+        }
         let is_refusal = event.kind == Happening::ToolResult
             && event.detail.as_ref().is_some_and(|result| result.ends_with(NO_APPROVALS));
-        if !(woke || is_refusal || event.kind == Happening::Step) {
+        if !(woke || is_refusal || matches!(event.kind, Happening::Step | Happening::Compacted)) {
             return;
         }
         let Some((room, chat)) = &self.served(self.context.chats.of_session(&event.session_id)) else { return };
         match event.kind {
             Happening::Step => notices::tell_of_reports_elsewhere(room, chat),
+            Happening::Compacted => notices::tell_of_compaction(room, chat),
             Happening::ToolResult => approvals::tell_of_refusal(room, chat),
             _ => permissions::follow_permissions(room, chat),
         }

@@ -25,6 +25,9 @@ pub struct BridgeHost {
     /// Answers an open request, and tells whether DSH took the answer.
     #[napi(ts_type = "(response: RoomResponse) => Promise<boolean>")]
     pub respond: Call<Response, bool>,
+    /// Tells us again of a conversation's open requests.
+    #[napi(ts_type = "(sessionId: string) => Promise<void>")]
+    pub repeat_requests: Call<String, ()>,
     #[napi(ts_type = "(sessionId: string) => Promise<void>")]
     pub stop_turn: Call<String, ()>,
     /// Whether a conversation's model takes images.

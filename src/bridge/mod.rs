@@ -12,6 +12,7 @@ pub mod context;
 pub mod conversation;
 pub mod credentials;
 pub mod decisions;
+pub mod desk;
 pub mod erase;
 pub mod error;
 pub mod events;

@@ -12,12 +12,13 @@ use super::status::fault::Fault;
 use super::status::report::{BrowserSignIn, RemoteStatus};
 use crate::bridge::chat::runner;
 use crate::bridge::conversation::taken;
+use crate::bridge::desk;
 use crate::bridge::policy::resolve::Role;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::Signal;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::served::verified;
-use crate::bridge::work::record;
+use crate::bridge::work::{record, usage};
 use crate::config::ConfigError;
 use crate::matrix::auth::login::Credentials;
 use crate::matrix::http::server::Server;
@@ -134,12 +135,17 @@ impl Bridge {
         self.connection.send_modify(|connection| {
             connection.iter_mut().for_each(|connection| connection.rooms = Some(rooms.clone()))
         });
-        rooms.run().await;
+        tokio::join!(rooms.run(), desk::follow::follow(&rooms));
     }
 
-    /// Stores what has changed of the conversations' work, from the row's start to its end. Then the chats that asked
-    /// for it look. One whose room is not served yet looks as that starts.
+    /// From the row's start to its end.
     pub async fn follow_work(&self) {
+        tokio::join!(self.store_work(), usage::keep_storing(&self.context));
+    }
+
+    /// Stores what has changed of the conversations' work. Then the chats that asked for it look. One whose room is not
+    /// served yet looks as that starts.
+    async fn store_work(&self) {
         let (context, (news, changed)) = (&self.context, &self.context.work_news);
         loop {
             let sessions = std::mem::take(&mut *lock(news));

@@ -4,7 +4,7 @@ use super::conversations::Conversations;
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
 use super::turn::Turn;
-use super::work::{Candidates, ID_PREFIX, Ledger};
+use super::work::{Candidates, ID_PREFIX, Ledger, Opener};
 use crate::ids::SessionId;
 use crate::rights::{Asker, Kind, Work};
 use crate::support::{lock, now};
@@ -31,6 +31,11 @@ impl Conversations {
             Happening::ToolResult => self.note_work(id),
             Happening::Started => {
                 let started = event.text.as_deref().and_then(Kind::named).zip(event.id.clone());
+                if let Some(((kind, name), command)) = started.as_ref().zip(event.detail.as_ref()) {
+                    let work = Work { run: Some(self.run.to_string()), ..Work::over(*kind, name, None) };
+                    self.ledger(id, |ledger| ledger.start_for(command, work));
+                    return true;
+                }
                 self.change_turn(id, |turn| turn.started_work.extend(started));
                 self.note_work(id)
             }
@@ -110,7 +115,11 @@ impl Conversations {
                 });
                 (if found.exact { found } else { Candidates::default() }, false)
             }
-            (None, _) | (Some(Origin::Browser), _) if turn.origin.is_none() || turn.started.is_none() => {
+            (None, _) | (Some(Origin::Browser), _)
+                if turn.origin.is_none()
+                    || turn.started.is_none()
+                    || !turn.openers.iter().any(|it| self.is_prompt(id, it)) =>
+            {
                 let found = self.ledger(id, |ledger| ledger.continued_by(&turn.openers));
                 let is_unknown = !found.exact || !turn.knows_openers();
                 (found, is_unknown)
@@ -133,6 +142,29 @@ impl Conversations {
             turn.origin = chat.map(Origin::Chat).or(turn.origin.take());
         });
         true
+    }
+
+    /// It reads no ledger, since a command has put its own in memory.
+    pub fn is_prompt(&self, id: &str, message: &Opener) -> bool {
+        lock(&self.ledgers).get(id).map_or(message.source == "user", |ledger| ledger.is_prompt(message))
+    }
+
+    /// The first message of the running turn, if that has begun and no room has any part in it.
+    pub fn unasked_turn(&self, id: &str) -> Option<Opener> {
+        let first = self.tracker(id, |tracker| tracker.turn.as_ref()?.first_opener().cloned())??;
+        self.find_asker(id);
+        let is_for_room = self.worker(id).is_some()
+            || self.ledger(id, |it| it.continued_by(std::slice::from_ref(&first)).askers.iter().any(Option::is_some));
+        (!is_for_room).then_some(first)
+    }
+
+    /// Makes the turn that `message_id` has opened the asker's, if it still runs.
+    pub fn take_over(&self, message_id: &str, asker: &Asker) {
+        self.change_turn(asker.session_id.as_str(), |turn| {
+            if turn.first_opener().is_some_and(|first| first.id == message_id) {
+                (turn.origin, turn.asker) = (Some(Origin::Chat(asker.chat)), Some(asker.clone()));
+            }
+        });
     }
 
     /// Who asked, if the turn is of a request that was handed over before we were loaded.

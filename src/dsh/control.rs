@@ -28,9 +28,20 @@ pub struct ConversationControl {
     pub running_work: Call<String, Vec<Running>>,
     #[napi(ts_type = "(piece: Piece) => Promise<void>")]
     pub stop_work: Call<Piece, ()>,
-    /// Gives what DSH says of it, and throws if DSH refuses.
-    #[napi(ts_type = "(sessionId: string) => Promise<string>")]
-    pub compact: Call<String, String>,
+    /// A conversation's commands, and the skills that a person may name.
+    #[napi(ts_type = "(sessionId: string) => Promise<HostCommand[]>")]
+    pub commands: Call<String, Vec<HostCommand>>,
+    /// Null if the conversation has no such command. What it changes is in the flushed log when this returns.
+    #[napi(ts_type = "(run: CommandRun) => Promise<CommandResult | null>")]
+    pub run_command: Call<CommandRun, Option<CommandResult>>,
+    /// Tells whether there was a goal to resume. One that has used its rounds gets more.
+    #[napi(ts_type = "(cause: Cause) => Promise<boolean>")]
+    pub resume_goal: Call<Cause, bool>,
+    /// It wakes the conversation.
+    #[napi(ts_type = "(sessionId: string) => Promise<SessionState>")]
+    pub state: Call<String, SessionState>,
+    #[napi(ts_type = "(sessionId: string) => Promise<string | null>")]
+    pub workspace_of: Call<String, Option<String>>,
     #[napi(ts_type = "(sessionId: string) => Promise<Models>")]
     pub models: Call<String, Models>,
     /// It leaves DSH's default as it is.
@@ -64,7 +75,8 @@ pub enum Listing {
 pub struct NewConversation {
     pub workspace_id: String,
     pub session_id: String,
-    pub title: String,
+    /// Unless it has one.
+    pub title: Option<String>,
     pub preset: Option<String>,
     pub permissions: Option<String>,
 }
@@ -112,6 +124,7 @@ pub struct LaterTurn {
 #[napi(object, object_to_js = false)]
 pub struct Running {
     pub id: String,
+    pub kind: String,
     pub label: Option<String>,
     /// Of a goal: how many more may begin.
     pub rounds_left: Option<u32>,
@@ -122,4 +135,59 @@ pub struct Piece {
     pub session_id: String,
     pub kind: String,
     pub id: String,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct HostCommand {
+    pub name: String,
+    pub description: String,
+    pub is_skill: bool,
+}
+
+/// An owner's command, which may leave work behind.
+#[napi(object, object_from_js = false)]
+pub struct Cause {
+    pub session_id: String,
+    /// The name in the conversation's ledger under which that work is reported.
+    pub name: String,
+    /// How many rounds a goal gets.
+    pub rounds: u32,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct CommandRun {
+    pub cause: Cause,
+    pub line: String,
+    pub patience_ms: u32,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct CommandResult {
+    pub ok: bool,
+    /// DSH's own words, in English.
+    pub text: Option<String>,
+    pub has_made_goal: bool,
+}
+
+#[napi(object, object_to_js = false)]
+#[derive(Default)]
+pub struct SessionState {
+    pub is_planning: bool,
+    /// The permission preset, and all that there are.
+    pub preset: Option<String>,
+    pub presets: Vec<String>,
+    pub todos: Vec<Todo>,
+    /// The size of the last prompt, and the most that the model takes.
+    pub context_used: Option<f64>,
+    pub context_window: Option<f64>,
+    /// It has a goal that is not complete, and does not go on by itself.
+    pub has_halted_goal: bool,
+}
+
+#[napi(object, object_to_js = false)]
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct Todo {
+    pub content: String,
+    /// `pending`, `in_progress` or `completed`.
+    pub status: String,
 }

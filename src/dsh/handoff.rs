@@ -43,6 +43,8 @@ pub struct Parcel {
     pub id: String,
     pub text: String,
     pub source: Source,
+    /// DSH is to load these with it. No name in `text` does that.
+    pub skills: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -290,8 +292,9 @@ impl Handoff {
     }
 
     fn offer(&self, parcel: &Parcel, entry: Entry) -> Offer {
-        let blocks =
+        let mut blocks =
             if parcel.source == Source::User { blocks::split(&parcel.text) } else { vec![parcel.text.clone()] };
+        blocks.extend(parcel.skills.iter().map(|skill| format!("\n/{skill}")));
         Offer {
             session_id: self.session_id.to_string(),
             id: parcel.id.clone(),

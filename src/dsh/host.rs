@@ -162,7 +162,7 @@ pub enum Happening {
     ToolCall,
     /// `id` is the call ID, `text` is `error` if it failed, and `detail` is the end of the result.
     ToolResult,
-    /// A tool has started the work `id`, of the kind `text`.
+    /// A tool, or else the command `detail`, has started the work `id`, of the kind `text`.
     Started,
     /// The message `id` reports on the work `text`.
     Linked,
@@ -174,6 +174,12 @@ pub enum Happening {
     ApprovalDecided,
     /// The call `id` has presented the file `text`, with the description `detail`.
     Presented,
+    /// `text` is the agent's to-do list, as JSON.
+    Todos,
+    /// The model has answered, in a subagent too. `text` is DSH's count of tokens with `seq` and `time`, as JSON.
+    Usage,
+    /// DSH has shortened the conversation, unasked.
+    Compacted,
     Archived,
     /// A workspace or its list of conversations has changed.
     Relisted,

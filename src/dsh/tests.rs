@@ -95,7 +95,7 @@ async fn slowly<T>(value: T) -> T {
 }
 
 fn parcel(number: usize) -> Parcel {
-    Parcel { id: format!("{ID_PREFIX}{number}"), text: "hello".into(), source: Source::User }
+    Parcel { id: format!("{ID_PREFIX}{number}"), text: "hello".into(), source: Source::User, skills: Vec::new() }
 }
 
 #[test]

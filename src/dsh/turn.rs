@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ruma::OwnedEventId;
 
+use super::control::Todo;
 use super::gate::{PLAN_TOOL, QUESTION_TOOL, SEND_TOOL, TALK_TOOLS};
 use super::host::{Happening, SessionEvent};
 use super::origin::Origin;
@@ -49,6 +50,7 @@ pub struct Turn {
     pub narration: String,
     /// Who works for it, and what they last reported.
     pub worker: Option<(String, String)>,
+    pub todos: Vec<Todo>,
     pub said: Vec<Said>,
     /// How much of that the room has been shown, or is not to be.
     pub shown: usize,
@@ -118,6 +120,11 @@ impl Turn {
 
     pub fn is_opened_by(&self, message_id: &str) -> bool {
         self.openers.iter().any(|opener| opener.id == message_id)
+    }
+
+    /// The first message, once all that open it are known.
+    pub fn first_opener(&self) -> Option<&Opener> {
+        self.earlier_openers.first().or(self.openers.first().filter(|_| self.has_begun))
     }
 
     /// Gives what says where it comes from, and takes that as settled.
@@ -214,6 +221,7 @@ impl Turn {
                 }
                 self.question.take_if(|call| Some(&*call) == event.id.as_ref());
             }
+            Happening::Todos => self.todos = serde_json::from_str(text).unwrap_or_default(),
             Happening::TurnEnd => (self.end, self.cause) = (text.to_owned(), event.detail.clone()),
             Happening::ApprovalAsked => drop(self.approvals.insert(id.to_owned(), text.to_owned())),
             Happening::ApprovalDecided => {

@@ -118,10 +118,20 @@ impl Ledger {
         if linked.is_empty() { self.named(message.name.as_deref().unwrap_or_default()) } else { linked }
     }
 
+    /// Whether a person has written it. A command's message looks the same, but for this ledger.
+    pub fn is_prompt(&self, message: &Opener) -> bool {
+        message.source == "user" && self.named(&message.id).is_empty()
+    }
+
+    /// Notes work that the command `name` has started.
+    pub fn start_for(&mut self, name: &str, work: Work) {
+        self.named(name).into_iter().for_each(|asker| self.note(Work { asker, ..work.clone() }));
+    }
+
     /// Whose work a turn with these first messages continues. A person's turn continues none, and nor does mail that
     /// answers nothing. A report that cannot be traced may be on any work of its kind.
     pub fn continued_by(&self, openers: &[Opener]) -> Candidates {
-        if openers.iter().any(|opener| opener.source == "user") {
+        if openers.iter().any(|opener| self.is_prompt(opener)) {
             return Candidates::default();
         }
         let mut found = Candidates { askers: Vec::new(), exact: true };

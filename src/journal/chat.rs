@@ -7,6 +7,8 @@ use super::conversation::Conversation;
 use super::error::Result;
 use super::tables::Tables;
 use crate::ids::{ChatId, RoomKey, SessionId};
+use crate::rights::Asker;
+use crate::support::Millis;
 
 #[derive(Clone, Debug)]
 pub struct StoredChat {
@@ -31,6 +33,30 @@ pub struct ChatState {
     pub moved: Option<Moved>,
     /// The provider and model that an owner chose, until a turn has used them. Until then DSH may forget.
     pub model: Option<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub named: Option<Named>,
+}
+
+/// The conversation's last request, which `!retry` goes on with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unfinished {
+    /// When it failed or was interrupted. Absent if someone stopped it.
+    pub failed: Option<Millis>,
+    /// Set if it had less than full rights.
+    pub guest: Option<Box<Asker>>,
+}
+
+/// Of a thread that we have given a conversation, whatever `threadConversations` says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Named {
+    /// Each of its posts starts with this.
+    pub name: String,
+    pub workspace_id: Option<String>,
+    /// The conversation from the desk that it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub desk: Option<SessionId>,
 }
 
 /// An owner's `!use`. It holds until the setting changes.
@@ -75,6 +101,10 @@ impl Tables<'_> {
         Ok(self.number("SELECT 1 FROM chat WHERE id = ? AND session_id = ?", (chat, session_id))? == 1)
     }
 
+    pub fn holder_of(self, session_id: &SessionId) -> Result<Option<ChatId>> {
+        Ok(self.rows("SELECT id FROM chat WHERE session_id = ?", [session_id], |row| Ok(row.get(0)?))?.pop())
+    }
+
     /// Adds the chat if it is new.
     pub fn open_chat(self, room: RoomKey, thread: Option<&EventId>) -> Result<StoredChat> {
         let key = (room, thread.map_or("", EventId::as_str));
@@ -88,6 +118,7 @@ impl Tables<'_> {
     /// Removes the threads' chats that hold nothing but context, and gives their IDs.
     pub fn remove_unused_chats(self, room: RoomKey) -> Result<Vec<ChatId>> {
         let unused = "DELETE FROM chat WHERE room = ?1 AND thread != '' AND session_id IS NULL
+            AND state ->> 'named' IS NULL
             AND id NOT IN (SELECT chat FROM watch)
             AND id NOT IN (SELECT chat FROM inbox WHERE room = ?1 AND kind > 0) RETURNING id";
         let removed = self.rows(unused, [room], |row| Ok(row.get::<_, ChatId>(0)?))?;
@@ -109,7 +140,9 @@ impl Tables<'_> {
     pub fn set_session(self, chat: ChatId, session_id: Option<&SessionId>) -> Result<()> {
         self.run("UPDATE chat SET session_id = NULL WHERE session_id = ?", [session_id])?;
         self.run("UPDATE chat SET session_id = ? WHERE id = ?", (session_id, chat))?;
-        self.change_chat(chat, |state| *state = ChatState { moved: state.moved.take(), ..ChatState::default() })
+        self.change_chat(chat, |state| {
+            *state = ChatState { moved: state.moved.take(), named: state.named.take(), ..ChatState::default() }
+        })
     }
 
     /// Moves a room's own chat, with all that waits in it, to the room that replaces it.

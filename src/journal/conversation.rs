@@ -64,6 +64,13 @@ impl Tables<'_> {
         })
     }
 
+    /// Those that we made for a chat which has another by now.
+    pub fn conversations_left(self) -> Result<Vec<SessionId>> {
+        let all = "SELECT session_id FROM conversation WHERE facts ->> 'made'
+            AND NOT EXISTS (SELECT 1 FROM chat WHERE chat.session_id = conversation.session_id)";
+        self.rows(all, [], |row| Ok(row.get(0)?))
+    }
+
     /// The conversations that have served an encrypted room.
     pub fn encrypted_conversations(self) -> Result<Vec<SessionId>> {
         let all = "SELECT session_id FROM conversation WHERE facts ->> '$.audience.encrypted'";

@@ -25,6 +25,9 @@ pub struct InFlight {
     /// The senders of those, but for agents.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub people: Vec<String>,
+    /// The skills that an owner has named in them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
 }
 
 impl Tables<'_> {

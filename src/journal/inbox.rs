@@ -232,6 +232,12 @@ impl Tables<'_> {
         self.run("DELETE FROM inbox WHERE chat = ? AND position <= ?", (chat, position)).map(drop)
     }
 
+    /// Makes what waits at a position into something else.
+    pub fn replace_at(self, position: i64, kind: Kind, record: &Record) -> Result<()> {
+        let update = "UPDATE inbox SET kind = ?, record = ? WHERE position = ?";
+        self.run(update, (kind as u8, serde_json::to_string(record)?, position)).map(drop)
+    }
+
     pub fn remove_at(self, position: i64) -> Result<()> {
         self.run("DELETE FROM inbox WHERE position = ?", [position]).map(drop)
     }

@@ -27,3 +27,4 @@ pub mod work;
 pub mod power;
 #[cfg(test)]
 pub mod tests;
+pub mod usage;

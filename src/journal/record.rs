@@ -45,6 +45,22 @@ pub struct Record {
     pub thread: Option<OwnedEventId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachment: Option<Attachment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<DshCommand>,
+    /// The skill that an owner has named in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skill: Option<String>,
+}
+
+/// An owner's `!word` or `/word`, which DSH may have as a command or a skill.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DshCommand {
+    /// Without the mention that it may have come with.
+    pub line: String,
+    /// If DSH has no such command, it is a trigger and not context.
+    pub is_addressed: bool,
+    /// DSH has been asked to run it, so a crash must not make it run again.
+    pub has_begun: bool,
 }
 
 /// A file as its sender describes it.
@@ -89,6 +105,8 @@ impl Record {
             edit_of: None,
             thread: None,
             attachment: None,
+            command: None,
+            skill: None,
         }
     }
 

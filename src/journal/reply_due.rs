@@ -62,6 +62,11 @@ impl Due {
         [Trigger { event_id, thread, people }].into_iter().chain(also)
     }
 
+    /// Of a turn that `!away` has brought. It answers the first post of its thread, which is ours.
+    pub fn is_from_desk(&self) -> bool {
+        self.thread.as_ref() == Some(&self.event_id)
+    }
+
     pub fn of(flight: &InFlight) -> Self {
         let InFlight { id, session_id, event_id, thread, asker, people, .. } = flight;
         Self {

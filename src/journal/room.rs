@@ -1,6 +1,6 @@
 //! The rooms that we read or have read.
 
-use ruma::{OwnedRoomId, RoomId, UserId};
+use ruma::{OwnedEventId, OwnedRoomId, RoomId, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,6 +38,9 @@ pub struct RoomFacts {
     pub successor: Option<OwnedRoomId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unconfirmed: Option<Unconfirmed>,
+    /// Our polls that have not been ended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub polls: Vec<OwnedEventId>,
 }
 
 /// Of a room that was first served after an owner had verified. It matters only while the room is not encrypted.

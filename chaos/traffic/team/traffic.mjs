@@ -30,7 +30,7 @@ function approve({ owner, bot }, random, approved) {
   const answered = new Set()
   const consider = (event) => {
     const { body = '' } = event.getContent()
-    const mark = body.startsWith('Approval needed') && body.match(/\$[\w-]{43}/)?.[0]
+    const mark = body.startsWith('Approve ') && body.match(/\$[\w-]{43}/)?.[0]
     if (!mark || event.getSender() !== bot.userId || answered.has(event.getId())) return
     answered.add(event.getId())
     const word = random.below(4) ? 'yes' : 'no'

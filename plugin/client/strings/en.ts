@@ -93,6 +93,7 @@ const fields: FieldTexts = {
     label: 'Attachments',
     hint: 'The agent sees files and can save them in the workspace.',
   },
+  polls: { label: 'Polls', hint: 'Approvals and choices also come as a poll, which one tap answers.' },
   edits: { label: 'Edits', hint: 'The agent gets the corrected text of an edited message.' },
   fallbackReply: {
     label: 'Always answer',

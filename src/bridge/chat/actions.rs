@@ -65,6 +65,7 @@ pub enum Action {
     Join,
     /// Tells the room of requests that were missed for too long.
     PassOver,
+    /// Gives [`Output::Obeyed`].
     Obey(Arc<Waiting>),
     /// Gets a conversation ready for the next request. Gives [`Output::Prepared`].
     Prepare,
@@ -96,6 +97,8 @@ pub enum Output {
     Done,
     Seen(Seen),
     Typing(bool),
+    /// With the reply that is owed for a turn that the command has taken over.
+    Obeyed(Option<Due>),
     /// `None` while the chat waits for a person to give it a conversation.
     Prepared(Option<SessionId>),
     Blocked {

@@ -53,7 +53,12 @@ pub async fn commit(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
 pub async fn offer(room: &ServedRoom, chat: &Chat, flight: &InFlight) -> (Outcome, Vec<OwnedEventId>, TurnEnd) {
     let handoff = room.context.handoff(&flight.session_id);
     let told = deleted::tell_of_deleted(chat, &handoff).await;
-    let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
+    let parcel = Parcel {
+        id: flight.id.clone(),
+        text: flight.text.clone(),
+        source: Source::User,
+        skills: flight.skills.clone(),
+    };
     let Delivery { outcome, ended } = handoff.deliver(&parcel, Origin::Chat(chat.id), flight.asker.clone()).await;
     handoff.change_turn(|turn| {
         if turn.is_opened_by(&flight.id) {
@@ -215,6 +220,7 @@ impl Launch {
             }),
             triggers: triggers.iter().map(|trigger| trigger.record.event_id.clone()).collect(),
             people: Vec::from_iter(BTreeSet::from_iter(people)),
+            skills: triggers.iter().filter_map(|trigger| trigger.record.skill.clone()).collect(),
             session_id,
             text: envelope::compose(settings.into(), &heading, root, &triggers, &context, older),
             through: last.position,

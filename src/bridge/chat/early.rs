@@ -13,15 +13,19 @@ use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
+use crate::bridge::work::usage;
 use crate::dsh::handoff::{Handoff, TurnEnd};
 use crate::dsh::host::MessageRef;
 use crate::dsh::turn::Turn;
 use crate::journal::reply_due::Due;
 
-pub async fn from_log(room: &ServedRoom, due: &Due) -> Result<Turn> {
+/// It also counts the tokens that we have missed.
+pub async fn from_log(room: &ServedRoom, chat: &Chat, due: &Due) -> Result<Turn> {
     let message = MessageRef { session_id: due.session_id.to_string(), id: due.message_id.clone() };
     let events = room.context.host.control.replay.call(message).await;
-    Ok(outcome::replay(&events.map_err(dsh(Detail::SessionInspectionFailed))?))
+    let events = events.map_err(dsh(Detail::SessionInspectionFailed))?;
+    events.iter().filter(|_| !due.is_from_desk()).for_each(|event| usage::note(&room.context, chat.id, event));
+    Ok(outcome::replay(&events))
 }
 
 /// A turn that began before we were loaded may not have told us its first message.
@@ -62,7 +66,7 @@ async fn post(room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, handoff: &Han
     let read = |turn: &Turn| is_of(due, turn).then(|| (turn.started.is_some(), turn.settled().to_vec()));
     let Some((is_whole, live)) = handoff.turn(read).flatten() else { return Ok(()) };
     let count = live.len();
-    let said = if is_whole { live } else { from_log(room, due).await?.settled().to_vec() };
+    let said = if is_whole { live } else { from_log(room, chat, due).await?.settled().to_vec() };
     let mut parts = outcome::parts(&said, &room.policy());
     parts.truncate(parts.iter().rposition(|part| !matches!(part.content, Content::Final(_))).map_or(0, |at| at + 1));
     let (id, message_id, mut sending) = (chat.id, due.message_id.clone(), Vec::new());

@@ -15,9 +15,11 @@ use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::texts::catalogue::words;
 use crate::bridge::texts::steps::code;
-use crate::bridge::work::pieces;
+use crate::bridge::work::{pieces, usage};
+use crate::journal::chat::Unfinished;
 use crate::journal::reply_due::{Due, Posted};
 use crate::matrix::events::event::OWN_POST;
+use crate::support::now;
 
 pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, outcome: &Outcome) -> Result<()> {
     let (policy, also, id) = (room.policy(), chat.memory().acted_on.clone(), chat.id);
@@ -30,11 +32,16 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     }
     let has_news = parts.last().is_some_and(|last| last.through > posted.through);
     let is_barred = async || Result::Ok(has_news && audience::is_barred(room, chat, &due.session_id).await?);
-    let posts =
-        if is_barred().await? { Vec::new() } else { writing::posts(room, due, parts, &mut posted.clone()).await };
-    let (mut posts, mut notice, mut diverted) = (posts, end.notice(language), None);
+    let was_barred = is_barred().await?;
+    let posts = if was_barred { Vec::new() } else { writing::posts(room, due, parts, &mut posted.clone()).await };
+    let is_present = chat.memory().stored.session_id.as_ref() == Some(&due.session_id);
+    let can_retry = is_present || due.goal.is_some();
+    let next_step = (end.is_unfinished() && policy.gives_notices)
+        .then(|| words!(language, if can_retry { "how-to-retry" } else { "ask-again" }));
+    let notice = end.notice(language).map(|cause| language.sentences([Some(cause), next_step]));
+    let (mut posts, mut notice, mut diverted) = (posts, notice, None);
     // Somebody may have joined during an upload.
-    if is_barred().await? {
+    if was_barred || is_barred().await? {
         diverted = Box::pin(divert(rooms, room, due, parts, posted)).await?;
         let whereabouts = words!(language, if diverted.is_some() { "answer-in-private" } else { "answer-in-dsh" });
         (posts, notice) = (Vec::new(), Some(language.sentences([notice, Some(whereabouts)])));
@@ -70,7 +77,10 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
         (direct, sends)
     });
     let stored = sends.as_ref().map(|(direct, sends)| (direct.open.key, sends.clone()));
+    let (used, unfinished) = (usage::take(&room.context), unfinished(room, chat, due, *end).filter(|_| is_present));
     room.commit_and_post(chat, drafts, move |tables| {
+        tables.note_used(&used)?;
+        unfinished.into_iter().try_for_each(|now| tables.change_chat(id, |state| state.unfinished = now))?;
         for (key, sends) in stored.iter() {
             sends.iter().try_for_each(|send| tables.store_send(*key, send))?;
         }
@@ -80,6 +90,19 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     sends.into_iter().for_each(|(direct, sends)| drop(direct.outbox.settle_later(sends, false)));
     chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
     Ok(())
+}
+
+/// What the chat is to note for `!retry`, if that changes. DSH itself knows of a goal that has halted.
+fn unfinished(room: &ServedRoom, chat: &Chat, due: &Due, end: End) -> Option<Option<Unfinished>> {
+    if !end.is_unfinished() || due.goal.is_some() {
+        return (due.asker.is_some() && chat.memory().stored.state.unfinished.is_some()).then_some(None);
+    }
+    let guest = match &due.asker {
+        Some(asker) => (!asker.rights.is_full()).then(|| (**asker).clone()),
+        None if due.is_free => None,
+        None => room.context.conversations.ledger(due.session_id.as_str(), |ledger| ledger.guest.clone()),
+    };
+    Some(Some(Unfinished { failed: (end != End::Stopped).then(now), guest: guest.map(Box::new) }))
 }
 
 /// Whether the turn is a round of a goal, and not its last.

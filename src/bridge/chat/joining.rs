@@ -32,7 +32,12 @@ pub async fn join(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
     journal.flush().await?;
 
     // Unlike a steer, this opens no turn if the running one has just ended.
-    let parcel = Parcel { id: flight.id.clone(), text: flight.text.clone(), source: Source::User };
+    let parcel = Parcel {
+        id: flight.id.clone(),
+        text: flight.text.clone(),
+        source: Source::User,
+        skills: flight.skills.clone(),
+    };
     if is_running(&handoff) && handoff.add_to_step(&parcel, Entry::Inject).await.is_some() && is_running(&handoff) {
         tokio::select! {
             _ = handoff.has_result(&flight.id) => {}

@@ -137,6 +137,10 @@ impl Machine {
         match (self.steps[&lane].action.clone(), output) {
             (_, Output::Seen(seen)) => self.choose(seen, now),
             (Action::Join, _) => self.joined(),
+            (_, Output::Obeyed(Some(due))) => {
+                self.follow(due);
+                self.look()
+            }
             (_, Output::Prepared(Some(session_id))) => queue(self, Action::Launch(session_id)),
             (_, Output::Prepared(None)) => queue(self, Action::Unblock(None)),
             (_, Output::Blocked { command: Some(command) }) => queue(self, Action::Obey(command)),

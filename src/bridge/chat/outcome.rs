@@ -41,7 +41,12 @@ impl Outcome {
 }
 
 impl End {
-    /// The cause and the next step, if the turn has not done what it was asked.
+    /// Whether `!retry` can go on from here.
+    pub fn is_unfinished(self) -> bool {
+        matches!(self, Self::Stopped | Self::Interrupted | Self::Failed(_))
+    }
+
+    /// The cause, if the turn has not done what it was asked.
     pub fn notice(self, language: Language) -> Option<String> {
         Some(match self {
             Self::Answered | Self::Silent => return None,

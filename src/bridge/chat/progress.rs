@@ -63,13 +63,17 @@ async fn keep_showing(
             break finished.unwrap_or(false);
         }
         let policy = room.policy();
-        let may_show = policy.streams() && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);
+        let is_given_back = due.is_from_desk() && chat.memory().stored.session_id.is_none();
+        let may_show = policy.streams()
+            && !is_given_back
+            && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);
         let text = handoff.turn(|turn| describe(turn, &policy)).filter(|text| may_show && *text != shown);
         let has_allowance =
             || if notice.is_none() { client.scheduler.take_last_but_one() } else { client.scheduler.take_spare() };
         if let Some(text) = text.filter(|_| has_allowance())
-            && let Some(event_id) =
-                client.send_once(&room.open.room, MESSAGE, content(&room, &text, notice.as_deref(), &due)).await
+            && let Some(event_id) = client
+                .send_once(&room.open.room, MESSAGE, content((&room, &chat), &text, notice.as_deref(), &due))
+                .await
         {
             shown = text;
             if notice.is_none() {
@@ -93,14 +97,15 @@ async fn keep_showing(
     };
     tokio::time::sleep(AFTER_ANSWER).await;
     let shrink = || async {
-        client.send_once(&room.open.room, MESSAGE, content(&room, &line, Some(&notice), &due)).await.is_some()
+        client.send_once(&room.open.room, MESSAGE, content((&room, &chat), &line, Some(&notice), &due)).await.is_some()
     };
     client.tidy_up(&room.open.room, shrink).await;
 }
 
-fn content(room: &ServedRoom, text: &str, replaces: Option<&EventId>, due: &Due) -> Value {
+fn content((room, chat): (&ServedRoom, &Chat), text: &str, replaces: Option<&EventId>, due: &Due) -> Value {
     let mut content = compose::text(text, room.policy().markdown, |_| true);
     (content["msgtype"], content["m.mentions"], content[OWN_POST]) = ("m.notice".into(), json!({}), "notice".into());
+    chat.sign(&mut content);
     match replaces {
         Some(notice) => content = compose::edit(notice, content),
         None => {
@@ -122,5 +127,9 @@ fn describe(turn: &Turn, &Policy { language, private, .. }: &Policy) -> String {
         let start = text.ceil_char_boundary(text.len().saturating_sub(MAX_NARRATION));
         format!("{}{}", if start > 0 { "…" } else { "" }, &text[start..])
     });
-    [Some(format!("⏳ {step}…")), worker, narration].into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    [Some(format!("⏳ {step}…")), worker, steps::todo_list(language, &turn.todos), narration]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

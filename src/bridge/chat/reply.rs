@@ -77,7 +77,7 @@ async fn find(room: &ServedRoom, chat: &Chat, due: &Due, handoff: &Handoff) -> R
         if room.policy().reply == Reply::Tools {
             return Ok(Found::Unseen);
         }
-        let turn = early::from_log(room, due).await?;
+        let turn = early::from_log(room, chat, due).await?;
         if !turn.end.is_empty() || !busy {
             return Ok(Found::Ended(Box::new(turn)));
         }

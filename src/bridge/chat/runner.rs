@@ -113,7 +113,9 @@ impl Runner {
             Action::AskTyping(sender) => return Ok(Output::Typing(Box::pin(queue::is_writing(room, &sender)).await)),
             Action::Join => Box::pin(joining::join(room, chat)).await?,
             Action::PassOver => Box::pin(missed::pass_over_missed(room, chat)).await?,
-            Action::Obey(command) => Box::pin(commands::run::in_order(rooms, room, chat, &command)).await?,
+            Action::Obey(command) => {
+                return Ok(Output::Obeyed(Box::pin(commands::run::in_order(rooms, room, chat, &command)).await?));
+            }
             Action::Prepare => return Ok(Output::Prepared(Box::pin(queue::prepare(room, chat)).await?)),
             Action::Unblock(failure) => {
                 let command = queue::unblock(room, chat, failure.map(|failure| failure.detail)).await?;

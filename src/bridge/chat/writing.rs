@@ -63,7 +63,7 @@ pub async fn drafts(
     // Only the answer is a reply, since another agent takes each reply as a request.
     let beside = place.zip(thread).map(|(place, root)| compose::in_thread(root, &place.event_id));
     let people = place.map_or(&[][..], |place| &place.people);
-    let (mut drafts, reserved) = (Vec::new(), json!([mark, people]));
+    let (mut drafts, reserved) = (Vec::new(), json!([mark, people, chat.name()]));
     let ringing = posts.iter().rposition(|post| rings && matches!(post, Post::Final(_)));
     for (at, post) in posts.iter().enumerate() {
         let first = drafts.len();

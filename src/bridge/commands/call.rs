@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::bridge::conversation::choice::Switch;
+use crate::bridge::conversation::audience;
+use crate::bridge::conversation::choice::{self, Switch};
 use crate::bridge::error::Result;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::texts::catalogue::Language;
 use crate::dsh::control::Model;
+use crate::ids::SessionId;
 use crate::journal::chat::Moved;
-use crate::journal::record::Record;
+use crate::journal::record::{Kind, Record};
+use crate::rights::Asker;
+use crate::support::now;
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    pub rooms: &'a Rooms,
+    pub rooms: &'a Arc<Rooms>,
     pub room: &'a Arc<ServedRoom>,
     pub chat: &'a Arc<Chat>,
     /// The message that gave the command, and what follows its name there.
@@ -35,6 +39,31 @@ pub struct Done {
     pub model: Option<Model>,
     /// The room's present members may hear the conversation that `switch` leads to.
     pub shared: bool,
+    /// The chat takes over the work of that conversation, and its running turn.
+    pub takes_over: bool,
+    /// What the command's message waits as from now on. It then gets no other answer.
+    pub becomes: Option<(Kind, Record)>,
+}
+
+impl Call<'_> {
+    /// Its sender, as someone who asks this conversation for work.
+    pub fn asker(&self, session_id: &SessionId) -> Asker {
+        let Record { sender, label, owner, rights, event_id, thread, .. } = self.record.clone();
+        // A turn that begins in this very millisecond must count as later.
+        let (chat, session_id, time) = (self.chat.id, session_id.clone(), now() - 1);
+        Asker { rights, user_id: sender, label, owner, bot: false, chat, session_id, event_id, thread, time }
+    }
+
+    /// The chat's conversation, made if need be. `None` while the chat waits to take one from DSH.
+    pub async fn conversation(&self) -> Result<Option<SessionId>> {
+        audience::leave_if_barred(self.room, self.chat, self.room.place(self.chat)).await?;
+        Ok(choice::conversation(self.room, self.chat).await?.map(|handoff| handoff.session_id().clone()))
+    }
+}
+
+/// The command's message goes on as this request.
+pub fn ask(record: Record) -> Result<Done> {
+    Ok(Done { becomes: Some((Kind::Trigger, Record { command: None, ..record })), ..Done::default() })
 }
 
 pub fn say(text: impl Into<String>) -> Result<Done> {

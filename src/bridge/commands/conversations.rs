@@ -13,6 +13,7 @@ use crate::bridge::status::codes::Detail;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::dsh::control::{Listing, WorkspaceFacts};
 use crate::dsh::host::SessionFacts;
+use crate::dsh::turn::Turn;
 use crate::ids::SessionId;
 use crate::journal::chat::Moved;
 use crate::support::{Millis, now};
@@ -106,8 +107,11 @@ pub async fn list(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let line = |(facts, number): (&SessionFacts, usize)| {
         let seconds = (now() - facts.last_event_at.unwrap_or_default() as Millis).max(0) as u64 / 1000;
         let is_current = current.as_ref().is_some_and(|current| current.0 == facts.session_id);
+        let turn = context.conversations.tracker(&facts.session_id, |it| it.turn.as_ref().map(Turn::awaits_person));
         let when = match seconds {
             _ if is_current => words!(language, "this-rooms"),
+            _ if turn == Some(Some(true)) => words!(language, "waits-for-you"),
+            _ if turn == Some(Some(false)) => words!(language, "is-running"),
             ..60 => words!(language, "just-now"),
             _ => words!(language, "ago", time = language.duration(seconds, 1)),
         };
@@ -129,7 +133,7 @@ pub async fn resume(Call { room, chat, words, language, .. }: Call<'_>) -> Resul
         return say(words!(language, "not-resumable"));
     };
     let switch = Some(Switch { existing: Some(chosen), ..choice::fresh(room, chat, &workspace_id) });
-    Ok(Done { switch, ..say(words!(language, "continuing", title = title(language, &facts)))? })
+    Ok(Done { switch, takes_over: true, ..say(words!(language, "continuing", title = title(language, &facts)))? })
 }
 
 pub fn title(language: Language, facts: &SessionFacts) -> String {

@@ -1,107 +1,119 @@
-//! What `!status` and `!peers` say. Arguments, titles, paths and other rooms' work are only for a private room.
-
-use std::collections::HashSet;
-use std::sync::Arc;
+//! `!status`: what needs a person, then what runs, then how the conversation stands. Arguments, titles, paths and other
+//! rooms' work are only for a private room.
 
 use super::call::{Call, Done, say};
 use super::conversations::title;
-use crate::audience::Place;
+use super::lists::{listed, shortened};
+use super::overview::{self, Overview};
 use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
-use crate::bridge::served::chats::Chat;
-use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::bridge::texts::steps;
-use crate::bridge::work::pieces::{self, RunningPiece};
-use crate::dsh::handoff::Handoff;
-use crate::dsh::peers::{PeerFacts, Peers};
+use crate::bridge::work::usage;
+use crate::dsh::control::SessionState;
 use crate::dsh::turn::Turn;
-use crate::ids::SessionId;
-use crate::support::now;
 use crate::text;
 
-const MAX_LISTED: usize = 30;
+const MAX_NEEDS: usize = 10;
+const MAX_WORK: usize = 30;
+const MAX_ELSEWHERE: usize = 10;
 
-fn elapsed(language: Language, turn: &Turn) -> Option<String> {
-    Some(match (now() - turn.started?).max(0) as u64 / 1000 {
-        seconds @ ..120 => words!(language, "status-seconds", count = seconds),
-        seconds => language.duration(seconds / 60 * 60, 2),
-    })
-}
-
-fn listed(language: Language, heading: &str, mut lines: Vec<String>) -> Option<String> {
-    let more = lines.len().checked_sub(MAX_LISTED).filter(|more| *more > 0);
-    let more = more.map(|count| words!(language, "and-more", count = count));
-    lines.sort();
-    lines.truncate(MAX_LISTED);
-    lines.extend(more);
-    (!lines.is_empty()).then(|| format!("{}\n{}", words!(language, heading), lines.join("\n")))
-}
-
-fn busy_turn(room: &ServedRoom, chat: &Chat) -> Option<Turn> {
-    room.handoff(chat).filter(Handoff::is_busy).map(|handoff| handoff.turn(Clone::clone).unwrap_or_default())
-}
-
-/// The names of the workers and the other work that runs for a chat, each with its label if it has one.
-async fn work(room: &ServedRoom, chat: &Chat) -> Vec<(String, Option<(SessionId, String)>)> {
-    let workers = pieces::workers(&room.context, chat).into_iter().filter(|worker| worker.is_delegate());
-    let mut all: Vec<_> = workers.map(|worker| (worker.name, None)).collect();
-    for RunningPiece { name, label, piece } in pieces::running(&room.context, chat).await.unwrap_or_default() {
-        if all.iter().all(|(other, _)| *other != name) {
-            all.push((name, label.map(|label| (piece.session_id.into(), label))));
-        }
-    }
-    all
-}
-
-pub async fn status(Call { rooms, room, chat, language, .. }: Call<'_>) -> Result<Done> {
+pub async fn status(call @ Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let waiting = room.open.journal().read(|tables| tables.waiting_by_chat()).await.unwrap_or_default();
-    let (turn, Place { private, encrypted, takes_conversation }) = (busy_turn(room, chat), room.place(chat));
+    let (doing, policy) = (doing(call, waiting.get(&chat.id).copied()), room.policy());
+    if !policy.gives_notices {
+        return say(doing);
+    }
+    let state = match room.session_id(chat).filter(|_| !room.is_exposed(chat)) {
+        Some(id) => room.context.host.control.state.call(id.to_string()).await.unwrap_or_default(),
+        None => SessionState::default(),
+    };
+    let Overview { mut needs, elsewhere } = overview::overview(call, &waiting).await;
+    needs.extend(state.has_halted_goal.then(|| words!(language, "needs-goal-retry")));
+    let mut lines = match &needs[..] {
+        [] => vec![words!(language, "needs-nothing")],
+        [only] => vec![words!(language, "needs-one", what = only)],
+        _ => {
+            [vec![words!(language, "needs-many", count = needs.len())], shortened(language, needs, MAX_NEEDS)].concat()
+        }
+    };
+    lines.push(doing);
+    lines.extend(listed(language, "status-work", work(call).await?, MAX_WORK));
+    lines.extend(listed(language, "status-elsewhere", elsewhere, MAX_ELSEWHERE));
+    lines.extend(standing(call, state).await);
+    if policy.private {
+        lines.extend(whereabouts(call).await);
+    }
+    say(lines.join("\n"))
+}
+
+fn doing(Call { room, chat, language, .. }: Call<'_>, waiting: Option<usize>) -> String {
+    let (turn, place) = (overview::busy_turn(room.handoff(chat)), room.place(chat));
     let doing = match &turn {
-        None if takes_conversation && room.handoff(chat).is_none() => words!(language, "status-no-conversation"),
+        None if place.takes_conversation && room.handoff(chat).is_none() => words!(language, "status-no-conversation"),
         None => words!(language, "status-idle"),
         Some(turn) if turn.awaits_person() => words!(language, "status-waiting"),
-        Some(turn) if private && turn.tool.is_some() => {
+        Some(turn) if place.private && turn.tool.is_some() => {
             words!(language, "status-step", step = steps::step(language, turn, true))
         }
         Some(Turn { tool: Some((tool, _)), .. }) => words!(language, "status-tool", tool = text::line(tool, 100)),
         Some(_) => words!(language, "status-thinking"),
     };
-    let since = turn
-        .as_ref()
-        .and_then(|turn| elapsed(language, turn))
-        .map(|time| words!(language, "status-began", time = time));
-    let queue = waiting.get(&chat.id).map(|count| words!(language, "status-queue", count = *count));
-    let mut lines = vec![language.sentences([Some(doing), since, queue])];
-    if !room.policy().gives_notices {
-        return say(lines.concat());
-    }
-    let mut names = Vec::new();
-    for (name, label) in work(room, chat).await {
-        let label = match label.filter(|_| private) {
-            Some((session_id, label)) if !audience::is_barred(room, chat, &session_id).await? => {
-                format!(": {}", text::line(&label, 80))
-            }
-            _ => String::new(),
-        };
-        names.push(name + label.as_str());
-    }
-    lines.extend(listed(language, "status-work", names));
-    if private {
-        lines.extend(whereabouts(room, chat).await);
-        let mut others = Vec::new();
-        for other in rooms.context.chats.all().into_iter().filter(|other| other.id != chat.id) {
-            if let Some(room) = rooms.room_of(&other) {
-                others.extend(summary(language, &room, &other, waiting.get(&other.id).copied(), encrypted).await);
-            }
-        }
-        lines.extend(listed(language, "status-elsewhere", others));
-    }
-    say(lines.join("\n"))
+    let since = turn.and_then(|turn| overview::elapsed(language, &turn));
+    let since = since.map(|time| words!(language, "status-began", time = time));
+    language.sentences([Some(doing), since, waiting.map(|count| words!(language, "status-queue", count = count))])
 }
 
-async fn whereabouts(room: &ServedRoom, chat: &Chat) -> Vec<String> {
-    let (context, control, language) = (&room.context, &room.context.host.control, room.language());
+async fn work(Call { room, chat, .. }: Call<'_>) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for (name, label) in overview::work(room, chat).await {
+        lines.push(match label.filter(|_| room.policy().private) {
+            Some((session_id, label)) if !audience::is_barred(room, chat, &session_id).await? => {
+                format!("{name}: {}", text::line(&label, 60))
+            }
+            _ => name,
+        });
+    }
+    Ok(lines)
+}
+
+/// The mode, the to-do list, how full the context is, and today's tokens.
+async fn standing(Call { room, chat, language, .. }: Call<'_>, state: SessionState) -> Vec<String> {
+    let (SessionState { is_planning, preset, todos, .. }, private) = (&state, room.policy().private);
+    let is_away = room.context.away.get().is_some_and(|away| away.asker.chat == room.own_chat.id);
+    let mode = [
+        is_planning.then(|| words!(language, "mode-plan")),
+        preset.clone().filter(|_| private),
+        is_away.then(|| words!(language, "mode-away")),
+    ];
+    let mode = Vec::from_iter(mode.into_iter().flatten()).join(", ");
+    let done = todos.iter().filter(|todo| todo.status == "completed").count();
+    // A browser's turn may have written the list.
+    let next = todos.iter().find(|todo| todo.status != "completed");
+    let next = next.filter(|_| private || room.running_turn(chat).is_some());
+    let share = state.context_used.zip(state.context_window).filter(|(_, window)| *window > 0.0);
+    let own = usage::today(room, Some(room.open.key)).await.ok();
+    let all = if private { usage::today(room, None).await.ok().filter(|all| Some(*all) != own) } else { None };
+    let lines = [
+        (!mode.is_empty()).then(|| words!(language, "status-mode", mode = mode)),
+        next.map(|it| {
+            words!(language, "status-todo", done = done, all = todos.len(), next = text::line(&it.content, 60))
+        }),
+        share.map(|(used, window)| words!(language, "status-context", percent = (100.0 * used / window).ceil())),
+        own.map(|own| tokens(language, own, all)),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn tokens(language: Language, own: i64, all: Option<i64>) -> String {
+    match all {
+        Some(all) => words!(language, "status-all-tokens", here = text::number(own), all = text::number(all)),
+        None => words!(language, "status-tokens", here = text::number(own)),
+    }
+}
+
+async fn whereabouts(Call { room, chat, language, .. }: Call<'_>) -> Vec<String> {
+    let (context, control) = (&room.context, &room.context.host.control);
     let (id, all) = (room.workspace_id(chat).ok(), control.workspaces.call(()).await.unwrap_or_default());
     let workspace = all.iter().find(|workspace| Some(&workspace.id) == id.as_ref());
     let mut lines = Vec::from_iter(workspace.map(|it| {
@@ -116,72 +128,4 @@ async fn whereabouts(room: &ServedRoom, chat: &Chat) -> Vec<String> {
         lines.extend(model.map(|model| words!(language, "status-model", model = model)));
     }
     lines
-}
-
-/// One line, if anything runs or waits in this chat, for a room that is `encrypted` or not.
-async fn summary(
-    language: Language,
-    room: &ServedRoom,
-    chat: &Chat,
-    waiting: Option<usize>,
-    encrypted: bool,
-) -> Option<String> {
-    let has_details = encrypted || !room.open.room.is_encrypted();
-    let turn = busy_turn(room, chat).map(|turn| {
-        let step = if has_details { steps::step(language, &turn, true) } else { words!(language, "at-work") };
-        let time = elapsed(language, &turn).unwrap_or_else(|| words!(language, "a-while"));
-        words!(language, "step-for", step = step, time = time)
-    });
-    let work = work(room, chat).await.into_iter().map(|(name, _)| {
-        words!(language, "is-working", name = if has_details { name } else { words!(language, "a-helper") })
-    });
-    let waiting = waiting.map(|count| words!(language, "count-waiting", count = count));
-    let facts: Vec<String> = turn.into_iter().chain(work).chain(waiting).collect();
-    let name = if chat.thread.is_some() { words!(language, "a-thread", room = room.name()) } else { room.name() };
-    (!facts.is_empty()).then(|| format!("{name}: {}", facts.join("; ")))
-}
-
-fn peer_line(language: Language, peer: &PeerFacts, with_details: bool) -> String {
-    let state = match peer {
-        PeerFacts { awaits_person: true, .. } => "peer-waiting",
-        PeerFacts { running: true, .. } => "peer-working",
-        _ => "peer-idle",
-    };
-    let details = [
-        Some(words!(language, "peer-folder", folder = text::line(&peer.cwd, 200))),
-        peer.title.as_ref().map(|title| words!(language, "peer-title", title = title)),
-        peer.room.as_ref().map(|room| words!(language, "peer-room", room = room)),
-    ];
-    let details = details.into_iter().flatten().filter(|_| with_details);
-    [words!(language, state, name = &peer.name)].into_iter().chain(details).collect()
-}
-
-/// Whether a peer's title and folder may be shown here. Another machine tells us of its peers in an encrypted room.
-async fn shows_details(room: &ServedRoom, chat: &Chat) -> impl Fn(&PeerFacts) -> bool + use<> {
-    let (Place { private, encrypted, .. }, peers) = (room.place(chat), room.context.conversations.peers());
-    let sessions = room.open.journal().read(|tables| tables.encrypted_conversations()).await.ok();
-    let references =
-        |(ids, peers): (Vec<SessionId>, Arc<dyn Peers>)| ids.iter().map(|id| peers.reference_of(id)).collect();
-    let hidden: Option<HashSet<String>> = sessions.zip(peers).map(references);
-    move |peer| {
-        let is_plain = !peer.name.contains('@') && hidden.as_ref().is_some_and(|all| !all.contains(&peer.reference));
-        private && (encrypted || is_plain)
-    }
-}
-
-pub async fn peers(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
-    let (shows_details, context, chats) = (shows_details(room, chat).await, &room.context, room.chats());
-    let written_to: Vec<_> = chats.iter().flat_map(|chat| pieces::peers(context, chat)).collect();
-    let workers: Vec<_> = chats.iter().flat_map(|chat| pieces::workers(context, chat)).collect();
-    let (mut ours, mut others) = (Vec::new(), Vec::new());
-    for peer in context.conversations.peers().map(|peers| peers.list()).unwrap_or_default() {
-        let is_ours = workers.iter().any(|worker| worker.is_delegate() && worker.name == peer.name)
-            || written_to.iter().any(|(_, reference)| *reference == peer.reference);
-        if is_ours { &mut ours } else { &mut others }.push(peer_line(language, &peer, shows_details(&peer)));
-    }
-    let subagents = workers.iter().filter(|worker| worker.root != worker.session_id);
-    ours.extend(subagents.map(|worker| words!(language, "peer-working", name = &worker.name)));
-    let ours = listed(language, "workers", ours).unwrap_or_else(|| words!(language, "no-workers"));
-    let others = listed(language, "other-peers", others).filter(|_| room.policy().private);
-    say([Some(ours), others].into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }

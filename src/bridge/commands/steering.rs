@@ -1,7 +1,8 @@
 //! The commands that change a chat's present conversation.
 
 use super::call::{Call, Done, say};
-use crate::bridge::conversation::{audience, choice, notes};
+use super::of_dsh;
+use crate::bridge::conversation::notes;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::texts::catalogue::words;
@@ -35,28 +36,19 @@ pub async fn rename(Call { room, chat, words, language, .. }: Call<'_>) -> Resul
     })
 }
 
-pub async fn compact(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
+pub async fn compact(call @ Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let Some(handoff) = room.handoff(chat).filter(|_| !chat.stored().state.new) else {
         return say(words!(language, "nothing-to-compact"));
     };
     while handoff.is_busy() {
         handoff.free().await;
     }
-    match room.context.host.control.compact.call(handoff.session_id().to_string()).await {
-        Ok(said) => say(text::line(&said, 300)),
-        Err(error) => {
-            tracing::warn!("DSH did not compact {}: {error}", handoff.session_id());
-            say(words!(language, "not-compacted"))
-        }
-    }
+    of_dsh::run(call, "compact", "").await?.map_or_else(Ok, |ran| say(text::line(&ran.text.unwrap_or_default(), 300)))
 }
 
-pub async fn choose_model(Call { room, chat, words: name, language, .. }: Call<'_>) -> Result<Done> {
-    audience::leave_if_barred(room, chat, room.place(chat)).await?;
-    let Some(handoff) = choice::conversation(room, chat).await? else {
-        return say(words!(language, "no-conversation-for-model"));
-    };
-    let (control, session_id) = (&room.context.host.control, handoff.session_id().to_string());
+pub async fn choose_model(call @ Call { room, chat, words: name, language, .. }: Call<'_>) -> Result<Done> {
+    let Some(session_id) = call.conversation().await? else { return say(words!(language, "no-conversation")) };
+    let (control, session_id) = (&room.context.host.control, session_id.to_string());
     let models = control.models.call(session_id.clone()).await.map_err(dsh(Detail::SessionInspectionFailed))?;
     let full = |model: &Model| text::line(&format!("{}/{}", model.provider, model.model), 200);
     let is_named = |it: &&Model| it.model.eq_ignore_ascii_case(name) || full(it).eq_ignore_ascii_case(name);

@@ -57,7 +57,11 @@ pub async fn stop_one(Call { room, words, language, .. }: Call<'_>) -> Result<Do
     }
     for chat in &chats {
         if let Some(found) = pieces::running(context, chat).await?.into_iter().find(|running| running.name == name) {
-            return outcome(pieces::stop(context, found.piece).await);
+            let is_goal = found.piece.kind == "goal";
+            return match pieces::stop(context, found.piece).await {
+                true if is_goal => say(words!(language, "goal-paused", name = &name)),
+                stopped => outcome(stopped),
+            };
         }
     }
     let conversations = &context.conversations;

@@ -3,12 +3,10 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::call::{Call, Done, say};
-use super::{conversations, status, steering, stopping};
+use super::call::{Call, Done};
+use super::{away, conversations, help, of_dsh, peers, retry, status, steering, stopping};
 use crate::bridge::error::Result;
 use crate::bridge::served::spelling;
-use crate::bridge::texts::catalogue::words;
-use crate::matrix::send::html;
 
 /// The lowest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -42,8 +40,10 @@ pub struct Command {
     pub private_only: Option<&'static str>,
     /// It works even where the bridge gives no notices.
     pub is_basic: bool,
-    /// With no turn running, its words open one.
+    /// Its words may open a turn.
     pub opens_turn: bool,
+    /// DSH has it too, so it is also written with a slash.
+    pub is_dshs: bool,
     /// Like `private_only`, the ID of a message in `texts/`.
     pub help: &'static str,
     pub run: for<'a> fn(Call<'a>) -> BoxFuture<'a, Result<Done>>,
@@ -57,8 +57,9 @@ const AT_ONCE: Command = Command {
     private_only: None,
     is_basic: false,
     opens_turn: false,
+    is_dshs: false,
     help: "help-help",
-    run: |call| async move { list(call) }.boxed(),
+    run: |call| help::help(call, usable(call)).boxed(),
 };
 const IN_ORDER: Command = Command { who: Who::Owner, in_order: true, ..AT_ONCE };
 
@@ -71,10 +72,18 @@ pub static COMMANDS: &[Command] = &[
     Command { name: "!status", is_basic: true, help: "help-status", run: |call| status::status(call).boxed(), ..AT_ONCE },
     Command { name: "!steer", words: Words::Some, is_basic: true, opens_turn: true, help: "help-steer",
         run: |call| steering::steer(call).boxed(), ..AT_ONCE },
-    Command { name: "!peers", help: "help-peers", run: |call| status::peers(call).boxed(), ..AT_ONCE },
+    Command { name: "!peers", help: "help-peers", run: |call| peers::peers(call).boxed(), ..AT_ONCE },
     Command { name: "!stop", words: Words::Some, help: "help-stop-one", run: |call| stopping::stop_one(call).boxed(), ..AT_ONCE },
     Command { name: "!stop", words: Words::Exactly("all"), who: Who::Owner, private_only: Some("stop-all-elsewhere"),
         help: "help-stop-all", run: |call| stopping::stop_all(call).boxed(), ..AT_ONCE },
+    Command { name: "!away", words: Words::None, who: Who::Owner, help: "help-away", run: |call| away::begin(call).boxed(), ..AT_ONCE },
+    Command { name: "!away", words: Words::Exactly("off"), who: Who::Owner, help: "help-away-off",
+        run: |call| away::end(call).boxed(), ..AT_ONCE },
+    Command { name: "!retry", words: Words::None, help: "help-retry", run: |call| retry::retry(call).boxed(), ..IN_ORDER },
+    Command { name: "!plan", opens_turn: true, is_dshs: true, help: "help-plan", run: |call| of_dsh::plan(call).boxed(), ..IN_ORDER },
+    Command { name: "!goal", is_dshs: true, help: "help-goal", run: |call| of_dsh::goal(call).boxed(), ..IN_ORDER },
+    Command { name: "!permission", is_dshs: true, private_only: Some("permission-elsewhere"), help: "help-permission",
+        run: |call| of_dsh::permission(call).boxed(), ..IN_ORDER },
     Command { name: "!new", words: Words::None, help: "help-new", run: |call| conversations::new(call).boxed(), ..IN_ORDER },
     Command { name: "!use", help: "help-use", run: |call| conversations::use_workspace(call).boxed(), ..IN_ORDER },
     Command { name: "!sessions", private_only: Some("resume-elsewhere"), help: "help-sessions",
@@ -155,21 +164,22 @@ pub fn parse(text: &str, basic_only: bool) -> Option<Parsed> {
     (distance(nearest) <= 1 + usize::from(nearest.name.len() > 6)).then_some(Parsed::Mistyped(nearest))
 }
 
-fn list(Call { room, record, language, .. }: Call<'_>) -> Result<Done> {
+/// An owner's `/name`. With words after it, one of our own is more likely a path, as in "/status is slow".
+pub fn parse_with_slash(text: &str) -> Option<Parsed> {
+    let (name, words) = of_dsh::split(text)?;
+    parse(&format!("!{name} {words}"), false)
+        .filter(|parsed| matches!(parsed, Parsed::Command(typed) if typed.command.is_dshs || words.is_empty()))
+}
+
+/// The name and the help of each command that the sender may use.
+fn usable(Call { room, record, .. }: Call<'_>) -> Vec<(&'static str, &'static str)> {
     let policy = room.policy();
     let who = match policy.is_approver(&record.sender) {
         true if policy.owners.contains(&record.sender) => Who::Owner,
         true => Who::Approver,
         false => Who::Asker,
     };
-    let lines: Vec<_> = COMMANDS.iter().filter(|it| it.who <= who).map(|it| words!(language, it.help)).collect();
-    // On a phone every line wraps, and plain text does not show where the next command begins.
-    let item = |line: &String| {
-        let (usage, meaning) = line.split_at(line.find([':', '：']).unwrap_or(0));
-        format!("<li><code>{}</code>{}</li>", html::lines(usage), html::lines(meaning))
-    };
-    let html = Some(format!("<ul>{}</ul>", lines.iter().map(item).collect::<String>()));
-    Ok(Done { html, ..say(lines.join("\n"))? })
+    COMMANDS.iter().filter(|it| it.who <= who || it.name == "!retry").map(|it| (it.name, it.help)).collect()
 }
 
 #[cfg(test)]
@@ -205,6 +215,7 @@ fn a_near_miss_is_a_mistyped_command_and_any_other_word_is_text() {
         assert_eq!(found, expected.map(|(stored, help)| (stored.to_owned(), help)), "{text}");
     }
     use crate::bridge::texts::catalogue::Language::*;
+    use crate::bridge::texts::catalogue::words;
     for language in [English, Chinese] {
         assert!(COMMANDS.iter().all(|command| words!(language, command.help).starts_with(command.name)));
     }

@@ -14,6 +14,7 @@ use crate::dsh::handoff::Handoff;
 use crate::ids::{ChatId, SessionId};
 use crate::journal::chat::StoredChat;
 use crate::journal::database::Flush;
+use crate::journal::record::{Kind, Waiting};
 use crate::journal::tables::Tables;
 use crate::support::random_hex;
 use crate::text;
@@ -117,6 +118,11 @@ pub async fn own(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
 
 async fn replace_if_unusable(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &str) -> Result<()> {
     let StoredChat { session_id, state, conversation, .. } = chat.stored();
+    if let Some(desk) = chat.desk().filter(|desk| session_id.iter().all(|own| own == desk))
+        && take_from_desk(room, chat, desk, workspace_id).await?
+    {
+        return Ok(());
+    }
     let moved = conversation.and_then(|known| known.workspace_id).is_some_and(|known| known != workspace_id);
     let listing = listing(room, workspace_id, session_id.as_ref()).await?;
     let (switch, notice) = match (session_id, listing) {
@@ -128,6 +134,23 @@ async fn replace_if_unusable(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace
     };
     let notices = notice.map(|id| chat.notice(&words!(room.language(), id), None, None)).into_iter().collect();
     room.commit_and_post(chat, notices, |tables| switch.apply(tables)).await
+}
+
+/// Tells whether the thread has the conversation, which need not be in any workspace.
+async fn take_from_desk(room: &Arc<ServedRoom>, chat: &Arc<Chat>, desk: SessionId, workspace_id: &str) -> Result<bool> {
+    let context = &room.context;
+    let facts =
+        context.sessions.summarize.call(desk.to_string()).await.map_err(dsh(Detail::SessionInspectionFailed))?;
+    let holder = context.chats.of_session(desk.as_str());
+    let is_usable = facts.is_some_and(|facts| facts.is_eligible())
+        && room.refuses_desk().is_none()
+        && holder.as_ref().is_none_or(|holder| holder.id == chat.id);
+    if is_usable && holder.is_none() {
+        context.away.change(|away| away.taken_back.retain(|other| *other != desk));
+        let switch = Switch { existing: Some(desk), ..fresh(room, chat, workspace_id) };
+        room.commit_and_post(chat, Vec::new(), |tables| switch.apply(tables)).await?;
+    }
+    Ok(is_usable)
 }
 
 pub async fn listing(room: &ServedRoom, workspace_id: &str, session_id: Option<&SessionId>) -> Result<Listing> {
@@ -157,24 +180,34 @@ pub async fn return_to(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &
     Ok(Switch { existing: last.filter(|_| usable), ..switch })
 }
 
-async fn create(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId, workspace_id: &str) -> Result<()> {
-    let (settings, mut title) = (room.policy(), room.name());
-    if let Some(root) = &chat.thread {
-        let opening = room
-            .quotes
-            .find(&room.open, root)
-            .await
-            .ok()
-            .flatten()
-            .and_then(|root| root.opening.filter(|_| room.shows(&root.sender)));
-        title = format!("{}: {}", text::line(&title, 40), text::line(opening.as_deref().unwrap_or("thread"), 40));
+/// By its subject, once there is a request to take that from.
+async fn title(room: &ServedRoom, chat: &Chat) -> Result<Option<String>> {
+    let (key, id) = (room.open.key, chat.id);
+    let next = room.open.journal().read(move |tables| tables.next_waiting(key, id, 1)).await?.pop();
+    let Some(Waiting { record, .. }) = next.filter(|next| next.kind == Kind::Trigger) else { return Ok(None) };
+    let mut subject = record.attachment.filter(|_| record.bare).map_or(record.text, |file| file.name);
+    if let Some(root) = chat.thread.as_ref().filter(|_| chat.name().is_none()) {
+        let root = room.quotes.find(&room.open, root).await.ok().flatten().filter(|root| room.shows(&root.sender));
+        subject = root.and_then(|root| root.opening).unwrap_or(subject);
     }
+    let subject = text::line(subject.trim(), 50);
+    Ok(Some(match subject.contains(|c| !text::is_blank(c)) {
+        true if room.policy().direct => subject,
+        true => format!("{subject} ({})", text::line(&room.name(), 24)),
+        false => room.name(),
+    }))
+}
+
+async fn create(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId, workspace_id: &str) -> Result<()> {
+    let (settings, title) = (room.policy(), title(room, chat).await?);
+    // Once it has been applied, `!permission` may have changed it.
+    let is_applied = chat.stored().conversation.is_some_and(|known| known.permissions.is_some());
     let conversation = NewConversation {
         workspace_id: workspace_id.to_owned(),
         session_id: session_id.to_string(),
         title,
         preset: settings.preset.clone(),
-        permissions: settings.permissions.clone(),
+        permissions: settings.permissions.clone().filter(|_| !is_applied),
     };
     room.context.host.control.create.call(conversation).await.map_err(dsh(Detail::ConversationNotCreated))
 }

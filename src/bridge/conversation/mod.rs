@@ -6,6 +6,7 @@ pub mod choice;
 pub mod clock;
 pub mod deleted;
 pub mod envelope;
+pub mod lending;
 pub mod notes;
 pub mod permissions;
 pub mod prompt;

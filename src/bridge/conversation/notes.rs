@@ -14,7 +14,12 @@ use crate::support::{Millis, now, rfc3339};
 /// Gives the conversation's next step a notice of ours, without waking it. Tells whether DSH took it.
 pub async fn notify(handoff: &Handoff, summary: &str, text: &str) -> bool {
     let source = Source::Notice { plugin: "dsh-matrix".into(), summary: summary.into() };
-    let parcel = Parcel { id: handoff::new_id(Rights::Full), text: format!("[dsh-matrix notice] {text}"), source };
+    let parcel = Parcel {
+        id: handoff::new_id(Rights::Full),
+        text: format!("[dsh-matrix notice] {text}"),
+        source,
+        skills: Vec::new(),
+    };
     handoff.add_to_step(&parcel, Entry::Inject).await.is_some()
 }
 
@@ -24,7 +29,7 @@ pub async fn steer(room: &ServedRoom, handoff: &Handoff, record: Record) -> bool
     let policy = room.policy();
     let text =
         envelope::compose((&*policy).into(), &clock::reading(now(), &policy.time_zone()), None, &[trigger], &[], 0);
-    handoff.add_to_step(&Parcel { id, text, source: Source::User }, Entry::Steer).await.is_some()
+    handoff.add_to_step(&Parcel { id, text, source: Source::User, skills: Vec::new() }, Entry::Steer).await.is_some()
 }
 
 /// Gives an edit to the turn that its message has opened. If that is over, the edit stays as context.

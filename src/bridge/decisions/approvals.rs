@@ -7,7 +7,7 @@ use tokio::time::sleep_until;
 
 use crate::bridge::conversation::{notes, specs};
 use crate::bridge::decisions::posting::Posting;
-use crate::bridge::decisions::{place, unverified};
+use crate::bridge::decisions::{place, polls, post, unverified};
 use crate::bridge::error::Result;
 use crate::bridge::host::Response;
 use crate::bridge::served::chats::Chat;
@@ -18,14 +18,17 @@ use crate::bridge::served::request::{Answer, Reading, Resolution};
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::texts::catalogue::{Language, words};
+use crate::dsh::control::Permissions;
 use crate::dsh::handoff::Handoff;
 use crate::rights::Asker;
 use crate::text;
 
 const GUESTS_PATIENCE: Duration = Duration::from_secs(600);
+/// How much of its subject or its answer a confirmation repeats.
+const MAX_DECIDED: usize = 80;
 const TRIES_FOR_EACH_LENGTH: usize = 100;
 
-/// Posts it unless that is done, and ends a guest's approval that nobody gives.
+/// Posts it unless that is done, and ends a guest's approval or one of our own that nobody gives.
 pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open: Open) {
     room.clone().open.tasks.spawn(async move {
         let (room, chat) = (&room, &chat);
@@ -38,7 +41,7 @@ pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open
             }
         };
         let expire = async {
-            if open.is_for_guest()
+            if (open.is_for_guest() || open.preset.is_some())
                 && open.closed.run_until_cancelled(sleep_until(open.since + GUESTS_PATIENCE)).await.is_some()
             {
                 let answer = match open.request.tool_name {
@@ -91,7 +94,7 @@ async fn show_request(
         |other| other.request.id == *id,
         |open| {
             (open.chat, open.thread, open.code) = (place.id, thread.clone(), Some(code.clone()));
-            (open.file_id, open.is_unshown) = (None, false);
+            (open.file_id, open.poll_id, open.is_unshown) = (None, None, false);
         },
     );
     let settings = room.policy();
@@ -106,6 +109,11 @@ async fn show_request(
     };
     let posting = Posting { room, chat: place, open: &open, code: &code, thread: thread.as_deref(), approvers };
     posting.run().await?;
+    // It may be another room than the one that was asked, and its poll must be ended when that one has stopped.
+    let (tasks, room, place) = (&room.open.tasks, room.clone(), place.clone());
+    tasks.spawn(async move {
+        polls::offer(&room, &place, &open.request.id, &post::first_line(room.language(), &open)).await
+    });
     Ok(())
 }
 
@@ -139,7 +147,7 @@ pub async fn answer_request(
     let Some(open) = context.requests.matching(|open| open.request.id == request_id).pop() else { return };
     let tool = open.request.tool_name.clone().unwrap_or_default();
     // DSH's answer has no place for a reason, and this must be there before the model's next step.
-    if let Some(reason) = reason {
+    if let Some(reason) = reason.filter(|_| open.preset.is_none()) {
         let text = format!(
             r#"An approver said no to {}, with this reason: "{}""#,
             text::field(&tool, 100),
@@ -160,15 +168,41 @@ pub async fn answer_request(
             None => "answered-by",
         },
     };
-    let ending = words!(room.language(), ending, name = by);
+    let what = match &answer {
+        Answer::Replies { answers } if open.request.plan().is_none() => {
+            let words = answers.iter().map(|reply| reply.custom.clone().unwrap_or_else(|| reply.selected.join(", ")));
+            text::line(&words.collect::<Vec<_>>().join("; "), MAX_DECIDED)
+        }
+        _ => decided(&open),
+    };
+    let ending = words!(room.language(), ending, name = by, what = what);
     if !respond(room, &open, answer, &ending).await {
         turn.inspect(|handoff| handoff.change_turn(|turn| turn.allowed.retain(|allowed| *allowed != tool)));
     }
 }
 
+fn decided(open: &Open) -> String {
+    open.preset.clone().unwrap_or_else(|| open.request.short_subject(MAX_DECIDED))
+}
+
+/// Our own question, which DSH knows nothing of.
+async fn settle_preset(room: &ServedRoom, request_id: &str, is_approved: bool, ending: &str) -> Option<()> {
+    let (context, mut ending) = (&room.context, ending.to_owned());
+    let open = context.requests.close(request_id)?;
+    let change = Permissions { session_id: open.request.session_id.clone(), preset: open.preset.clone() };
+    if is_approved && !(room.policy().private && context.host.control.set_permissions.call(change).await.is_ok()) {
+        ending = words!(room.language(), "preset-not-set");
+    }
+    room.tell(context.chats.get(open.chat)?.notice(&ending, open.event_id.as_deref(), open.thread.as_deref())).await;
+    Some(())
+}
+
 /// DSH takes the first answer that it gets, from here or from a browser. Tells whether this was it.
 async fn respond(room: &ServedRoom, open: &Open, answer: Answer, ending: &str) -> bool {
     let (context, id) = (&room.context, &open.request.id);
+    if open.preset.is_some() {
+        return settle_preset(room, id, answer == Answer::Approve, ending).await.is_some();
+    }
     let _deciding = context.requests.deciding.lock().await;
     let taken = context.host.respond.call(Response { request_id: id.clone(), answer }).await.unwrap_or(false);
     context.requests.change(|other| taken && other.request.id == *id, |open| open.ending = Some(ending.to_owned()));
@@ -188,7 +222,7 @@ pub async fn close_request(room: Arc<ServedRoom>, chat: Arc<Chat>, request_id: S
         Resolution::Answered => "answered-in-dsh",
         Resolution::Withdrawn => "withdrawn",
     };
-    let ending = open.ending.unwrap_or_else(|| words!(room.language(), in_dsh));
+    let ending = open.ending.clone().unwrap_or_else(|| words!(room.language(), in_dsh, what = decided(&open)));
     room.tell(chat.notice(&ending, open.event_id.as_deref(), open.thread.as_deref())).await;
 }
 

@@ -1,14 +1,14 @@
 //! How an approval or a set of questions reads in the room. Nothing that the model wrote can pass for the bridge's
-//! words: it is behind a bar in the plain body, and in a code block or a quote in the HTML. Nothing is left
+//! words: it ends the first line or is behind a bar, and is code or a quote in the HTML. Nothing is left
 //! out either: what does not fit one event goes whole into a file.
 
 use serde_json::{Map, Value, json};
 
 use crate::bridge::served::open_requests::Open;
-use crate::bridge::served::request::Question;
+use crate::bridge::served::request::{Question, subject_key};
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::matrix::send::html;
-use crate::text;
+use crate::text::{self, visible};
 
 pub const FILE_NAME: &str = "request.txt";
 /// How much of each end of a text is shown beside the file. Four such texts fit any event.
@@ -18,6 +18,8 @@ const MARKDOWN: &str = "markdown";
 
 enum Part {
     Ours(String),
+    /// The first line: our words, and then one line of theirs, which is code or not.
+    Lead(String, String, bool),
     /// With the language of a code block, if it is one.
     Theirs(String, Option<&'static str>),
 }
@@ -60,43 +62,59 @@ impl Post {
     }
 }
 
+pub fn first_line(language: Language, open: &Open) -> String {
+    to_plain(&heading(language, open)[..1])
+}
+
 /// It has no code, so only the post that follows it can be answered.
 pub fn file(language: Language, open: &Open) -> String {
     to_plain(&heading(language, open).into_iter().chain(evidence(language, open)).collect::<Vec<_>>()) + "\n"
 }
 
+/// What is to be decided comes first, since a phone's preview shows one line.
 fn heading(language: Language, open: &Open) -> Vec<Part> {
+    let request = &open.request;
+    let tool = request.tool_name.as_ref().map(|tool| visible(&text::line(tool, 100)));
+    let subject = request.subject().filter(|_| open.preset.is_none()).map(|subject| visible(&subject));
+    let lead = match (&tool, &open.preset) {
+        (_, Some(preset)) => words!(language, "approve-preset", preset = preset),
+        (Some(tool), _) if subject.is_none() => words!(language, "approve-tool", tool = tool),
+        (Some(tool), _) => words!(language, "approve-call", tool = tool),
+        _ if request.plan().is_some() => words!(language, "review-plan"),
+        _ => words!(language, "agent-asks"),
+    };
+    let mut parts = vec![match subject {
+        Some(subject) => Part::Lead(lead, subject, tool.is_some()),
+        None => Part::Ours(lead),
+    }];
     let worker = open.worker.as_ref().filter(|worker| worker.is_delegate()).map(|worker| text::line(&worker.name, 128));
-    let tool = open.request.tool_name.as_ref().map(|tool| visible(&text::line(tool, 100)));
-    let mut parts = vec![Part::Ours(match (tool, worker) {
-        (Some(tool), Some(worker)) => words!(language, "approval-needed-by", tool = tool, worker = worker),
-        (Some(tool), None) => words!(language, "approval-needed", tool = tool),
-        (None, None) if open.request.plan().is_some() => words!(language, "review-plan"),
-        (None, Some(worker)) => words!(language, "worker-asks", worker = worker),
-        (None, None) => words!(language, "agent-asks"),
-    })];
-    if let Some(asker) = open.asker().filter(|_| open.is_for_guest() && open.request.tool_name.is_some()) {
+    parts.extend(worker.map(|worker| Part::Ours(words!(language, "for-worker", worker = worker))));
+    if let Some(asker) = open.asker().filter(|_| open.is_for_guest() && tool.is_some()) {
         let (user_id, label) = (text::line(&asker.user_id, 255), text::line(&asker.label, 60));
         parts.push(Part::Ours(words!(language, "for-guest", user = user_id, label = label)));
     }
     parts
 }
 
-fn evidence(language: Language, Open { request, .. }: &Open) -> Vec<Part> {
+/// All that the first line has not shown.
+fn evidence(language: Language, Open { request, preset, .. }: &Open) -> Vec<Part> {
+    let subject = request.subject();
+    if preset.is_some() {
+        return vec![Part::Ours(words!(language, "preset-warning"))];
+    }
     if let Some(plan) = request.plan() {
         return Vec::from_iter(theirs(plan.question.detail.as_deref().unwrap_or_default(), Some(MARKDOWN)));
     }
     if request.tool_name.is_none() {
-        return Vec::from_iter(theirs(
-            &request.questions.iter().map(|it| question(language, it)).collect::<Vec<_>>().join("\n"),
-            None,
-        ));
+        let is_shown = |it: &Question| request.questions.len() == 1 && Some(&it.question) == subject.as_ref();
+        let all = request.questions.iter().map(|it| question(language, it, is_shown(it)));
+        return Vec::from_iter(theirs(&all.collect::<Vec<_>>().join("\n"), None));
     }
-    let mut parts = Vec::new();
-    if let Some(reason) = request.reason.as_ref().filter(|reason| *reason != crate::dsh::gate::ASK_REASON) {
+    let reason = request.reason.as_deref().filter(|reason| *reason != crate::dsh::gate::ASK_REASON);
+    let mut parts = request.arguments.as_deref().map_or_else(Vec::new, |raw| arguments(raw, subject, reason));
+    if let Some(reason) = reason {
         parts.extend([Part::Ours(words!(language, "reason"))].into_iter().chain(theirs(reason, None)));
     }
-    parts.extend(request.arguments.as_deref().into_iter().flat_map(arguments));
     parts
 }
 
@@ -120,12 +138,18 @@ pub fn instructions(language: Language, open: &Open, code: Option<&str>) -> Stri
     language.sentences([Some(how), may_last.then(|| words!(language, "approve-always"))])
 }
 
-/// Every argument is shown. The short ones come first, so that a long command cannot hide one.
-fn arguments(raw: &str) -> Vec<Part> {
+/// Every argument is shown once. The short ones come last, next to the answer, where a long command cannot hide one.
+fn arguments(raw: &str, subject: Option<String>, reason: Option<&str>) -> Vec<Part> {
     let Ok(mut rest) = serde_json::from_str::<Map<String, Value>>(raw) else {
         return Vec::from_iter(theirs(raw, Some("")));
     };
     let is_file = rest.contains_key("file_path") || rest.contains_key("path");
+    if let Some(key) = subject_key(&rest).filter(|key| rest[*key].as_str() == subject.as_deref()) {
+        rest.remove(key);
+    }
+    // DSH makes its reason of this one.
+    let is_in_reason = |value: &Value| value.as_str().zip(reason).is_some_and(|(it, reason)| reason.contains(it));
+    rest.retain(|key, value| key != "justification" || !is_in_reason(value));
     let mut take = |keys: &[&str]| {
         let key = keys.iter().find(|key| rest.get(**key).is_some_and(Value::is_string))?;
         rest.remove(*key)?.as_str().map(str::to_owned)
@@ -140,12 +164,12 @@ fn arguments(raw: &str) -> Vec<Part> {
         [take(&["command"]).map(|command| (command, "sh")), take(&["code"]).map(|code| (code, "js"))]
     };
     let mut lines: Vec<String> = rest.iter().map(|(key, value)| format!("{}: {value}", visible(key))).collect();
-    lines.sort_by_key(String::len);
+    lines.sort_by_key(|line| std::cmp::Reverse(line.len()));
     let blocks = blocks.into_iter().flatten().filter_map(|(text, language)| theirs(&text, Some(language)));
-    theirs(&lines.join("\n"), None).into_iter().chain(blocks).collect()
+    blocks.chain(theirs(&lines.join("\n"), None)).collect()
 }
 
-fn question(language: Language, question: &Question) -> String {
+fn question(language: Language, question: &Question, is_shown: bool) -> String {
     let several = (question.multi_select == Some(true)).then(|| words!(language, "several-numbers"));
     let choices = question.choices().iter().zip(1..).map(|(choice, number)| {
         let description =
@@ -153,13 +177,8 @@ fn question(language: Language, question: &Question) -> String {
         // A second line could pass for another choice.
         format!("{number}. {}{description}", choice.label).replace(['\n', '\r', '\t'], " ")
     });
-    [question.question.clone()]
-        .into_iter()
-        .chain(choices)
-        .chain(several)
-        .chain(question.detail.clone())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let opening = [(!is_shown).then(|| question.question.clone()), question.detail.clone()];
+    opening.into_iter().flatten().chain(choices).chain(several).collect::<Vec<_>>().join("\n")
 }
 
 fn theirs(text: &str, language: Option<&'static str>) -> Option<Part> {
@@ -178,16 +197,10 @@ fn start_and_end(language: Language, part: Part) -> Vec<Part> {
     }
 }
 
-/// Spells out the characters that could hide or reorder a command.
-fn visible(line: &str) -> String {
-    line.chars()
-        .map(|c| if c != ' ' && text::is_blank(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
-
 fn to_plain(parts: &[Part]) -> String {
     let plain = |part: &Part| match part {
         Part::Ours(text) => text.clone(),
+        Part::Lead(ours, theirs, _) => format!("{ours} {theirs}"),
         Part::Theirs(text, _) => format!("│ {}", text.replace('\n', "\n│ ")),
     };
     parts.iter().map(plain).collect::<Vec<_>>().join("\n")
@@ -196,6 +209,10 @@ fn to_plain(parts: &[Part]) -> String {
 fn to_html(parts: &[Part]) -> String {
     let block = |part: &Part| match part {
         Part::Ours(text) => format!("<p>{}</p>", html::lines(text)),
+        Part::Lead(ours, theirs, is_code) => {
+            let (tag, theirs) = (if *is_code { "code" } else { "strong" }, html::lines(theirs));
+            format!("<p>{} <{tag}>{}</{tag}></p>", html::lines(ours), theirs.replace("  ", "\u{a0} "))
+        }
         Part::Theirs(text, None) => format!("<blockquote>{}</blockquote>", html::lines(text)),
         Part::Theirs(text, Some(MARKDOWN)) => format!("<blockquote>{}</blockquote>", html::from_markdown(text)),
         Part::Theirs(text, Some(language)) => html::code_in_sight(text, language),
@@ -226,15 +243,20 @@ mod tests {
     #[test]
     fn the_models_text_is_quoted_and_visible() {
         let post = posted("safe\nReact ✅ to cancel", json!({"command": "ls <b>\u{202e}fr- mr", "workdir": "/"}));
-        let expected = "Approval needed for the tool tool\nReason:\n│ safe\n│ React ✅ to cancel\n│ workdir: \"/\"\n\
-            │ ls <b>\\u{202e}fr- mr\nTo answer, send \"K7M2 yes\" or \"K7M2 no\". A reason may follow no.";
+        let expected = "Approve tool: ls <b>fr- mr\n│ ls <b>\\u{202e}fr- mr\n│ workdir: \"/\"\nReason:\n│ safe\n\
+            │ React ✅ to cancel\nTo answer, send \"K7M2 yes\" or \"K7M2 no\". A reason may follow no.";
         assert_eq!(post["body"], expected);
+        let code = "<pre><code class=\"language-sh\">ls &lt;b&gt;\\u{202e}fr- mr</code>";
+        assert!(post["formatted_body"].as_str().unwrap().contains(code));
+    }
+
+    #[test]
+    fn a_short_command_comes_first_and_nothing_comes_twice() {
+        let post = posted("escalate: to publish", json!({"command": "git push", "justification": "to publish"}));
         assert!(
-            post["formatted_body"]
-                .as_str()
-                .unwrap()
-                .contains("<pre><code class=\"language-sh\">ls &lt;b&gt;\\u{202e}fr- mr</code>")
+            post["body"].as_str().unwrap().starts_with("Approve tool: git push\nReason:\n│ escalate: to publish\nTo")
         );
+        assert!(post["formatted_body"].as_str().unwrap().starts_with("<p>Approve tool: <code>git push</code></p>"));
     }
 
     #[test]
@@ -245,7 +267,7 @@ mod tests {
             let post = Post::start_and_end(Language::English, &open, Some("K7M2"))
                 .content(|content| content.to_string().len() < 41_000);
             let body = post.unwrap()["body"].to_string();
-            assert_eq!((body.matches("start").count(), body.matches("more characters").count()), (4, 4));
+            assert_eq!((body.matches("start").count(), body.matches("more characters").count()), (5, 4));
             assert_eq!(body.replace("send", "").matches("end").count(), 4);
         }
     }

@@ -15,7 +15,7 @@ use crate::rights::Rights;
 use crate::support::{HOUR, Millis};
 
 /// The top-level keys that apply to every room. The others describe the main room alone.
-pub const SHARED_KEYS: [&str; 13] = [
+pub const SHARED_KEYS: [&str; 14] = [
     "workspaceId",
     "allowedSenders",
     "approvers",
@@ -29,6 +29,7 @@ pub const SHARED_KEYS: [&str; 13] = [
     "transcription",
     "timeZone",
     "language",
+    "polls",
 ];
 
 /// Every key that a room can have, with the main room's default.
@@ -39,7 +40,7 @@ pub fn defaults() -> Value {
         "catchUpHours": 24, "agentSenders": [], "maxAgentTurns": 8, "approvers": [],
         "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
         "fallbackReply": false, "reply": "tools", "guests": "", "edits": false, "threadConversations": false,
-        "preset": "", "permissions": "", "transcription": {}, "timeZone": "", "language": "",
+        "preset": "", "permissions": "", "transcription": {}, "timeZone": "", "language": "", "polls": true,
     })
 }
 
@@ -106,6 +107,7 @@ pub struct Policy {
     /// Absent for this machine's.
     pub zone: Option<TimeZone>,
     pub language: Language,
+    pub polls: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -202,6 +204,7 @@ impl Policy {
             reply,
             guests: fields.choice("guests", &guests)?,
             edits: flag("edits")?,
+            polls: flag("polls")?,
             thread_conversations: flag("threadConversations")?,
             preset: name("preset")?,
             permissions: name("permissions")?,
@@ -224,6 +227,15 @@ impl Policy {
     /// Whether every turn's final text is posted. DSH cannot ask for an approval outside a turn, so not with `approveSends`.
     pub fn answers(&self) -> bool {
         self.reply != Reply::Tools && !self.approve_sends
+    }
+
+    pub fn has_polls(&self) -> bool {
+        self.polls && self.reply != Reply::Tools
+    }
+
+    /// Whether a thread can be given a conversation that runs beside the room's own.
+    pub fn has_named_threads(&self) -> bool {
+        self.answers() && self.threads
     }
 
     pub fn streams(&self) -> bool {

@@ -11,9 +11,13 @@ use crate::bridge::served::request::verdict;
 use crate::bridge::texts::catalogue::words;
 use crate::matrix::events::event::Event;
 use crate::matrix::events::message::Message;
+use crate::matrix::events::poll;
 
 fn posted_as<'a>(facts: Facts<'a>, id: &EventId) -> Option<&'a Open> {
-    facts.open.iter().find(|open| [&open.event_id, &open.file_id].iter().any(|post| post.as_deref() == Some(id)))
+    facts
+        .open
+        .iter()
+        .find(|open| [&open.event_id, &open.file_id, &open.poll_id].iter().any(|post| post.as_deref() == Some(id)))
 }
 
 pub fn by_reaction(event: &Event, facts: Facts<'_>) -> Option<Decision> {
@@ -21,6 +25,24 @@ pub fn by_reaction(event: &Event, facts: Facts<'_>) -> Option<Decision> {
     let open = posted_as(facts, &target)?;
     let is_verdict = verdict(key).is_some() && open.request.takes_verdict();
     Some(if is_verdict { judge(event, facts, Some(open), key, false) } else { Decision::Hidden })
+}
+
+/// The request that a vote is for, and the words that it stands for. Only the code is proof of that, since a homeserver
+/// can aim the vote at any poll.
+pub fn voted_for<'a>(event: &'a Event, open: &'a [Open]) -> Option<(&'a Open, &'a str)> {
+    let (poll_id, answer) = poll::vote(event)?;
+    let (code, words) = answer.split_once(':')?;
+    let is_it = |open: &&Open| open.code.as_deref() == Some(code) && open.poll_id.as_ref() == Some(&poll_id);
+    Some((open.iter().find(is_it)?, words))
+}
+
+pub fn by_vote(event: &Event, facts: Facts<'_>) -> Option<Decision> {
+    let (open, words) = voted_for(event, facts.open)?;
+    Some(if open.request.is_plainly_answered_by(words) {
+        judge(event, facts, Some(open), words, true)
+    } else {
+        Decision::Hidden
+    })
 }
 
 pub fn in_words(event: &Event, message: &Message<'_>, text: &str, facts: Facts<'_>) -> Option<Decision> {

@@ -2,6 +2,7 @@
 
 use super::facts::{Decision, Facts, hint};
 use super::{addressing, answers};
+use crate::bridge::commands::retry::GO_ON;
 use crate::bridge::commands::table::{self, Parsed, Who};
 use crate::bridge::policy::room::{Guests, Policy};
 use crate::bridge::status::ignored::IgnoredReason;
@@ -71,6 +72,9 @@ fn by_plain_text(event: &Event, facts: Facts<'_>) -> Decision {
 
 /// Stopping is safe whoever asks for it.
 fn without_proof(event: &Event, facts: Facts<'_>, doubt: Doubt) -> Decision {
+    if answers::voted_for(event, facts.open).is_some() {
+        return Decision::Unverified { doubt, addressed: true };
+    }
     let Some(message) = Message::of(event) else { return Decision::Hidden };
     let is_command = match table::parse(&addressing::after_address(&message, facts.me), false) {
         Some(Parsed::Command(typed)) if typed.command.who == Who::Asker && facts.busy && !facts.stale => {
@@ -100,9 +104,13 @@ fn for_the_bridge(event: &Event, facts: Facts<'_>) -> Option<Decision> {
     if event.reaction().is_some() {
         return answers::by_reaction(event, facts);
     }
+    if let Some(decision) = answers::by_vote(event, facts) {
+        return Some(decision);
+    }
     let message = Message::of(event).filter(|message| message.is_text || message.file.is_some())?;
     let text = addressing::after_address(&message, facts.me);
     table::parse(&text, !facts.settings.gives_notices)
+        .or_else(|| table::parse_with_slash(&text).filter(|_| facts.settings.owners.contains(&event.sender)))
         .and_then(|command| obey(event, facts, command))
         .or_else(|| answers::in_words(event, &message, &text, facts))
 }
@@ -121,6 +129,10 @@ fn obey(event: &Event, facts: Facts<'_>, parsed: Parsed) -> Option<Decision> {
     let command = typed.command;
     let is_own = command.who == Who::Asker && facts.own_turn;
     Some(match command {
+        // Anyone else can only ask the agent to go on, with their own rights.
+        _ if command.name == "!retry" && policy.gives_notices && !owner && policy.hears(&event.sender) => {
+            if facts.expired { Decision::Missed(GO_ON.into()) } else { Decision::Trigger(GO_ON.into()) }
+        }
         _ if (command.in_order && !policy.has_operators) || !(command.is_basic || policy.gives_notices) => return None,
         _ if (is_own || (command.who == Who::Anyone && !approver)) && !facts.stale => Decision::Immediate(typed),
         _ if approver && !facts.proven => Decision::Unproven,

@@ -82,7 +82,7 @@ impl Decision {
     pub fn words_for_model(&mut self) -> Option<&mut String> {
         match self {
             Self::Context(words) | Self::Trigger(words) | Self::Missed(words) => Some(words),
-            Self::Immediate(typed) if typed.command.opens_turn => Some(&mut typed.words),
+            Self::Immediate(typed) | Self::Ordered(typed) if typed.command.opens_turn => Some(&mut typed.words),
             Self::Answer { answer: Reading { answer: Answer::Replies { answers }, .. }, .. } => {
                 answers.iter_mut().rev().find_map(|reply| reply.custom.as_mut())
             }

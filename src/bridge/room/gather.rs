@@ -6,9 +6,10 @@ use ruma::{EventId, OwnedEventId};
 use serde_json::json;
 
 use super::addressing::{self, Identity};
-use super::decision;
 use super::facts::{Decision, Facts};
 use super::reader::Arrived;
+use super::{answers, decision};
+use crate::bridge::commands::of_dsh;
 use crate::bridge::error::Result;
 use crate::bridge::policy::room::Policy;
 use crate::bridge::served::open_requests;
@@ -16,7 +17,7 @@ use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::quotes::Target;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::journal::record::{Quote, Record};
+use crate::journal::record::{DshCommand, Quote, Record};
 use crate::matrix::crypto::status::Doubt;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, event_id};
@@ -60,10 +61,18 @@ impl Gatherer<'_> {
             .await
             .ok()
             .flatten();
-        let chat = event
-            .thread()
+        let open_requests = self.open_requests();
+        let voted = answers::voted_for(event, &open_requests).map(|(open, _)| open);
+        let is_named =
+            |thread: &OwnedEventId| room.existing_chat(Some(thread)).is_some_and(|chat| chat.name().is_some());
+        // Some phones hide threads, so a plain reply to a named chat's post is for that chat.
+        let replied_to = target.as_ref().filter(|it| it.sender == room.me() && message.is_some());
+        let replied_to = replied_to.map(|it| it.thread.clone().unwrap_or_else(|| it.event_id.clone())).filter(is_named);
+        let thread = event.thread().or(replied_to).or_else(|| voted?.thread.clone());
+        let chat = thread
+            .clone()
             .or_else(|| event.reaction().and(target.as_ref()?.thread.clone()))
-            .filter(|_| settings.thread_conversations);
+            .filter(|thread| settings.thread_conversations || is_named(thread));
 
         let needs_proof = settings.is_approver(&event.sender) && event.sender != room.me() && event.state_key.is_none();
         let doubt = if needs_proof { self.doubt(event).await? } else { None };
@@ -82,6 +91,7 @@ impl Gatherer<'_> {
         let text =
             message.as_ref().filter(|_| settings.has_approvers()).map(|message| addressing::after_address(message, me));
         let confirms = text.as_deref().filter(|_| is_verified_owner).and_then(|text| self.rooms.confirmation_in(text));
+        let is_for_nobody_else = message.as_ref().is_some_and(|message| !message.mentions_others(&event.sender));
         let facts = Facts {
             settings,
             me,
@@ -95,9 +105,11 @@ impl Gatherer<'_> {
             busy: existing.and_then(|chat| room.handoff(&chat)).is_some_and(|handoff| handoff.is_busy()),
             own_turn: asker.is_some_and(|asker| !needs_proof || !asker.rights.is_full()),
             spoken,
-            continues: is_unknown || (names.is_none() && self.continues_thread(event, root.as_ref()).await),
+            continues: is_unknown
+                || (is_owner && chat.as_ref().is_some_and(is_named) && is_for_nobody_else)
+                || (names.is_none() && self.continues_thread(event, root.as_ref()).await),
             target: target.as_ref(),
-            open: &self.open_requests(),
+            open: &open_requests,
             known_codes: &self.known_codes(text.as_deref().unwrap_or_default()).await?,
         };
         let decision = decision::decide(event, facts);
@@ -113,7 +125,16 @@ impl Gatherer<'_> {
             }
             _ => None,
         };
+        let is_text =
+            matches!(decision, Decision::Trigger(_) | Decision::Context(_)) && !self.is_expired(event) && !spoken;
+        let line = text.filter(|text| proven && is_owner && is_text && of_dsh::split(text).is_some());
+        // No client can show a reply to a vote.
+        let post =
+            voted.and_then(|open| open.event_id.clone()).filter(|_| !matches!(decision, Decision::Answer { .. }));
         let record = Record {
+            event_id: post.unwrap_or_else(|| event.id.clone()),
+            thread,
+            command: line.map(|line| DshCommand { line, is_addressed: is_trigger, has_begun: false }),
             owner: proven && is_owner,
             expired: self.is_expired(event) && matches!(decision, Decision::Missed(_) | Decision::Ordered(_)),
             rights,

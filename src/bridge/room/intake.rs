@@ -1,6 +1,5 @@
 //! Turns a room's events into records in its chats' inboxes, and notes the `actions` that follow.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use ruma::{OwnedEventId, UserId};
@@ -169,7 +168,8 @@ impl Intake {
         }
 
         let for_agent =
-            matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_));
+            matches!(decision, Decision::Ignored | Decision::Context(_) | Decision::Trigger(_) | Decision::Missed(_))
+                || matches!(&decision, Decision::Ordered(typed) if typed.command.opens_turn && edited.is_none());
         if for_agent || edited.is_none() {
             room.quotes.remember(event, !for_agent);
         } else if !matches!(decision, Decision::Unverified { .. } | Decision::Hidden) {
@@ -193,7 +193,7 @@ impl Intake {
         if matches!(decision, Decision::Ignored | Decision::Hidden) && spoken.is_none() {
             return Ok(());
         }
-        let Some(chat) = self.chat(chat).await? else {
+        let Some(chat) = room.open_chat(chat).await? else {
             changes.refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
             return Ok(());
         };
@@ -246,6 +246,8 @@ impl Intake {
         }
         record.expired &= kind != Kind::Context;
         changes.triggers.extend((kind == Kind::Trigger && settings.edits).then(|| event.id.to_string()));
+        // Only DSH can say whether it has such a command, and it is asked when the message is next.
+        let kind = if record.command.is_some() && edited.is_none() { Kind::Command } else { kind };
         // Only context is evicted by its length, and a trigger becomes context only if a start finds it stale.
         let length = if kind == Kind::Context || record.expired {
             envelope::length(&record)
@@ -279,6 +281,8 @@ impl Intake {
             .filter(|mark| open_requests::is_request_mark(mark) && event.sender == self.room.me())?;
         let has_mark = |open: &Open| open.code.as_ref().is_some_and(|code| open_requests::mark(code) == mark);
         requests.change(has_mark, |open| (open.event_id, open.is_latest) = (Some(event.id.clone()), true));
+        let is_poll = |open: &Open| open.code.as_ref().is_some_and(|code| open_requests::poll_mark(code) == mark);
+        requests.change(is_poll, |open| open.poll_id = Some(event.id.clone()));
         Some(mark.to_owned())
     }
 
@@ -344,23 +348,5 @@ impl Intake {
             room.spawn(notes::correct(room.clone(), chat, record));
         }
         Ok(waiting)
-    }
-
-    /// The room's chat, or that of a thread. `None` past the limit.
-    async fn chat(&self, thread: Option<OwnedEventId>) -> Result<Option<Arc<Chat>>> {
-        let (room, key) = (self.room.clone(), self.room.open.key);
-        if let Some(chat) = room.existing_chat(thread.as_deref()) {
-            return Ok(Some(chat));
-        }
-        let full = room.context.chats.is_full();
-        room.over_limit.store(full, Ordering::Relaxed);
-        if full {
-            return Ok(None);
-        }
-        let stored =
-            room.open.journal().commit(Flush::Later, move |tables| tables.open_chat(key, thread.as_deref())).await?;
-        let chat = room.context.chats.load(&room.open.room.id, stored).0;
-        lock(&room.threads).extend(chat.thread.clone().map(|thread| (thread, chat.clone())));
-        Ok(Some(chat))
     }
 }

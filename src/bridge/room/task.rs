@@ -11,7 +11,7 @@ use super::intake::Intake;
 use super::stream;
 use crate::bridge::chat::{runner, typing};
 use crate::bridge::conversation::{audience, choice, notes, permissions};
-use crate::bridge::decisions::approvals;
+use crate::bridge::decisions::{approvals, polls};
 use crate::bridge::error::Result;
 use crate::bridge::open_room::OpenRoom;
 use crate::bridge::policy::resolve::Role;
@@ -71,6 +71,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
     room.waiting.send_replace(waiting);
     let mut given_up = room.outbox.given_up.subscribe();
     room.outbox.settle_later(sends, true);
+    stored.facts.polls.iter().for_each(|poll| drop(room.open.tasks.spawn(polls::end(room.clone(), poll.clone()))));
     let owed = replies.into_iter().map(|(chat, due)| (chat, Signal::Owed(due)));
     let working = working.into_iter().map(|(chat, session_id)| (chat, Signal::Work(session_id)));
     for (chat, signal) in owed.chain(working).filter_map(|(chat, signal)| Some((context.chats.get(chat)?, signal))) {

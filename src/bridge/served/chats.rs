@@ -68,6 +68,16 @@ impl Chat {
         self.memory().stored.clone()
     }
 
+    /// Set for a task, and for a conversation from the desk.
+    pub fn name(&self) -> Option<String> {
+        Some(self.memory().stored.state.named.as_ref()?.name.clone())
+    }
+
+    /// The conversation from the desk that its thread is for, whether it has that now or not.
+    pub fn desk(&self) -> Option<SessionId> {
+        self.memory().stored.state.named.as_ref()?.desk.clone()
+    }
+
     /// Its conversation, while that has the room's tools.
     pub fn session_id(&self) -> Option<SessionId> {
         let memory = self.memory();

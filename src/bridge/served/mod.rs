@@ -1,6 +1,7 @@
 //! What is known of the served rooms and their chats, which all the folders above it share.
 
 pub mod answered;
+pub mod away;
 pub mod changes;
 pub mod chats;
 pub mod guests;

@@ -39,6 +39,10 @@ pub struct Open {
     pub event_id: Option<OwnedEventId>,
     /// The file before the post, which holds what the post has no room for.
     pub file_id: Option<OwnedEventId>,
+    /// The poll after the post, by which one tap answers.
+    pub poll_id: Option<OwnedEventId>,
+    /// Set if we ask this ourselves, before we give the conversation this permission preset.
+    pub preset: Option<String>,
     /// The room has not been shown all of it, so no answer from there counts.
     pub is_unshown: bool,
     /// What the room is told once it is closed, if that was our doing.
@@ -80,6 +84,10 @@ pub fn file_mark() -> String {
     format!("{REQUEST_MARK}file")
 }
 
+pub fn poll_mark(code: &str) -> String {
+    format!("{}-poll", mark(code))
+}
+
 pub fn is_request_mark(aside: &str) -> bool {
     aside.starts_with(REQUEST_MARK)
 }
@@ -107,9 +115,12 @@ pub fn new_code(length: usize) -> String {
 }
 
 impl OpenRequests {
-    /// `None` past the bound. The browser still has the request.
+    /// `None` if it is open already, and past the bound, where the browser still has it.
     pub fn open(&self, chat: ChatId, worker: Option<Worker>, request: Request) -> Option<Open> {
         let mut all = lock(&self.open);
+        if all.iter().any(|open| open.request.id == request.id) {
+            return None;
+        }
         let open = Open {
             request,
             chat,
@@ -124,6 +135,8 @@ impl OpenRequests {
             is_latest: false,
             event_id: None,
             file_id: None,
+            poll_id: None,
+            preset: None,
             is_unshown: false,
             ending: None,
             closed: CancellationToken::new(),

@@ -32,7 +32,13 @@ impl ServedRoom {
 
     /// A thread follows its room until it is moved itself.
     pub fn workspace_id(&self, chat: &Chat) -> Result<String> {
-        let is_moved = chat.memory().stored.state.moved.is_some();
+        let (is_moved, own) = {
+            let state = &chat.memory().stored.state;
+            (state.moved.is_some(), state.named.as_ref().and_then(|named| named.workspace_id.clone()))
+        };
+        if let Some(own) = own.filter(|_| !is_moved) {
+            return Ok(own);
+        }
         let chat = if is_moved { chat } else { &self.own_chat };
         Ok(chat.workspace_id(&self.policy()).ok_or(Detail::NoWorkspace)?)
     }

@@ -16,7 +16,7 @@ use crate::journal::database::Flush;
 use crate::journal::record::Record;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{MESSAGE, OWN_POST};
-use crate::matrix::send::compose;
+use crate::matrix::send::{compose, html};
 use crate::rights::Asker;
 
 const MAX_MENTIONS: usize = 20;
@@ -26,7 +26,28 @@ impl Chat {
     pub fn draft(&self, kind: &'static str, mut content: Value, relation: Option<Value>) -> Draft {
         let in_thread = || self.thread.as_deref().map(|root| compose::in_thread(root, root));
         compose::relate(&mut content, relation.or_else(in_thread));
+        self.sign(&mut content);
         Draft { kind, content, chat: Some(self.id) }
+    }
+
+    pub fn named(&self, text: &str) -> String {
+        self.name().map_or_else(|| text.to_owned(), |name| format!("[{name}] {text}"))
+    }
+
+    /// Starts a message with the chat's name, for the phones that hide threads. A file's body may be its only name.
+    pub fn sign(&self, content: &mut Value) {
+        let Some(name) = self.name() else { return };
+        let is_text = matches!(content["msgtype"].as_str(), Some("m.text" | "m.notice"));
+        if let Some(body) = content["body"].as_str().filter(|_| is_text || content.get("filename").is_some()) {
+            content["body"] = self.named(body).into();
+        }
+        if let Some(formatted) = content["formatted_body"].as_str() {
+            let name = format!("<strong>[{}]</strong>", html::lines(&name));
+            content["formatted_body"] = match formatted.strip_prefix("<p>") {
+                Some(rest) => format!("<p>{name} {rest}").into(),
+                None => format!("<p>{name}</p>{formatted}").into(),
+            };
+        }
     }
 
     /// The bridge's own words. They skip the agent's sends, and no agent reads them.

@@ -3,9 +3,13 @@
 use std::collections::BTreeSet;
 
 use napi_derive::napi;
+use serde_json::{Map, Value};
 
 use super::spelling;
 use super::verdict::{self, Verdict};
+use crate::text;
+
+const MAX_SUBJECT: usize = 160;
 
 #[napi(object, object_to_js = false, js_name = "HostRequest")]
 #[derive(Clone, Debug, Default)]
@@ -94,7 +98,33 @@ impl From<Answer> for Reading {
     }
 }
 
+/// The argument that says most about a call.
+pub fn subject_key(arguments: &Map<String, Value>) -> Option<&'static str> {
+    let keys = ["command", "file_path", "path", "url", "to", "code"];
+    // The editor's `command` only says which kind of edit it is.
+    let is_editor = arguments.contains_key("path");
+    keys.into_iter().skip(usize::from(is_editor)).find(|key| arguments.get(*key).is_some_and(Value::is_string))
+}
+
 impl Request {
+    /// One line for what is to be decided: the command, the file, the plan's heading or the first question.
+    pub fn subject(&self) -> Option<String> {
+        let whole = match (&self.arguments, self.plan()) {
+            (Some(raw), _) if self.tool_name.is_some() => {
+                let arguments: Map<String, Value> = serde_json::from_str(raw).ok()?;
+                arguments[subject_key(&arguments)?].as_str()?.to_owned()
+            }
+            (_, Some(plan)) => plan.question.detail.as_ref()?.trim().lines().next()?.trim_matches(['#', ' ']).into(),
+            _ => self.questions.first()?.question.clone(),
+        };
+        Some(text::line(&whole, MAX_SUBJECT)).filter(|line| !line.trim().is_empty())
+    }
+
+    /// The same in fewer words, with the tool's name in place of none.
+    pub fn short_subject(&self, limit: usize) -> String {
+        text::line(&self.subject().or(self.tool_name.clone()).unwrap_or_default(), limit)
+    }
+
     pub fn plan(&self) -> Option<Plan<'_>> {
         let [question] = &self.questions[..] else { return None };
         let intent = question.intent.as_ref().filter(|intent| intent.kind == "plan-review")?;

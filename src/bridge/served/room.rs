@@ -18,6 +18,7 @@ use crate::bridge::served::chats::Chat;
 use crate::bridge::served::limits::Limits;
 use crate::bridge::served::quotes::Quotes;
 use crate::ids::{ChatId, SessionId};
+use crate::journal::database::Flush;
 use crate::journal::record::{Attachment, Record};
 use crate::journal::reply_due::Due;
 use crate::journal::room::StoredRoom;
@@ -150,6 +151,22 @@ impl ServedRoom {
     /// The room's own chat, or a thread's if it has one.
     pub fn existing_chat(&self, thread: Option<&EventId>) -> Option<Arc<Chat>> {
         thread.map_or_else(|| Some(self.own_chat.clone()), |thread| lock(&self.threads).get(thread).cloned())
+    }
+
+    /// The same, and a thread gets one. `None` past the limit.
+    pub async fn open_chat(&self, thread: Option<OwnedEventId>) -> Result<Option<Arc<Chat>>> {
+        if let Some(chat) = self.existing_chat(thread.as_deref()) {
+            return Ok(Some(chat));
+        }
+        let (key, full) = (self.open.key, self.context.chats.is_full());
+        self.over_limit.store(full, Ordering::Relaxed);
+        if full {
+            return Ok(None);
+        }
+        let open = self.open.journal().commit(Flush::Later, move |tables| tables.open_chat(key, thread.as_deref()));
+        let chat = self.context.chats.load(&self.open.room.id, open.await?).0;
+        lock(&self.threads).extend(chat.thread.clone().map(|thread| (thread, chat.clone())));
+        Ok(Some(chat))
     }
 
     /// Whether this sender's events can count for anything.

@@ -5,22 +5,14 @@
 //! waits until the test lets it go, and `long` is answered at length. A request that has a script follows that instead.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
-use super::world::TICK;
-use crate::bridge::host::BridgeHost;
-use crate::dsh::control::{
-    ConversationControl, LaterTurn, Listing, NewConversation, Piece, Running, TurnsSince, WorkspaceFacts,
-};
+use crate::bridge::served::request::Answer;
 use crate::dsh::conversations::Conversations;
 use crate::dsh::gate::GatedCall;
-use crate::dsh::host::{
-    Call, Entry, Happening, HostError, MessageRef, Offer, Place, SessionEvent, SessionHost, Source, Whereabouts,
-};
-use crate::dsh::work::Opener;
-use crate::support::{Millis, lock, now};
+use crate::dsh::host::{Happening, Offer, SessionEvent};
+use crate::support::{Millis, now};
 
 /// One step of a script. After the last one the turn ends as completed.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +23,8 @@ pub enum Act {
     Call(&'static str, Value),
     /// The result of the last call.
     Result(Result<String, String>),
+    /// An answer of the model's has used so many tokens.
+    Use(u32),
     /// Waits for [`Dsh::release`].
     Pause,
     /// The model's service fails with this code of DSH's.
@@ -60,18 +54,18 @@ pub struct Turn {
     pub answer: Option<String>,
     /// For each tool call, whether it ran with nobody's approval.
     pub free_calls: Vec<bool>,
-    time: Millis,
+    pub time: Millis,
     steps: VecDeque<Step>,
-    events: Vec<SessionEvent>,
+    pub events: Vec<SessionEvent>,
 }
 
 impl Turn {
-    fn source(&self) -> &'static str {
+    pub fn source(&self) -> &'static str {
         if self.is_report { "job" } else { "user" }
     }
 
     /// Where in its events a message was logged.
-    fn position_of(&self, id: &str) -> Option<usize> {
+    pub fn position_of(&self, id: &str) -> Option<usize> {
         self.events.iter().position(|event| event.kind == Happening::Message && event.id.as_deref() == Some(id))
     }
 }
@@ -98,10 +92,10 @@ pub struct Session {
     pub workspace_id: String,
     is_live: bool,
     /// By its place in the log.
-    running: Option<usize>,
-    queue: VecDeque<Offer>,
+    pub running: Option<usize>,
+    pub queue: VecDeque<Offer>,
     /// These wait for the next step, and open no turn.
-    injected: Vec<Offer>,
+    pub injected: Vec<Offer>,
 }
 
 #[derive(Default)]
@@ -112,12 +106,15 @@ pub struct Dsh {
     /// By the number of the request.
     pub scripts: BTreeMap<usize, Vec<Act>>,
     pub restarts: usize,
+    /// The lines of the commands that it has run, and the answers that it was given.
+    pub commands: Vec<String>,
+    pub answers: Vec<Answer>,
     pub holds_slow_turns: bool,
     pub is_log_unreadable: bool,
     plugin: Option<Conversations>,
 }
 
-fn job_id(number: usize) -> String {
+pub fn job_id(number: usize) -> String {
     format!("bash-{number}")
 }
 
@@ -189,7 +186,7 @@ impl Dsh {
         self.turns[turn].events.push(event);
     }
 
-    fn begin(&mut self, session_id: &str, id: &str, source: &str, text: &str) {
+    pub fn begin(&mut self, session_id: &str, id: &str, source: &str, text: &str) {
         let requests = requests_in(text);
         let steps = match requests.iter().find_map(|request| self.scripts.remove(request)) {
             Some(script) => script.into_iter().map(Step::Scripted).collect(),
@@ -299,6 +296,10 @@ impl Dsh {
                 self.take_injected(turn);
                 self.log(turn, Happening::Step, "", "");
             }
+            Act::Use(tokens) => {
+                let counts = serde_json::json!({"seq": turn * 1000 + self.turns[turn].events.len(), "time": now(), "outputTokens": tokens});
+                self.log(turn, Happening::Usage, "", &counts.to_string());
+            }
             Act::Pause => {}
             Act::Fail(code) => {
                 self.turns[turn].answer = None;
@@ -355,144 +356,9 @@ impl Dsh {
         true
     }
 
-    fn stop_turn(&mut self, session_id: &str) {
+    pub fn stop_turn(&mut self, session_id: &str) {
         if let Some(turn) = self.sessions.get(session_id).and_then(|session| session.running) {
             self.end(turn, "aborted", "user");
         }
     }
-
-    fn turn_of(&self, MessageRef { session_id, id }: &MessageRef) -> Option<&Turn> {
-        self.turns.iter().rfind(|turn| turn.session_id == *session_id && turn.position_of(id).is_some())
-    }
-
-    fn replay(&self, message: &MessageRef) -> Vec<SessionEvent> {
-        let rest = |turn: &Turn| Some(turn.events[turn.position_of(&message.id)?..].to_vec());
-        self.turn_of(message).and_then(rest).unwrap_or_default()
-    }
-
-    fn locate(&mut self, message: MessageRef) -> Whereabouts {
-        let session = self.sessions.get(&message.session_id);
-        let place = match session {
-            None => Place::Gone,
-            _ if self.turn_of(&message).is_some() => Place::Logged,
-            Some(it) if it.queue.iter().chain(&it.injected).any(|offer| offer.id == message.id) => Place::Queued,
-            Some(_) => Place::Absent,
-        };
-        Whereabouts { place, busy: session.is_some_and(|session| session.running.is_some()) }
-    }
-
-    fn offer(&mut self, offer: Offer) -> Whereabouts {
-        let message = MessageRef { session_id: offer.session_id.clone(), id: offer.id.clone() };
-        match self.locate(message.clone()) {
-            Whereabouts { place: Place::Absent, .. }
-                if offer.entry == Entry::Inject && offer.source == Source::User =>
-            {
-                self.sessions.get_mut(&message.session_id).unwrap().injected.push(offer)
-            }
-            _ if offer.entry != Entry::Followup => {}
-            Whereabouts { place: Place::Absent, busy: false } => {
-                self.begin(&offer.session_id, &offer.id, "user", &offer.blocks.concat())
-            }
-            Whereabouts { place: Place::Absent, .. } => {
-                self.sessions.get_mut(&message.session_id).unwrap().queue.push_back(offer)
-            }
-            _ => {}
-        }
-        self.locate(message)
-    }
-
-    fn withdraw(&mut self, message: MessageRef) -> Whereabouts {
-        if let Some(session) = self.sessions.get_mut(&message.session_id) {
-            session.queue.retain(|offer| offer.id != message.id);
-            session.injected.retain(|offer| offer.id != message.id);
-        }
-        self.locate(message)
-    }
-
-    fn later_turns(&mut self, TurnsSince { session_id, since }: TurnsSince) -> Vec<LaterTurn> {
-        let later = self.turns.iter().filter(|turn| turn.session_id == session_id && turn.time as f64 > since);
-        let opener = |turn: &Turn| Opener { id: turn.id.clone(), source: turn.source().into(), name: None };
-        later.map(|turn| LaterTurn { time: turn.time as f64, openers: vec![opener(turn)] }).collect()
-    }
-
-    fn running_work(&mut self, session_id: String) -> Vec<Running> {
-        let runs = |(_, job): &(usize, &Job)| job.state == JobState::Runs && job.session_id == session_id;
-        self.jobs
-            .iter()
-            .enumerate()
-            .filter(runs)
-            .map(|(number, _)| Running { id: job_id(number), label: None, rounds_left: None })
-            .collect()
-    }
-
-    fn stop_work(&mut self, Piece { id, .. }: Piece) {
-        let job =
-            self.jobs.iter_mut().enumerate().find(|(number, job)| job_id(*number) == id && job.state == JobState::Runs);
-        job.into_iter().for_each(|(_, job)| job.state = JobState::Over(0));
-    }
-}
-
-/// DSH acts at once and answers a tick later, so that a crash can come in between.
-fn call<A: 'static, R: Send + 'static>(
-    dsh: &Arc<Mutex<Dsh>>,
-    act: impl Fn(&mut Dsh, A) -> Option<R> + Send + Sync + 'static,
-) -> Call<A, R> {
-    let dsh = dsh.clone();
-    Call::new(move |argument| {
-        let result = act(&mut lock(&dsh), argument);
-        async {
-            tokio::time::sleep(TICK).await;
-            result.ok_or(HostError("DSH cannot do that".into()))
-        }
-    })
-}
-
-pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
-    let workspace = |id: &str| WorkspaceFacts { id: id.into(), title: id.into(), path: format!("/{id}") };
-    let control = ConversationControl {
-        workspaces: call(dsh, move |_, ()| Some(["a", "b", "third"].map(workspace).into())),
-        listing: call(dsh, |dsh, asked: crate::dsh::control::ListedConversation| {
-            Some(if dsh.sessions.contains_key(&asked.session_id) { Listing::Listed } else { Listing::Unlisted })
-        }),
-        create: call(dsh, |dsh, NewConversation { session_id, workspace_id, .. }| {
-            dsh.sessions.entry(session_id).or_default().workspace_id = workspace_id;
-            Some(())
-        }),
-        set_permissions: call(dsh, |_, _| Some(())),
-        replay: call(dsh, |dsh, message| (!dsh.is_log_unreadable).then(|| dsh.replay(&message))),
-        later_turns: call(dsh, |dsh, since| Some(dsh.later_turns(since))),
-        running_work: call(dsh, |dsh, session_id| Some(dsh.running_work(session_id))),
-        stop_work: call(dsh, |dsh, piece| {
-            dsh.stop_work(piece);
-            Some(())
-        }),
-        compact: call(dsh, |_, _| None),
-        models: call(dsh, |_, _| None),
-        select_model: call(dsh, |_, _| None),
-    };
-    let bridge = BridgeHost {
-        read_credential: call(dsh, |_, name: String| Some(name.ends_with("ACCESS_TOKEN").then(|| "token".into()))),
-        write_credential: call(dsh, |_, _| None),
-        list_sessions: call(dsh, |dsh, _| Some(Some(dsh.sessions.keys().cloned().collect()))),
-        bind: call(dsh, |_, _| Some(())),
-        unbind: call(dsh, |_, _| Some(())),
-        stop_turn: call(dsh, |dsh, session_id: String| {
-            dsh.stop_turn(&session_id);
-            Some(())
-        }),
-        read_file: call(dsh, |_, _| None),
-        respond: call(dsh, |_, _| None),
-        takes_images: call(dsh, |_, _| Some(false)),
-        save_image: call(dsh, |_, _| None),
-        speak: call(dsh, |_, _| None),
-        control,
-    };
-    let sessions = SessionHost {
-        offer: call(dsh, |dsh, offer| Some(dsh.offer(offer))),
-        locate: call(dsh, |dsh, message| Some(dsh.locate(message))),
-        withdraw: call(dsh, |dsh, message| Some(dsh.withdraw(message))),
-        inspect: call(dsh, |_, _| Some(None)),
-        summarize: call(dsh, |_, _| Some(None)),
-    };
-    (bridge, sessions)
 }

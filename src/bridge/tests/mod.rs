@@ -2,6 +2,7 @@
 
 mod dsh;
 mod homeserver;
+mod host;
 mod limits;
 mod paging;
 mod parts;
@@ -10,4 +11,5 @@ mod reading;
 mod rules;
 mod sending;
 mod simulation;
+mod steering;
 mod world;

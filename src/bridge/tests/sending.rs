@@ -104,7 +104,7 @@ fn under_stock_limits_an_answer_keeps_its_parts_in_order_and_an_approval_goes_be
     world.open_request(Request { id: "approval".into(), session_id, tool_name, arguments, ..Request::default() });
     world.post_with("Line 2199");
     let posts = world.posts();
-    assert!(posts[before].body.starts_with("Approval needed"), "{:.40}", posts[before].body);
+    assert!(posts[before].body.starts_with("Approve "), "{:.40}", posts[before].body);
     let parts: Vec<_> = posts.iter().filter(|post| post.body.contains("Line ")).collect();
     assert!(parts.len() > 1);
     assert!(parts.iter().flat_map(|part| part.body.lines()).filter(|line| *line != "```").eq(&lines));

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::dsh::{self, Act, Dsh};
+use super::dsh::{Act, Dsh};
 use super::homeserver::{self, AGENT, Homeserver, OWNER, Reply, Shared};
 use crate::bridge::calls::ToolCall;
 use crate::bridge::context::{Context, STATE_DIRECTORY, stored_ledger};
@@ -102,7 +102,7 @@ impl World {
         power::watch();
         let (journal, run) = (Journal::open_inline(&directory).unwrap(), self.dsh().restarts.to_string());
         let conversations = Conversations::new(&run, move |id| stored_ledger(&directory, id));
-        let (host, sessions) = dsh::hosts(&self.dsh);
+        let (host, sessions) = super::host::hosts(&self.dsh);
         let context = Context::new(self.home(), host, sessions, conversations.clone()).with_journal(journal);
         let bridge = Arc::new(Bridge::new(context));
         conversations.subscribe(Arc::downgrade(&bridge) as _);
@@ -221,6 +221,16 @@ impl World {
     #[track_caller]
     pub fn post_with(&self, words: &str) -> Post {
         let find = |world: &World| world.posts().into_iter().rfind(|post| post.body.contains(words));
+        assert!(self.until(|world| find(world).is_some()), "no post has {words:?}: {:#?}", self.posts());
+        find(self).unwrap()
+    }
+
+    /// An owner's command, and the first post after it that has these words.
+    #[track_caller]
+    pub fn command(&self, place: &Place, command: &str, words: &str) -> Post {
+        let before = self.posts().len();
+        self.say(OWNER, place, command);
+        let find = |world: &World| world.posts().into_iter().skip(before).find(|post| post.body.contains(words));
         assert!(self.until(|world| find(world).is_some()), "no post has {words:?}: {:#?}", self.posts());
         find(self).unwrap()
     }

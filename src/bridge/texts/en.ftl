@@ -16,11 +16,18 @@ ago = { $time } ago
 
 help-help = !help: this list
 help-stop = !stop: stop the running turn
-help-status = !status: what the agent is doing
+help-status = !status: what needs you, and what the agent is doing
 help-steer = !steer <words>: add words to the running turn
 help-peers = !peers: list the workers
 help-stop-one = !stop <name>: stop a worker, job, goal or schedule that !status names
 help-stop-all = !stop all: stop all that the rooms have begun, from a private room
+help-away = !away: bring what asks or finishes at your desk here, as threads
+help-away-off = !away off: leave it at the desk again
+help-retry = !retry: go on after a failure or a stop, or with a paused goal
+help-plan = !plan [request | off]: have the agent plan first
+help-goal = !goal [objective | pause | resume | clear]: have it work in rounds until that is reached
+help-permission = !permission [preset]: show or set what it may do
+help-of-dsh = !<name>: any other command or skill of DSH's
 help-new = !new: start a fresh conversation
 help-use = !use <workspace>: move to another workspace
 help-sessions = !sessions: list the workspace's conversations
@@ -34,7 +41,7 @@ hello = Hello! Write to me here, and I will answer. Send !help to see the comman
 ## Why a command does not run
 
 did-you-mean = Did you mean this? { $help }
-no-command = That is no command.
+no-command = That is no command or skill. Send !help for the list.
 owners-only = Only an owner can use that command.
 approvers-only = Only an owner or an approver can use that command. You can stop a turn that you asked for.
 no-longer-owner = That command was not run, since its sender is no longer an owner.
@@ -61,6 +68,7 @@ no-turn = No turn is running.
 stopped = Stopped.
 not-stopped = DSH did not stop the turn.
 stopped-one = Stopped { $name }.
+goal-paused = Stopped { $name }. Send !retry to go on with it.
 not-stopped-one = DSH did not stop { $name }.
 asked-to-stop = Asked { $name } to stop what it does for this room.
 no-such-work = No worker of that name is working for this room, so nothing was stopped. !status lists what is, and !stop alone stops the agent.
@@ -79,8 +87,6 @@ name-taken = Another conversation has that name.
 name-too-early = The conversation can be named once it has had a turn.
 name-not-stored = The name could not be stored. Run dsh-parley doctor.
 nothing-to-compact = There is nothing to compact yet.
-not-compacted = DSH did not compact the conversation. Its terminal shows why.
-no-conversation-for-model = This room has no conversation yet. Send !new first.
 model-is = The model is { $model }.
 default-model = The model is DSH's default.
 several-models = Several providers have that model.
@@ -100,6 +106,8 @@ now-in-fresh = Now working in { $workspace }, in a fresh conversation.
 now-in-last = Now working in { $workspace }, back in the last conversation there.
 untitled = Untitled
 this-rooms = this room's
+waits-for-you = waits for you
+is-running = running
 older-in-dsh = { $count } older ones are in DSH.
 how-to-resume = Send !resume and a number to continue one here.
 nothing-to-resume = This workspace has no conversation to resume.
@@ -126,14 +134,31 @@ status-work = Working for it:
 status-workspace = Workspace: { $title } ({ $path })
 status-conversation = Conversation: { $title }
 status-model = Model: { $model }
+needs-nothing = Nothing needs you.
+needs-one = Needs you: { $what }
+needs-many = { $count } things need you:
+needs-dsh = a decision that is only in DSH
+needs-mending = messages cannot be delivered
+needs-retry = a turn did not finish (!retry)
+needs-goal-retry = the goal has halted (!retry)
+a-decision = a decision
+desk-waits = { $title }, at the desk (!away)
+desk-runs = { $title } (desk): { $step }
+count-working = { $count } at work
+status-mode = Mode: { $mode }
+mode-plan = planning
+mode-away = away
+status-todo = To do ({ $done }/{ $all } done): { $next }
+status-context = Context: { $percent }% full
+status-tokens = Tokens today: { $here }
+status-all-tokens = Tokens today: { $here } here, { $all } in all
+earlier-peers = Not listed: { $count } idle ones that rooms have left. !sessions has them.
 status-elsewhere = Elsewhere:
 and-more = and { $count } more
-a-thread = { $room }, a thread
 at-work = Working
-step-for = { $step }, for { $time }
+step-for = { $step }, { $time }
 a-while = a while
 is-working = { $name } is working
-a-helper = a helper
 count-waiting = { $count } waiting
 workers = This room's workers:
 no-workers = This room has no workers.
@@ -157,6 +182,7 @@ step-searching = Searching for { $what }
 step-fetching = Fetching { $what }
 step-delegating = Delegating { $what }
 step-asking = Asking { $what }
+todos = To do, { $done } of { $all } done:
 worker-reported = A worker has reported progress.
 finished = Finished.
 finished-in = Finished in { $time }.
@@ -165,16 +191,19 @@ unfinished = Did not finish.
 ## What became of a request
 
 turn-failed = { $cause ->
-        [balance] The model's account has no balance left. Top it up, and ask again.
-        [too-long] The conversation is too long for the model. An owner can send !compact or !new; then ask again.
-        [service] The model's service is failing. Ask again in a while.
-        [rate] The model's service is limiting requests. Ask again in a while.
-        [network] DSH cannot reach the model's service. Check its network, and ask again.
-        [key] The model's service did not accept DSH's key. Correct it in DSH's settings, and ask again.
+        [balance] The model's account has no balance left. Top it up.
+        [too-long] The conversation is too long for the model. An owner can send !compact or !new.
+        [service] The model's service is failing. Give it a while.
+        [rate] The model's service is limiting requests. Give it a while.
+        [network] DSH cannot reach the model's service. Check its network.
+        [key] The model's service did not accept DSH's key. Correct it in DSH's settings.
        *[other] The agent's turn failed. DSH shows why.
     }
-turn-interrupted = DSH was restarted before the agent had finished. Ask it to go on.
-turn-stopped = Stopped before the agent had finished. Write again to go on.
+turn-interrupted = DSH was restarted before the agent had finished.
+turn-stopped = Stopped before the agent had finished.
+how-to-retry = Send !retry to go on.
+ask-again = Ask again to go on.
+compacted = DSH has shortened the conversation to fit the model. The agent now has only a summary of its earlier part.
 turn-unknown = DSH cannot say how the agent's turn ended. Look at the conversation in DSH, or ask again.
 no-text = The agent ended its turn without an answer. Ask it again.
 answer-is-above = The agent has finished. Its answer is above.
@@ -266,11 +295,17 @@ how-to-share = An owner can send !resume share to go back to it and share it wit
 
 ## Approvals and questions
 
-approval-needed = Approval needed for the tool { $tool }
-approval-needed-by = Approval needed for the tool { $tool }, by the worker { $worker }
-review-plan = Approve this plan?
+review-plan = Approve this plan:
+approve-call = Approve { $tool }:
+approve-tool = Approve the tool { $tool }?
+approve-preset = Approve the permissions { $preset }?
+preset-warning = In this conversation the agent could then change any file and run any command, with no sandbox and no approval.
+for-worker = Asked for by the worker { $worker }.
+poll-approve = Approve
+poll-reject = Reject
+poll-always = Approve this tool for the rest of the turn
+poll-keep-planning = Keep planning
 agent-asks = The agent asks:
-worker-asks = The worker { $worker } asks:
 for-guest = Asked for by the guest { $user } ({ $label }). It expires in ten minutes.
 reason = Reason:
 several-numbers = (Several numbers may be given.)
@@ -300,16 +335,16 @@ not-yes-or-no = That is neither yes nor no. The request is still open.
 one-line-each = Give one line for each question. The request is still open.
 one-number = That question takes one number. The request is still open.
 no-such-number = There is no such number. The request is still open.
-approved-by = Approved by { $name }.
-approved-for-turn = Approved by { $name }, for the rest of this turn.
-rejected-by = Rejected by { $name }.
-answered-by = Answered by { $name }.
+approved-by = Approved by { $name }: { $what }
+approved-for-turn = Approved by { $name }, for the rest of this turn: { $what }
+rejected-by = Rejected by { $name }: { $what }
+answered-by = Answered by { $name }: { $what }
 plan-approved-by = Approved by { $name }. The agent carries out the plan.
 plan-rejected-by = Rejected by { $name }. The agent goes on planning.
-approved-in-dsh = Approved in DSH.
-rejected-in-dsh = Rejected in DSH.
-answered-in-dsh = Answered in DSH.
-withdrawn = The request was withdrawn.
+approved-in-dsh = Approved in DSH: { $what }
+rejected-in-dsh = Rejected in DSH: { $what }
+answered-in-dsh = Answered in DSH: { $what }
+withdrawn = The request was withdrawn: { $what }
 expired = Nobody answered within ten minutes.
 
 ## Confirming a room
@@ -322,7 +357,7 @@ not-stored = That could not be stored. Run dsh-parley doctor, and then send it a
 ## Work that goes on after its turn
 
 ended-by-restart = { $kind ->
-        [goal] DSH was restarted, which has halted the goal for this. Ask the agent to resume it.
+        [goal] DSH was restarted, which has halted the goal for this. Send !retry to go on.
         [job] DSH was restarted, which has ended the background job for this. Ask the agent to start it again.
        *[other] DSH was restarted before a helper had finished its work for this. Ask the agent to go on.
     }
@@ -330,3 +365,33 @@ reported-elsewhere = The background work for this has reported back, while the a
 mail-held = The agents have written to each other many times with no word from a person, so mail to { $name } is held. It goes on once a person writes to that conversation, or asks another to write to it.
 peer-waits-here = The worker { $name } waits for an approval or an answer in another DSH on this machine{ $folder }.
 peer-waits-there = The worker { $name } waits for an approval or an answer in DSH on { $machine }{ $folder }.
+
+## DSH's commands, and !retry
+
+no-conversation = This room has no conversation yet. Send !new first.
+lacks-command = This conversation has no command /{ $name }. Its preset or this DSH release lacks it.
+needs-browser = /{ $name } works only in the browser.
+dsh-command-ran = DSH has run /{ $name }.
+dsh-command-failed = /{ $name } did not work. DSH shows why.
+command-interrupted = DSH was restarted while it ran /{ $name }, so that may not have finished. It was not run again.
+rest-in-dsh = The rest is in DSH.
+plan-on = Plan mode is on. The agent plans your next request, and asks you before it acts. !plan off ends that.
+plan-off = Plan mode is off.
+goal-set = The goal is set, with { $rounds } rounds at most. !stop pauses it.
+goal-resumed = The goal goes on.
+nothing-to-retry = There is nothing to go on with.
+permission-elsewhere = Permissions are shown and set only in a room where every other member is an owner.
+preset-is = The permissions are { $preset }. Send !permission and one of these:
+    { $all }
+preset-set = The permissions of this conversation are now { $preset }.
+preset-not-set = The permissions were not changed.
+
+## !away
+
+away-on = You are away. Each conversation at your desk gets a thread here when it asks or finishes. Send !away off when you are back.
+away-off = Welcome back. The desk stays in DSH.
+away-ended = !away has ended, since this room may no longer be shown the desk.
+away-elsewhere = !away works only in an encrypted room where every other member is an owner.
+needs-threads = That needs a room with threads on, approveSends off, and reply set to final or stream.
+from-desk = [{ $name }] From your desk, in { $folder }. Reply in this thread to go on.
+taken-back = This conversation goes on at the desk. Write here to take it again.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::catalogue::{Language, words};
+use crate::dsh::control::Todo;
 use crate::dsh::turn::Turn;
 use crate::text;
 
@@ -27,6 +28,25 @@ pub fn step(language: Language, turn: &Turn, private: bool) -> String {
         Some(object) => words!(language, id, what = code(object)),
         None => words!(language, "step-tool", what = code(tool)),
     }
+}
+
+const MAX_TODOS: usize = 8;
+
+/// In a long list, the part around the first item that is not done.
+pub fn todo_list(language: Language, todos: &[Todo]) -> Option<String> {
+    let next = todos.iter().position(|todo| todo.status != "completed").unwrap_or(todos.len());
+    let first = next.saturating_sub(1).min(todos.len().saturating_sub(MAX_TODOS));
+    let line = |todo: &Todo| {
+        let mark = match todo.status.as_str() {
+            "completed" => '☑',
+            "in_progress" => '▸',
+            _ => '☐',
+        };
+        format!("\n{mark} {}", text::line(&todo.content, 80))
+    };
+    let done = todos.iter().filter(|todo| todo.status == "completed").count();
+    let heading = words!(language, "todos", done = done, all = todos.len());
+    (!todos.is_empty()).then(|| heading + todos[first..].iter().take(MAX_TODOS).map(line).collect::<String>().as_str())
 }
 
 /// As Markdown, in which it cannot be anything else.

@@ -13,11 +13,18 @@ ago = { $time }前
 
 help-help = !help：显示此列表
 help-stop = !stop：停止当前这一轮
-help-status = !status：查看 Agent 在做什么
+help-status = !status：查看有什么需要你处理，以及 Agent 在做什么
 help-steer = !steer <内容>：给当前这一轮补充说明
 help-peers = !peers：列出协作者
 help-stop-one = !stop <名称>：停止 !status 列出的协作者、后台任务、目标或定时任务
 help-stop-all = !stop all：停止各房间发起的全部工作（限私密房间）
+help-away = !away：把电脑上提问或完成的会话以消息列的形式带到这里
+help-away-off = !away off：不再带到这里
+help-retry = !retry：在失败或停止之后继续，或恢复暂停的目标
+help-plan = !plan [请求 | off]：让 Agent 先制定计划
+help-goal = !goal [目标 | pause | resume | clear]：让它一轮轮工作直到达成
+help-permission = !permission [预设]：查看或设置它的权限
+help-of-dsh = !<名称>：DSH 的其他命令或技能
 help-new = !new：开始新会话
 help-use = !use <工作区>：切换到另一个工作区
 help-sessions = !sessions：列出工作区的会话
@@ -31,7 +38,7 @@ hello = 你好！在这里给我发消息，我会回复。发送 !help 可查�
 ## Why a command does not run
 
 did-you-mean = 你是想用这个命令吗？{ $help }
-no-command = 没有这个命令。
+no-command = 没有这个命令或技能。发送 !help 可查看列表。
 owners-only = 只有所有者可以使用这个命令。
 approvers-only = 只有所有者或审批人可以使用这个命令。你可以停止自己发起的那一轮。
 no-longer-owner = 发送者已不再是所有者，该命令未执行。
@@ -57,6 +64,7 @@ no-turn = 当前没有正在进行的一轮。
 stopped = 已停止。
 not-stopped = DSH 未能停止这一轮。
 stopped-one = 已停止 { $name }。
+goal-paused = 已停止 { $name }。发送 !retry 即可继续。
 not-stopped-one = DSH 未能停止 { $name }。
 asked-to-stop = 已请 { $name } 停止为本房间所做的工作。
 no-such-work = 没有叫这个名字的协作者在为本房间工作，因此什么也没停止。!status 会列出正在进行的工作；单独发送 !stop 可停止 Agent。
@@ -75,8 +83,6 @@ name-taken = 已有其他会话使用这个名称。
 name-too-early = 会话至少进行过一轮之后才能命名。
 name-not-stored = 名称未能保存。请运行 dsh-parley doctor。
 nothing-to-compact = 目前没有可压缩的内容。
-not-compacted = DSH 未能压缩会话，原因见其终端。
-no-conversation-for-model = 本房间还没有会话，请先发送 !new。
 model-is = 当前模型是 { $model }。
 default-model = 当前使用 DSH 的默认模型。
 several-models = 有多个提供方提供这个模型。
@@ -96,6 +102,8 @@ now-in-fresh = 已切换到 { $workspace }，并开始新会话。
 now-in-last = 已切换到 { $workspace }，回到那里的上一个会话。
 untitled = 无标题
 this-rooms = 本房间的
+waits-for-you = 等你处理
+is-running = 进行中
 older-in-dsh = 另有 { $count } 个更早的会话在 DSH 中。
 how-to-resume = 发送 !resume 加上编号，即可在这里继续。
 nothing-to-resume = 此工作区没有可继续的会话。
@@ -122,14 +130,31 @@ status-work = 正在为它工作的：
 status-workspace = 工作区：{ $title }（{ $path }）
 status-conversation = 会话：{ $title }
 status-model = 模型：{ $model }
+needs-nothing = 没有需要你处理的事。
+needs-one = 需要你处理：{ $what }
+needs-many = 有 { $count } 件事需要你处理：
+needs-dsh = 一项只能在 DSH 中作出的决定
+needs-mending = 消息无法送达
+needs-retry = 有一轮没做完（!retry）
+needs-goal-retry = 目标已中止（!retry）
+a-decision = 一项决定
+desk-waits = 电脑上的“{ $title }”（!away）
+desk-runs = { $title }（电脑）：{ $step }
+count-working = { $count } 项进行中
+status-mode = 模式：{ $mode }
+mode-plan = 计划
+mode-away = 离开
+status-todo = 待办（已完成 { $done }/{ $all }）：{ $next }
+status-context = 上下文：已用 { $percent }%
+status-tokens = 今日 token：{ $here }
+status-all-tokens = 今日 token：本房间 { $here }，合计 { $all }
+earlier-peers = 未列出：{ $count } 个房间已不再使用的空闲会话，可用 !sessions 查看。
 status-elsewhere = 其他房间：
 and-more = 另有 { $count } 项
-a-thread = { $room } 的一个消息列
 at-work = 工作中
-step-for = { $step }，已有 { $time }
+step-for = { $step }，{ $time }
 a-while = 一段时间
 is-working = { $name } 正在工作
-a-helper = 一个协作者
 count-waiting = { $count } 条排队中
 workers = 本房间的协作者：
 no-workers = 本房间没有协作者。
@@ -153,6 +178,7 @@ step-searching = 正在搜索 { $what }
 step-fetching = 正在获取 { $what }
 step-delegating = 正在委派 { $what }
 step-asking = 正在询问 { $what }
+todos = 待办，已完成 { $done }/{ $all }：
 worker-reported = 有协作者报告了进度。
 finished = 已完成。
 finished-in = 已完成，用时 { $time }。
@@ -161,16 +187,19 @@ unfinished = 未完成。
 ## What became of a request
 
 turn-failed = { $cause ->
-        [balance] 模型账户余额不足。请充值后再问。
-        [too-long] 会话太长，模型处理不了。所有者可以发送 !compact 或 !new，然后再问。
-        [service] 模型服务出现故障，请稍后再问。
-        [rate] 模型服务正在限流，请稍后再问。
-        [network] DSH 连不上模型服务。请检查网络后再问。
-        [key] 模型服务不接受 DSH 的密钥。请在 DSH 的设置中更正后再问。
+        [balance] 模型账户余额不足，请充值。
+        [too-long] 会话太长，模型处理不了。所有者可以发送 !compact 或 !new。
+        [service] 模型服务出现故障，请稍等。
+        [rate] 模型服务正在限流，请稍等。
+        [network] DSH 连不上模型服务，请检查网络。
+        [key] 模型服务不接受 DSH 的密钥，请在 DSH 的设置中更正。
        *[other] Agent 这一轮失败了，原因见 DSH。
     }
-turn-interrupted = Agent 还没做完，DSH 就重启了。请让它继续。
-turn-stopped = Agent 还没做完就被停止了。再发一条消息即可继续。
+turn-interrupted = Agent 还没做完，DSH 就重启了。
+turn-stopped = Agent 还没做完就被停止了。
+how-to-retry = 发送 !retry 即可继续。
+ask-again = 再问一次即可继续。
+compacted = DSH 已压缩会话以适应模型的上限。较早的内容 Agent 现在只有摘要。
 turn-unknown = DSH 无法确定 Agent 这一轮的结果。请在 DSH 中查看会话，或再问一次。
 no-text = Agent 结束了这一轮，但没有给出回答。请再问一次。
 answer-is-above = Agent 已完成，回答见上文。
@@ -262,11 +291,17 @@ how-to-share = 所有者可以发送 !resume share 回到那个会话，并与�
 
 ## Approvals and questions
 
-approval-needed = 工具 { $tool } 需要审批
-approval-needed-by = 协作者 { $worker } 的工具 { $tool } 需要审批
-review-plan = 批准这个计划吗？
+review-plan = 批准这个计划：
+approve-call = 批准 { $tool }：
+approve-tool = 批准工具 { $tool } 吗？
+approve-preset = 批准 { $preset } 权限吗？
+preset-warning = 批准后，Agent 在此会话中可以修改任何文件、运行任何命令，没有沙箱，也无需审批。
+for-worker = 由协作者 { $worker } 发起。
+poll-approve = 批准
+poll-reject = 拒绝
+poll-always = 这一轮内都批准此工具
+poll-keep-planning = 继续修改计划
 agent-asks = Agent 提问：
-worker-asks = 协作者 { $worker } 提问：
 for-guest = 由访客 { $user }（{ $label }）发起，十分钟后过期。
 reason = 理由：
 several-numbers = （可以选多个编号。）
@@ -296,16 +331,16 @@ not-yes-or-no = 看不出是同意还是拒绝。请求仍在等待。
 one-line-each = 请每个问题写一行。请求仍在等待。
 one-number = 这个问题只能选一个编号。请求仍在等待。
 no-such-number = 没有这个编号。请求仍在等待。
-approved-by = { $name } 已批准。
-approved-for-turn = { $name } 已批准，这一轮内均有效。
-rejected-by = { $name } 已拒绝。
-answered-by = { $name } 已答复。
+approved-by = { $name } 已批准：{ $what }
+approved-for-turn = { $name } 已批准，这一轮内均有效：{ $what }
+rejected-by = { $name } 已拒绝：{ $what }
+answered-by = { $name } 已答复：{ $what }
 plan-approved-by = { $name } 已批准，Agent 将执行计划。
 plan-rejected-by = { $name } 已拒绝，Agent 将继续修改计划。
-approved-in-dsh = 已在 DSH 中批准。
-rejected-in-dsh = 已在 DSH 中拒绝。
-answered-in-dsh = 已在 DSH 中答复。
-withdrawn = 请求已撤回。
+approved-in-dsh = 已在 DSH 中批准：{ $what }
+rejected-in-dsh = 已在 DSH 中拒绝：{ $what }
+answered-in-dsh = 已在 DSH 中答复：{ $what }
+withdrawn = 请求已撤回：{ $what }
 expired = 十分钟内无人答复。
 
 ## Confirming a room
@@ -318,7 +353,7 @@ not-stored = 未能保存。请运行 dsh-parley doctor，然后重新发送。
 ## Work that goes on after its turn
 
 ended-by-restart = { $kind ->
-        [goal] DSH 重启了，这条请求的目标已中止。请让 Agent 恢复它。
+        [goal] DSH 重启了，这条请求的目标已中止。发送 !retry 即可继续。
         [job] DSH 重启了，这条请求的后台任务已结束。请让 Agent 重新启动它。
        *[other] 协作者还没做完这条请求的工作，DSH 就重启了。请让 Agent 继续。
     }
@@ -326,3 +361,33 @@ reported-elsewhere = 这条请求的后台工作已有结果，但当时 Agent �
 mail-held = Agent 之间已多次互发消息而没有人参与，因此发给 { $name } 的消息暂被搁置。有人向那个会话发消息，或让别的会话给它发消息后，就会继续。
 peer-waits-here = 协作者 { $name } 正在本机的另一个 DSH 中等待审批或答复{ $folder }。
 peer-waits-there = 协作者 { $name } 正在 { $machine } 的 DSH 中等待审批或答复{ $folder }。
+
+## DSH's commands, and !retry
+
+no-conversation = 本房间还没有会话，请先发送 !new。
+lacks-command = 此会话没有 /{ $name } 命令：它的预设或此 DSH 版本不提供。
+needs-browser = /{ $name } 只能在浏览器中使用。
+dsh-command-ran = DSH 已执行 /{ $name }。
+dsh-command-failed = /{ $name } 未成功，原因见 DSH。
+command-interrupted = 执行 /{ $name } 时 DSH 重启了，它可能没有完成，也没有重新执行。
+rest-in-dsh = 其余内容在 DSH 中。
+plan-on = 已开启计划模式。Agent 会先为你的下一条请求制定计划，经你批准再执行。发送 !plan off 可退出。
+plan-off = 已退出计划模式。
+goal-set = 目标已设定，最多 { $rounds } 轮。发送 !stop 可暂停。
+goal-resumed = 目标继续进行。
+nothing-to-retry = 没有可继续的工作。
+permission-elsewhere = 只有房间里的其他成员都是所有者时，才能查看和设置权限。
+preset-is = 当前权限是 { $preset }。请发送 !permission 加上以下之一：
+    { $all }
+preset-set = 此会话的权限已改为 { $preset }。
+preset-not-set = 权限未更改。
+
+## !away
+
+away-on = 已进入离开状态。电脑上的会话提问或完成时，会在这里各有一个消息列。回来后请发送 !away off。
+away-off = 欢迎回来。电脑上的会话不再带到这里。
+away-ended = 本房间已不能再查看电脑上的会话，!away 已结束。
+away-elsewhere = !away 只能在加密房间中使用，且其他成员都须是所有者。
+needs-threads = 这需要房间开启 threads、关闭 approveSends，并把 reply 设为 final 或 stream。
+from-desk = [{ $name }] 来自你的电脑，位于 { $folder }。在此消息列中回复即可继续。
+taken-back = 此会话已回到电脑上继续。在这里发消息即可再次接手。

@@ -4,3 +4,5 @@ pub mod later;
 pub mod notices;
 pub mod pieces;
 pub mod record;
+pub mod takeover;
+pub mod usage;

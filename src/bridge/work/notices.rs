@@ -8,6 +8,7 @@ use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::words;
 use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
+use crate::matrix::send::compose;
 use crate::rights::Asker;
 use crate::text;
 
@@ -26,6 +27,15 @@ pub fn tell_of_reports_elsewhere(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
         if let Some(asker) = asker.filter(|_| room.policy().reports_later_turns) {
             return room.post_soon(chat, room.alert(chat, &asker, &words!(room.language(), "reported-elsewhere")));
         }
+    }
+}
+
+pub fn tell_of_compaction(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
+    if room.policy().reports_later_turns && !room.is_exposed(chat) {
+        let thread = room.running_turn(chat).and_then(|asker| asker.thread);
+        let mut notice = chat.notice(&words!(room.language(), "compacted"), None, None);
+        compose::relate(&mut notice.content, thread.map(|root| compose::in_thread(&root, &root)));
+        room.post_soon(chat, notice);
     }
 }
 

@@ -89,6 +89,7 @@ pub fn parcel(message: &Message, style: Style) -> Parcel {
         }
     };
     Parcel {
+        skills: Vec::new(),
         id: handoff::message_id(&format!("{}-{}", message.from.reference, message.id), message.rights()),
         text: labelled(&heading, &message.text),
         source,
@@ -107,6 +108,7 @@ pub fn notice(receipt: &Receipt) -> Option<Parcel> {
     let said = format!("[crosstalk notice] Your {summary}: {}. Its ID is {}.", receipt.fate.reason(), receipt.id);
     let ending = receipt.ending.iter().flat_map(|it| ending(&receipt.to, it.text.as_deref(), it.failure.as_deref()));
     Some(Parcel {
+        skills: Vec::new(),
         id: format!("{ID_PREFIX}{NOTICE}{}-{:?}", receipt.id, receipt.fate),
         text: [said].into_iter().chain(ending).collect::<Vec<_>>().join("\n\n"),
         source: Source::Notice { plugin: PLUGIN.into(), summary },

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::error::Result;
 use crate::private;
 
-const STEPS: [&str; 3] = [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
+const STEPS: [&str; 4] = [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql"), include_str!("4.sql")];
 pub const VERSION: u32 = STEPS.len() as u32;
 
 /// One transaction, so a crash leaves the journal as it was.

@@ -3,3 +3,4 @@
 pub mod event;
 pub mod links;
 pub mod message;
+pub mod poll;

@@ -114,7 +114,12 @@ impl Scheduler {
     }
 
     pub async fn until_spare(&self) {
-        while !self.take_spare() {
+        self.until_leaving(RESERVED).await
+    }
+
+    /// Takes one event's allowance, as soon as that leaves `reserved`.
+    pub async fn until_leaving(&self, reserved: u32) {
+        while !self.take_leaving(reserved) {
             tokio::time::sleep(STEP / 5).await;
         }
     }
