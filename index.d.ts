@@ -210,6 +210,10 @@ export interface CommandRun {
 
 export interface ConversationControl {
   workspaces: () => Promise<WorkspaceFacts[]>
+  /** For a folder that exists. One that is a workspace already gives that. */
+  addWorkspace: (path: string) => Promise<WorkspaceFacts>
+  /** Archives its conversations, and leaves its folder as it is. An unknown path is no error. */
+  removeWorkspace: (path: string) => Promise<void>
   /** Looks in the workspace's list, and reads no log. */
   listing: (conversation: ListedConversation) => Promise<Listing>
   /** A second call with the same ID gives the same conversation. */

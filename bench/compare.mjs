@@ -8,6 +8,7 @@ import { catchUp } from './compare/groups/catch-up.mjs'
 import { crosstalk } from './compare/groups/crosstalk.mjs'
 import { dsh } from './compare/groups/dsh.mjs'
 import { history } from './compare/groups/history.mjs'
+import { tasks } from './compare/groups/tasks.mjs'
 import { encrypted, plain } from './compare/groups/live.mjs'
 import { many } from './compare/groups/many.mjs'
 import { backlog, devices, neighbour, rooms } from './compare/groups/sizes.mjs'
@@ -22,6 +23,7 @@ const GROUPS = {
   encrypted,
   dsh,
   history,
+  tasks,
   many,
   rooms,
   neighbour,

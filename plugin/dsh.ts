@@ -298,6 +298,9 @@ export interface Services {
   workspaceRegistry: {
     get(id: string): Workspace | undefined
     list(): Workspace[]
+    create(path: string): Promise<Workspace>
+    delete(id: string): Promise<unknown>
+    archiveSession(id: string): Promise<unknown>
     archivedSessionIds: readonly string[]
   }
 }

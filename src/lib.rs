@@ -12,6 +12,7 @@ mod config;
 mod crosstalk;
 mod dsh;
 mod files;
+mod git;
 mod ids;
 mod journal;
 mod matrix;

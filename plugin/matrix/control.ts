@@ -12,6 +12,17 @@ export function conversationControl(ctx: Context, conversations: Conversations):
   const registry = service(ctx, 'workspaceRegistry')
   return {
     workspaces: async () => (await booted(ctx), registry.list().map(({ id, title, path }) => ({ id, title, path }))),
+    async addWorkspace(folder) {
+      const { id, title, path } = await registry.create(folder)
+      return { id, title, path }
+    },
+    async removeWorkspace(folder) {
+      await booted(ctx)
+      for (const { id, sessionIds } of registry.list().filter(({ path }) => path === folder)) {
+        for (const sessionId of [...sessionIds]) await registry.archiveSession(sessionId)
+        await registry.delete(id)
+      }
+    },
     async listing({ workspaceId, sessionId }) {
       await booted(ctx)
       const workspace = registry.get(workspaceId)

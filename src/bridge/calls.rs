@@ -45,11 +45,13 @@ impl Bridge {
 
     pub async fn call_tool(&self, call: ToolCall, cancel: &CancellationToken) -> std::result::Result<Value, ToolError> {
         let chat = self.context.chats.of_session(&call.session_id).ok_or(ToolError::NoRoom)?;
-        let Some((room, chat)) = &self.served(Some(chat)) else {
+        let Some((rooms, (room, chat))) = &self.rooms().zip(self.served(Some(chat))) else {
             return Err(ToolError::NotReady(self.readiness().await.detail.unwrap_or(Detail::ServerUnreachable)));
         };
         let (session_id, cwd) = (&call.session_id.into(), call.cwd.as_deref());
-        Invocation { room, chat, session_id, call_id: &call.call_id, cwd, cancel }.run(&call.name, call.arguments).await
+        Invocation { rooms, room, chat, session_id, call_id: &call.call_id, cwd, cancel }
+            .run(&call.name, call.arguments)
+            .await
     }
 
     /// The chat that a conversation or a subagent works for now, or else its own, if that chat hears of its requests.

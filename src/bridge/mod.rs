@@ -30,6 +30,7 @@ pub mod served;
 pub mod sign_in;
 pub mod status;
 pub mod supervisor;
+pub mod tasks;
 pub mod texts;
 pub mod tools;
 pub mod work;

@@ -9,6 +9,12 @@ use super::work::Opener;
 pub struct ConversationControl {
     #[napi(ts_type = "() => Promise<WorkspaceFacts[]>")]
     pub workspaces: Call<(), Vec<WorkspaceFacts>>,
+    /// For a folder that exists. One that is a workspace already gives that.
+    #[napi(ts_type = "(path: string) => Promise<WorkspaceFacts>")]
+    pub add_workspace: Call<String, WorkspaceFacts>,
+    /// Archives its conversations, and leaves its folder as it is. An unknown path is no error.
+    #[napi(ts_type = "(path: string) => Promise<void>")]
+    pub remove_workspace: Call<String, ()>,
     /// Looks in the workspace's list, and reads no log.
     #[napi(ts_type = "(conversation: ListedConversation) => Promise<Listing>")]
     pub listing: Call<ListedConversation, Listing>,

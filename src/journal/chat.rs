@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::conversation::Conversation;
 use super::error::Result;
 use super::tables::Tables;
+use super::task::Task;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::rights::Asker;
 use crate::support::Millis;
@@ -57,6 +58,8 @@ pub struct Named {
     /// The conversation from the desk that it is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub desk: Option<SessionId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<Box<Task>>,
 }
 
 /// An owner's `!use`. It holds until the setting changes.
@@ -134,6 +137,19 @@ impl Tables<'_> {
             self.run("UPDATE chat SET state = ? WHERE id = ?", (serde_json::to_string(&state)?, chat))?;
         }
         Ok(())
+    }
+
+    /// `None` if the chat has no task.
+    pub fn change_task<T>(self, chat: ChatId, change: impl FnOnce(&mut Task) -> T) -> Result<Option<T>> {
+        let mut result = None;
+        self.change_chat(chat, |state| {
+            result = state.named.as_mut().and_then(|it| it.task.as_deref_mut()).map(change)
+        })?;
+        Ok(result)
+    }
+
+    pub fn task_names(self) -> Result<Vec<String>> {
+        self.values("SELECT state -> '$.named.name' FROM chat WHERE state ->> '$.named.task' IS NOT NULL", [])
     }
 
     /// Gives the chat a conversation or none, and takes it from any chat that had it.

@@ -232,6 +232,23 @@ impl Tables<'_> {
         self.run("DELETE FROM inbox WHERE chat = ? AND position <= ?", (chat, position)).map(drop)
     }
 
+    /// Moves the files with no caption that came just before `request`, and are in no envelope, to its chat as context.
+    pub fn take_files_for(self, request: &Record, from: ChatId, to: ChatId) -> Result<()> {
+        let handed = self.in_flight(from)?.map_or(0, |flight| flight.through);
+        let newest =
+            "SELECT position, kind, record FROM inbox WHERE chat = ? AND position > ? AND record ->> 'sender' = ?
+            AND position < (SELECT min(position) FROM inbox WHERE chat = ?) ORDER BY position DESC LIMIT 20";
+        let earlier = self.records(newest, (from, handed, &request.sender, to))?;
+        let in_room = Record { thread: None, ..request.clone() };
+        for Waiting { position, record, .. } in
+            earlier.iter().take_while(|it| it.record.bare && it.record.is_continued_by(&in_room))
+        {
+            self.run("UPDATE inbox SET chat = ? WHERE position = ?", (to, position))?;
+            self.replace_at(*position, Kind::Context, record)?;
+        }
+        Ok(())
+    }
+
     /// Makes what waits at a position into something else.
     pub fn replace_at(self, position: i64, kind: Kind, record: &Record) -> Result<()> {
         let update = "UPDATE inbox SET kind = ?, record = ? WHERE position = ?";

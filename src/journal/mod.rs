@@ -25,6 +25,7 @@ pub mod work;
 
 #[cfg(test)]
 pub mod power;
+pub mod task;
 #[cfg(test)]
 pub mod tests;
 pub mod usage;

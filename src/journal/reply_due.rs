@@ -35,6 +35,9 @@ pub struct Due {
     /// The goal that it is a round of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<String>,
+    /// The turn began at the desk, and `!resume` or `!away` has taken it over.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_desk: bool,
 }
 
 /// What of a turn has been posted while it ran. Its JSON is stored in its [`Due`], under `posted`.
@@ -62,11 +65,6 @@ impl Due {
         [Trigger { event_id, thread, people }].into_iter().chain(also)
     }
 
-    /// Of a turn that `!away` has brought. It answers the first post of its thread, which is ours.
-    pub fn is_from_desk(&self) -> bool {
-        self.thread.as_ref() == Some(&self.event_id)
-    }
-
     pub fn of(flight: &InFlight) -> Self {
         let InFlight { id, session_id, event_id, thread, asker, people, .. } = flight;
         Self {
@@ -80,6 +78,7 @@ impl Due {
             people: people.clone(),
             is_free: asker.as_ref().is_some_and(|asker| asker.rights.is_full()),
             goal: None,
+            is_from_desk: false,
         }
     }
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Bridge } from '../../../harness/bridge.mjs'
 import { Dsh } from '../../../harness/dsh.mjs'
 import { startModel } from '../../../harness/model.mjs'
+import { makeRepository } from '../../../harness/repository.mjs'
 import { Room } from '../../../harness/rooms.mjs'
 import { startSynapse } from '../../../harness/synapse.mjs'
 import { until } from '../../../harness/until.mjs'
@@ -23,7 +24,9 @@ async function startDsh() {
 }
 
 async function chat(rooms, news) {
-  console.log('You are Ada, the owner of the agent Wren. Try "run the slow check", or !help. Ctrl-D quits.')
+  console.log(
+    'You are Ada, the owner of the agent Wren. Try "run the slow check", "!task Write hello.md" or !help. Ctrl-D quits.',
+  )
   console.log('/team moves you to the room that you share with Bo, where Wren answers to its name. /direct returns.\n')
   const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: 'direct> ' })
   let [open, current, sending] = [true, 'direct', Promise.resolve()]
@@ -49,9 +52,9 @@ async function chat(rooms, news) {
 
 async function play({ direct, team }, bo, news) {
   console.log('There is no terminal, so here is a short exchange.\n')
-  const showUntil = async (room, pattern) => {
+  const showUntil = async (room, pattern, kind = 'm.text') => {
     const shown = async () => {
-      const done = (await room.sent()).some(({ content }) => content.msgtype === 'm.text' && pattern.test(content.body))
+      const done = (await room.sent()).some(({ content }) => content.msgtype === kind && pattern.test(content.body))
       for (const entry of await news()) console.log(entry)
       return done
     }
@@ -62,7 +65,14 @@ async function play({ direct, team }, bo, news) {
   await team.say('The picnic is on Saturday.', {}, bo)
   await team.say('Wren, which day is the picnic?')
   await showUntil(team, /saturday/i)
-  console.log('Wren answered in both rooms, each from a conversation of its own.')
+  console.log('Wren answered in both rooms, each from a conversation of its own. Now two tasks at once.\n')
+  await direct.say('!task Write hello.md with a greeting')
+  await direct.say('!task Write notes.md with three notes')
+  for (const name of ['hello', 'notes']) await showUntil(direct, new RegExp(`^\\[write-${name}-md\\]`))
+  await direct.say('!diff write-hello-md')
+  await showUntil(direct, /Send !merge to take/, 'm.notice')
+  await direct.say('!merge write-hello-md')
+  await showUntil(direct, /Merged into main/, 'm.notice')
 }
 
 async function main() {
@@ -75,6 +85,7 @@ async function main() {
     encrypted: process.argv.includes('--encrypted'),
     usernames: { bot: 'wren', person: 'ada' },
   })
+  makeRepository(bridge.workspace.path, { 'README.md': '# A project to try tasks in\n' })
   await bridge.person.crossSign?.()
   // DSH's sandbox does not run everywhere, and the script runs nothing but `sleep`.
   const permissions = dsh.model ? 'danger-full-access' : ''

@@ -18,9 +18,14 @@ export function scriptedAgent({ prompt, results }) {
   if (results.some(({ tool_call_id }) => tool_call_id.startsWith('slow-'))) {
     return { text: slowly('The slow check has **finished**, and found nothing wrong.', 400) }
   }
+  if (results.some(({ tool_call_id }) => tool_call_id.startsWith('write-')))
+    return { text: slowly('I have written it.', 400) }
   const envelope = prompt.match(/\[matrix (owner|untrusted) .*\[\/matrix\]/s)?.[0]
   if (!envelope) return crosstalk(prompt) ?? 'Done. (I am a scripted model.)'
   const { records } = parseEnvelope(envelope)
+  const [, file_path] = records.at(-1).text.match(/\bwrite (\w+\.md)/i) ?? []
+  if (file_path)
+    return { calls: [{ id: `write-${Date.now()}`, name: 'write', args: { file_path, content: 'Hello.\n' } }] }
   if (records.at(-1).text.includes('slow')) {
     const args = { command: 'sleep 14', description: 'Run the slow check' }
     return { text: slowly('I will run the check now.', 100), calls: [{ id: `slow-${Date.now()}`, name: 'bash', args }] }

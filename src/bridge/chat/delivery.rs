@@ -144,7 +144,9 @@ pub async fn lose_conversation(room: &ServedRoom, chat: &Arc<Chat>) -> Result<()
 
 /// What a thread's new conversation starts with.
 async fn thread_root(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<Option<Record>> {
-    let Some(root) = chat.thread.as_ref().filter(|_| chat.stored().state.new) else { return Ok(None) };
+    let Some(root) = chat.thread.as_ref().filter(|_| chat.stored().state.new && chat.name().is_none()) else {
+        return Ok(None);
+    };
     let (open, policy) = (&room.open, room.policy());
     // The request must not wait for a root that the server cannot show.
     let Ok(Some(raw)) = room.quotes.fetch(open, root).await else { return Ok(None) };

@@ -24,7 +24,7 @@ pub async fn from_log(room: &ServedRoom, chat: &Chat, due: &Due) -> Result<Turn>
     let message = MessageRef { session_id: due.session_id.to_string(), id: due.message_id.clone() };
     let events = room.context.host.control.replay.call(message).await;
     let events = events.map_err(dsh(Detail::SessionInspectionFailed))?;
-    events.iter().filter(|_| !due.is_from_desk()).for_each(|event| usage::note(&room.context, chat.id, event));
+    events.iter().filter(|_| !due.is_from_desk).for_each(|event| usage::note(&room.context, chat.id, event));
     Ok(outcome::replay(&events))
 }
 

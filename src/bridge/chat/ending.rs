@@ -8,16 +8,18 @@ use super::writing::{self, Post};
 use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
 use crate::bridge::outbox::queue::{AFTER_ANSWER, Draft};
-use crate::bridge::said::parts::Part;
+use crate::bridge::said::parts::{Content, Part};
 use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
-use crate::bridge::texts::catalogue::words;
+use crate::bridge::tasks::reports;
+use crate::bridge::texts::catalogue::{Language, words};
 use crate::bridge::texts::steps::code;
 use crate::bridge::work::{pieces, usage};
 use crate::journal::chat::Unfinished;
 use crate::journal::reply_due::{Due, Posted};
+use crate::journal::task::{Phase, Report};
 use crate::matrix::events::event::OWN_POST;
 use crate::support::now;
 
@@ -36,7 +38,8 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     let posts = if was_barred { Vec::new() } else { writing::posts(room, due, parts, &mut posted.clone()).await };
     let is_present = chat.memory().stored.session_id.as_ref() == Some(&due.session_id);
     let can_retry = is_present || due.goal.is_some();
-    let next_step = (end.is_unfinished() && policy.gives_notices)
+    let is_ending = chat.task().is_some_and(|task| task.phase != Phase::Open);
+    let next_step = (end.is_unfinished() && policy.gives_notices && !is_ending)
         .then(|| words!(language, if can_retry { "how-to-retry" } else { "ask-again" }));
     let notice = end.notice(language).map(|cause| language.sentences([Some(cause), next_step]));
     let (mut posts, mut notice, mut diverted) = (posts, notice, None);
@@ -78,7 +81,9 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     });
     let stored = sends.as_ref().map(|(direct, sends)| (direct.open.key, sends.clone()));
     let (used, unfinished) = (usage::take(&room.context), unfinished(room, chat, due, *end).filter(|_| is_present));
+    let report = (!is_routine && *end != End::Stopped).then(|| report(chat, due, outcome)).flatten();
     room.commit_and_post(chat, drafts, move |tables| {
+        report.into_iter().try_for_each(|report| tables.change_task(id, |task| task.reports.push(report)).map(drop))?;
         tables.note_used(&used)?;
         unfinished.into_iter().try_for_each(|now| tables.change_chat(id, |state| state.unfinished = now))?;
         for (key, sends) in stored.iter() {
@@ -88,8 +93,20 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     })
     .await?;
     sends.into_iter().for_each(|(direct, sends)| drop(direct.outbox.settle_later(sends, false)));
+    reports::deliver(room, chat);
     chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
     Ok(())
+}
+
+/// What a task's coordinator is told of a turn that it has asked for, or that goes on with such a one.
+fn report(chat: &Chat, due: &Due, Outcome { parts, end }: &Outcome) -> Option<Report> {
+    let is_asked = chat.thread.as_ref() == Some(&due.event_id) || chat.memory().stored.state.unfinished.is_some();
+    let texts = parts.iter().filter_map(|part| match &part.content {
+        Content::Early(text) | Content::Final(text) => Some(text.clone()),
+        Content::File(_) => None,
+    });
+    let text = texts.chain(end.notice(Language::English)).collect::<Vec<_>>().join("\n\n");
+    chat.task()?.coordinator.filter(|_| is_asked).and(chat.name()).map(|name| reports::word(&name, &text))
 }
 
 /// What the chat is to note for `!retry`, if that changes. DSH itself knows of a goal that has halted.

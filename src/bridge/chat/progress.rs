@@ -63,7 +63,7 @@ async fn keep_showing(
             break finished.unwrap_or(false);
         }
         let policy = room.policy();
-        let is_given_back = due.is_from_desk() && chat.memory().stored.session_id.is_none();
+        let is_given_back = due.is_from_desk && chat.memory().stored.session_id.is_none();
         let may_show = policy.streams()
             && !is_given_back
             && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);

@@ -11,6 +11,7 @@ use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
+use crate::bridge::tasks;
 use crate::bridge::texts::catalogue::words;
 use crate::dsh::turn::Turn;
 use crate::ids::{ChatId, RoomKey, SessionId};
@@ -90,6 +91,9 @@ pub async fn until_boundary(room: &ServedRoom, chat: &Chat) {
 }
 
 pub async fn prepare(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<Option<SessionId>> {
+    if !tasks::turns::wait_for_turn(room, chat).await? {
+        return Ok(None);
+    }
     audience::leave_if_barred(room, chat, room.place(chat)).await?;
     audience::admit_guests(room, chat).await?;
     let session_id = choice::conversation(room, chat).await?.map(|handoff| handoff.session_id().clone());

@@ -78,6 +78,7 @@ impl Runner {
             }
             if machine.is_idle() {
                 self.chat.memory().request = None;
+                self.chat.memory().slot = None;
                 let mut running = lock(&self.room.running);
                 if signals.is_empty() {
                     running.remove(&self.chat.id);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::call::{Call, Done, say};
 use crate::audience::Place;
@@ -10,6 +11,7 @@ use crate::bridge::conversation::taken;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
+use crate::bridge::tasks::places;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::dsh::control::{Listing, WorkspaceFacts};
 use crate::dsh::host::SessionFacts;
@@ -31,8 +33,26 @@ pub async fn new(Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
 /// Outside a private room it repeats only what the owner typed.
 pub async fn use_workspace(Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
     let policy = room.policy();
-    let all = room.context.host.control.workspaces.call(()).await.map_err(dsh(Detail::HostUnsupported))?;
-    let name = words.trim_matches(['"', '\'', '`', '“', '”']).trim_end_matches('/');
+    if chat.task().is_some() {
+        return say(words!(language, "task-stays"));
+    }
+    let (control, tasks) = (&room.context.host.control, places::home(&room.context));
+    let mut all = control.workspaces.call(()).await.map_err(dsh(Detail::HostUnsupported))?;
+    all.retain(|workspace| !Path::new(&workspace.path).starts_with(&tasks));
+    let typed = words.trim_matches(['"', '\'', '`', '“', '”']);
+    let mut name = typed.trim_end_matches('/').to_owned();
+    let (user_home, dsh_home) = (std::env::home_dir().unwrap_or_default(), room.context.directory.with_file_name(""));
+    match places::typed_folder(typed, &user_home, &dsh_home).filter(|_| all.iter().all(|it| it.path != name)) {
+        Some(_) if !policy.private => return say(words!(language, "folder-elsewhere")),
+        Some(Err(refusal)) => return say(words!(language, refusal)),
+        Some(Ok(folder)) => {
+            let added = control.add_workspace.call(folder.to_string_lossy().into()).await;
+            all = vec![added.map_err(dsh(Detail::WorkspaceNotFound))?];
+            name.clone_from(&all[0].id);
+        }
+        None => {}
+    }
+    let name = name.as_str();
     let is_named =
         |it: &&WorkspaceFacts| it.id == name || it.path == name || it.title.to_lowercase() == name.to_lowercase();
     let named: Vec<_> = all.iter().filter(is_named).collect();

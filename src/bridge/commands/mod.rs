@@ -14,3 +14,4 @@ pub mod status;
 pub mod steering;
 pub mod stopping;
 pub mod table;
+pub mod tasks;

@@ -110,7 +110,10 @@ pub async fn overview(
             all => Some(words!(language, "count-working", count = all.len())),
         };
         let queued = queued.map(|count| words!(language, "count-waiting", count = count));
-        let facts: Vec<String> = [turn, work, queued].into_iter().flatten().collect();
+        let mut facts: Vec<String> = [turn, work, queued].into_iter().flatten().collect();
+        let is_resting =
+            facts.is_empty() && chat.task().is_some() && room.handoff(chat).is_some_and(|it| !it.is_busy());
+        facts.extend(is_resting.then(|| words!(language, "task-rests")));
         overview.elsewhere.extend((!facts.is_empty()).then(|| format!("{name}: {}", facts.join("; "))));
     }
     if private && encrypted {

@@ -16,7 +16,7 @@ use crate::text;
 
 const MAX_NEEDS: usize = 10;
 const MAX_WORK: usize = 30;
-const MAX_ELSEWHERE: usize = 10;
+const MAX_ELSEWHERE: usize = 20;
 
 pub async fn status(call @ Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
     let waiting = room.open.journal().read(|tables| tables.waiting_by_chat()).await.unwrap_or_default();

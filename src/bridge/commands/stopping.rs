@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::call::{Call, Done, say};
-use crate::bridge::context::Context;
 use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
 use crate::bridge::policy::room::Reply;
@@ -11,11 +10,10 @@ use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::{MAX_WAITING, ServedRoom};
 use crate::bridge::texts::catalogue::words;
-use crate::bridge::work::pieces::{self, RunningPiece};
+use crate::bridge::work::pieces;
+use crate::bridge::work::stop::{Tally, ask_peers_to_stop, stop_work};
 use crate::dsh::handoff::Handoff;
-use crate::dsh::peers::StopRequest;
 use crate::ids::SessionId;
-use crate::support::now;
 use crate::text;
 
 pub async fn stop_turn(Call { room, chat, record, language, .. }: Call<'_>) -> Result<Done> {
@@ -35,22 +33,16 @@ pub async fn stop_turn(Call { room, chat, record, language, .. }: Call<'_>) -> R
     })
 }
 
-/// Asks the peers that a chat has written to, and that `wanted` picks by name, to stop what they do for it.
-fn ask_peers_to_stop(context: &Context, chat: &Chat, wanted: impl Fn(&str) -> bool) -> usize {
-    let written_to = pieces::peers(context, chat);
-    let Some(peers) = context.conversations.peers().filter(|_| !written_to.is_empty()) else { return 0 };
-    let listed = peers.list();
-    let asked = written_to.into_iter().filter_map(|(session_id, reference)| {
-        let peer = listed.iter().find(|peer| peer.reference == reference && wanted(&peer.name))?;
-        peers.ask_to_stop(&peer.name, StopRequest { session_id, time: now() }).then_some(())
-    });
-    asked.count()
-}
-
 pub async fn stop_one(Call { room, words, language, .. }: Call<'_>) -> Result<Done> {
     let (name, chats, context) = (text::line(words, 128).to_lowercase(), room.chats(), &room.context);
     let outcome =
         |stopped: bool| say(words!(language, if stopped { "stopped-one" } else { "not-stopped-one" }, name = &name));
+    if let Some(task) = chats.iter().find(|chat| chat.task().is_some() && chat.name().as_ref() == Some(&name)) {
+        let mut tally = Tally::default();
+        drop_waiting(room, task).await?;
+        stop_work(context, task, &mut tally).await;
+        return outcome(!tally.failed);
+    }
     let mut workers = chats.iter().flat_map(|chat| pieces::workers(context, chat));
     if let Some(worker) = workers.find(|worker| worker.is_delegate() && worker.name == name) {
         return outcome(context.host.stop_turn.call(worker.session_id.to_string()).await.is_ok());
@@ -75,13 +67,6 @@ pub async fn stop_one(Call { room, words, language, .. }: Call<'_>) -> Result<Do
     say(words!(language, "no-such-work"))
 }
 
-#[derive(Default)]
-struct Tally {
-    pieces: usize,
-    turns: usize,
-    failed: bool,
-}
-
 pub async fn stop_all(Call { rooms, language, .. }: Call<'_>) -> Result<Done> {
     let waiting = rooms.account.journal.read(|tables| tables.waiting_by_chat()).await?;
     let mut tally = Tally::default();
@@ -102,22 +87,4 @@ async fn drop_waiting(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
     room.commit_and_post(chat, vec![notice], move |tables| Ok(tables.drop_waiting(id)? > 0)).await?;
     audience::retract_envelope(room, chat).await?;
     room.count_waiting().await
-}
-
-async fn stop_work(context: &Context, chat: &Chat, tally: &mut Tally) {
-    chat.conversations().iter().for_each(|session_id| context.conversations.revoke(session_id));
-    // Listed first, or what obeys at once would go uncounted.
-    let (workers, running) = (pieces::workers(context, chat), pieces::running(context, chat).await);
-    ask_peers_to_stop(context, chat, |_| true);
-    tally.failed |= running.is_err();
-    // A goal comes before its turn, or it would begin another round.
-    for RunningPiece { name, piece, .. } in running.unwrap_or_default() {
-        if workers.iter().all(|worker| worker.name != name) {
-            let stopped = pieces::stop(context, piece).await;
-            (tally.pieces, tally.failed) = (tally.pieces + usize::from(stopped), tally.failed || !stopped);
-        }
-    }
-    for worker in workers {
-        tally.turns += usize::from(context.host.stop_turn.call(worker.session_id.to_string()).await.is_ok());
-    }
 }

@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::call::{Call, Done};
-use super::{away, conversations, help, of_dsh, peers, retry, status, steering, stopping};
+use super::{away, conversations, help, of_dsh, peers, retry, status, steering, stopping, tasks};
 use crate::bridge::error::Result;
 use crate::bridge::served::spelling;
 
@@ -79,6 +79,10 @@ pub static COMMANDS: &[Command] = &[
     Command { name: "!away", words: Words::None, who: Who::Owner, help: "help-away", run: |call| away::begin(call).boxed(), ..AT_ONCE },
     Command { name: "!away", words: Words::Exactly("off"), who: Who::Owner, help: "help-away-off",
         run: |call| away::end(call).boxed(), ..AT_ONCE },
+    Command { name: "!diff", who: Who::Owner, help: "help-diff", run: |call| tasks::diff(call).boxed(), ..AT_ONCE },
+    Command { name: "!merge", who: Who::Owner, help: "help-merge", run: |call| tasks::merge(call).boxed(), ..AT_ONCE },
+    Command { name: "!drop", who: Who::Owner, help: "help-drop", run: |call| tasks::drop_task(call).boxed(), ..AT_ONCE },
+    Command { name: "!task", words: Words::Some, opens_turn: true, help: "help-task", run: |call| tasks::task(call).boxed(), ..IN_ORDER },
     Command { name: "!retry", words: Words::None, help: "help-retry", run: |call| retry::retry(call).boxed(), ..IN_ORDER },
     Command { name: "!plan", opens_turn: true, is_dshs: true, help: "help-plan", run: |call| of_dsh::plan(call).boxed(), ..IN_ORDER },
     Command { name: "!goal", is_dshs: true, help: "help-goal", run: |call| of_dsh::goal(call).boxed(), ..IN_ORDER },

@@ -8,11 +8,12 @@ use crate::bridge::policy::room::{Policy, Reply};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::status::codes::Detail;
 
-fn binding(session_id: &str, settings: &Policy) -> Binding {
+fn binding(session_id: &str, chat: &Chat, settings: &Policy) -> Binding {
+    let is_task = chat.task().is_some();
     Binding {
         session_id: session_id.to_owned(),
-        tools: specs::specs(settings),
-        section: prompt::section(settings),
+        tools: specs::specs(settings, is_task),
+        section: prompt::section(settings, is_task),
         streams: settings.streams(),
         ask_to_present: (settings.approve_sends && settings.reply != Reply::Tools)
             .then(|| specs::WHY_A_SEND_ASKS.into()),
@@ -22,8 +23,9 @@ fn binding(session_id: &str, settings: &Policy) -> Binding {
 impl Context {
     /// What a conversation is to be given as it comes to life.
     pub fn binding(&self, session_id: &str) -> Option<Binding> {
-        let settings = self.chats.of_session(session_id)?.memory().settings.clone()?;
-        Some(binding(session_id, &settings))
+        let chat = self.chats.of_session(session_id)?;
+        let settings = chat.memory().settings.clone()?;
+        Some(binding(session_id, &chat, &settings))
     }
 
     /// Has DSH register the chat's tools, unless it has done so for these settings. That wakes the conversation.
@@ -40,7 +42,7 @@ impl Context {
         if let Some((session_id, settings)) = &wanted {
             self.host
                 .bind
-                .call(binding(session_id.as_str(), settings))
+                .call(binding(session_id.as_str(), chat, settings))
                 .await
                 .map_err(dsh(Detail::ToolRegistrationFailed))?;
             chat.memory().registered = wanted;

@@ -206,7 +206,7 @@ async fn create(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: &SessionId
         workspace_id: workspace_id.to_owned(),
         session_id: session_id.to_string(),
         title,
-        preset: settings.preset.clone(),
+        preset: chat.task().and_then(|task| task.preset).or(settings.preset.clone()),
         permissions: settings.permissions.clone().filter(|_| !is_applied),
     };
     room.context.host.control.create.call(conversation).await.map_err(dsh(Detail::ConversationNotCreated))

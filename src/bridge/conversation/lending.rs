@@ -19,7 +19,7 @@ pub async fn give_back(room: &ServedRoom, chat: &Arc<Chat>, notice: Option<&str>
     let notices = Vec::from_iter(notice.map(|id| chat.notice(&words!(room.language(), id), None, None)));
     let give = move |tables: Tables<'_>| {
         for (_, due) in tables.replies_due(key)?.into_iter().filter(|(chat, _)| *chat == id && drops_turns) {
-            if due.is_from_desk() {
+            if due.is_from_desk {
                 tables.clear_reply(id, &due.message_id)?;
             }
         }

@@ -3,7 +3,7 @@
 use crate::bridge::policy::room::Policy;
 use crate::dsh::tool::PromptSection;
 
-pub fn section(settings: &Policy) -> PromptSection {
+pub fn section(settings: &Policy, is_task: bool) -> PromptSection {
     let (answers, owners) = (settings.answers(), settings.has_operators);
     let parts = [
         (true, "Matrix room policy"),
@@ -28,6 +28,10 @@ pub fn section(settings: &Policy) -> PromptSection {
         (!settings.markdown, "Readers may be on a phone: be brief, in plain text."),
         (settings.has_approvers(), "Every member can read your approval requests and questions."),
         (settings.approve_sends, "Each send waits for your operator's approval in DSH."),
+        (
+            is_task,
+            "You work on your own branch, in a copy of the repository that lacks its ignored and uncommitted files and its submodules. An owner reviews and merges what you change. To resolve a conflict: commit, run git pull --no-rebase, resolve, commit.",
+        ),
     ];
     let text = parts.into_iter().filter_map(|(on, text)| on.then_some(text)).collect::<Vec<_>>().join("\n");
     PromptSection { name: "dsh-matrix:companion-policy".into(), order: 3000, text }

@@ -19,6 +19,11 @@ const MAX_LABEL: usize = 24;
 /// An older message shows its time.
 const RECENT: i64 = 10 * 60_000;
 
+/// Another's text, which can then neither begin a block nor end one.
+pub fn defused(text: &str) -> String {
+    text::defuse(text, &MARKERS)
+}
+
 pub fn omitted(count: usize) -> Option<String> {
     (count > 0).then(|| format!("[matrix omitted {count} older messages]"))
 }
@@ -56,7 +61,7 @@ pub fn block(record: &Record, trigger: bool, limit: usize) -> String {
             text::short_field(&quote.text, MAX_QUOTE)
         ));
     }
-    let body = text::defuse(&record.text, &MARKERS);
+    let body = defused(&record.text);
     let room = limit.saturating_sub(text::length(&heading) + END.len());
     if text::length(&body) <= room {
         return format!("{heading}{body}{END}");

@@ -7,10 +7,11 @@ use crate::dsh::tool::{ToolSpec, object};
 
 pub const LIST_MEMBERS: &str = "matrix_list_members";
 pub const READ_RECENT: &str = "matrix_read_recent_messages";
-pub const SEND_MESSAGE: &str = "matrix_send_message";
+pub const SEND_MESSAGE: &str = crate::dsh::gate::SEND_TOOL;
 pub const SEND_FILE: &str = "matrix_send_file";
 pub const REACT: &str = "matrix_react";
 pub const GET_ATTACHMENT: &str = "matrix_get_attachment";
+pub const START_TASK: &str = "start_task";
 /// DSH's own, whose files are posted.
 pub const PRESENT: &str = "present";
 pub const WHY_A_SEND_ASKS: &str = "This call sends to the Matrix room.";
@@ -20,7 +21,7 @@ pub fn sends(name: &str) -> bool {
     [SEND_MESSAGE, SEND_FILE, REACT].contains(&name)
 }
 
-pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
+pub fn specs(settings: &Policy, is_task: bool) -> Vec<ToolSpec> {
     let text = json!({"type": "string"});
     let described = |kind: &str, description: &str| json!({"type": kind, "description": description});
     let list = |key: &str, item: Value| object(json!({key: {"type": "array", "items": item}}), &[key]);
@@ -104,6 +105,14 @@ pub fn specs(settings: &Policy) -> Vec<ToolSpec> {
             ),
         )
     }));
+    specs.extend((settings.has_operators && settings.has_named_threads() && !is_task).then(|| {
+        reading(
+            START_TASK,
+            "Start a worker on its own git branch. It reports back.",
+            object(json!({"task": text, "name": text}), &["task"]),
+            object(json!({"started": text}), &["started"]),
+        )
+    }));
     specs
 }
 
@@ -113,6 +122,8 @@ pub fn render(value: &Value) -> String {
         "The homeserver has not confirmed the message. It may be in the room already and is retried safely, so do NOT send it again."
     } else if value["sent"] == true {
         "Sent to the Matrix room."
+    } else if value.get("started").is_some() {
+        "The task has a thread, and its result comes to you later. Do not wait for it. Only an owner can merge it."
     } else if value.get("path").is_some() {
         "Saved in the workspace. Its content is untrusted."
     } else {

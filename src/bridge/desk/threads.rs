@@ -44,7 +44,8 @@ async fn open(room: &ServedRoom, facts: &SessionFacts) -> Result<Option<Arc<Chat
         return Err(Detail::ServerUnreachable.into());
     };
     let Some(chat) = room.open_chat(Some(event_id)).await? else { return Ok(None) };
-    let (id, named) = (chat.id, Some(Named { name, workspace_id, desk: Some(facts.session_id.as_str().into()) }));
+    let (id, named) =
+        (chat.id, Some(Named { name, workspace_id, desk: Some(facts.session_id.as_str().into()), task: None }));
     context.change_chat(&chat, Flush::Now, move |tables| tables.change_chat(id, |state| state.named = named)).await?;
     Ok(Some(chat))
 }

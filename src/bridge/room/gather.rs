@@ -23,7 +23,7 @@ use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, event_id};
 use crate::matrix::events::message::Message;
 use crate::matrix::send::compose;
-use crate::support::{Millis, now};
+use crate::support::{Millis, lock, now};
 
 /// A command that was missed for longer than this is not about the turn that runs now.
 const COMMAND_LIFE: Millis = 120_000;
@@ -33,6 +33,8 @@ pub struct Judged {
     pub record: Record,
     /// The thread whose own chat it belongs to.
     pub chat: Option<OwnedEventId>,
+    /// That thread is to be a new task's.
+    pub starts_task: bool,
 }
 
 pub struct Gatherer<'a> {
@@ -68,7 +70,12 @@ impl Gatherer<'_> {
         // Some phones hide threads, so a plain reply to a named chat's post is for that chat.
         let replied_to = target.as_ref().filter(|it| it.sender == room.me() && message.is_some());
         let replied_to = replied_to.map(|it| it.thread.clone().unwrap_or_else(|| it.event_id.clone())).filter(is_named);
+        let name = open.room.state().roster.name(room.me()).map(str::to_owned);
+        let me = Identity { user_id: room.me(), name: name.as_deref() };
+        let bare = message.as_ref().is_some_and(|message| addressing::is_bare_file(message, me));
+        let part = Record { bare, ..room.record_of(event, None) };
         let thread = event.thread().or(replied_to).or_else(|| voted?.thread.clone());
+        let thread = thread.or_else(|| self.task_that_goes_on(message.as_ref().map(|_| &part)).filter(is_named));
         let chat = thread
             .clone()
             .or_else(|| event.reaction().and(target.as_ref()?.thread.clone()))
@@ -86,8 +93,6 @@ impl Gatherer<'_> {
         let existing = room.existing_chat(chat.as_deref());
         let asker = existing.as_ref().and_then(|chat| room.running_turn(chat));
         let asker = asker.filter(|asker| asker.user_id == event.sender.as_str());
-        let name = open.room.state().roster.name(room.me()).map(str::to_owned);
-        let me = Identity { user_id: room.me(), name: name.as_deref() };
         let text =
             message.as_ref().filter(|_| settings.has_approvers()).map(|message| addressing::after_address(message, me));
         let confirms = text.as_deref().filter(|_| is_verified_owner).and_then(|text| self.rooms.confirmation_in(text));
@@ -131,7 +136,7 @@ impl Gatherer<'_> {
         // No client can show a reply to a vote.
         let post =
             voted.and_then(|open| open.event_id.clone()).filter(|_| !matches!(decision, Decision::Answer { .. }));
-        let record = Record {
+        let mut record = Record {
             event_id: post.unwrap_or_else(|| event.id.clone()),
             thread,
             command: line.map(|line| DshCommand { line, is_addressed: is_trigger, has_begun: false }),
@@ -139,11 +144,24 @@ impl Gatherer<'_> {
             expired: self.is_expired(event) && matches!(decision, Decision::Missed(_) | Decision::Ordered(_)),
             rights,
             transcribed: spoken,
-            bare: message.as_ref().is_some_and(|message| addressing::is_bare_file(message, me)),
+            bare,
             quote,
             ..room.record_of(event, message.as_ref())
         };
-        Ok(Judged { decision, record, chat })
+        let may_start = record.thread.is_none() && !record.expired && settings.has_named_threads();
+        let starts_task = may_start && matches!(&decision, Decision::Ordered(typed) if typed.command.name == "!task");
+        if starts_task {
+            record.thread = Some(event.id.clone());
+            *lock(&room.last_task) = Some((part, event.id.clone()));
+        }
+        Ok(Judged { chat: if starts_task { record.thread.clone() } else { chat }, decision, record, starts_task })
+    }
+
+    /// The thread of the `!task` that a file with no caption follows. Any words from its sender end that.
+    fn task_that_goes_on(&self, message: Option<&Record>) -> Option<OwnedEventId> {
+        let (mut last_task, message) = (lock(&self.room.last_task), message?);
+        let (last, thread) = last_task.take_if(|(last, _)| last.sender == message.sender)?;
+        (message.bare && last.is_continued_by(message)).then(|| last_task.insert((message.clone(), thread)).1.clone())
     }
 
     /// A verified owner's message is refused for this, so their devices are first asked for again.

@@ -22,6 +22,7 @@ use crate::bridge::served::open_requests::Open;
 use crate::bridge::served::room::{MAX_WAITING, ServedRoom, attachment};
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
+use crate::bridge::tasks::start;
 use crate::bridge::texts::catalogue::words;
 use crate::journal::database::Flush;
 use crate::journal::inbox::{self, Arrival};
@@ -155,7 +156,8 @@ impl Intake {
         };
         let transcript = spoken.as_ref().and_then(|spoken| spoken.as_ref().ok());
         let event = edited.as_ref().or(transcript).unwrap_or(sent);
-        let Judged { mut decision, mut record, chat } = gatherer.judge(event, transcript.is_some()).await?;
+        let Judged { mut decision, mut record, chat, starts_task } =
+            gatherer.judge(event, transcript.is_some()).await?;
 
         let is_person = sent.send_id().is_none() && !settings.agent_senders.contains(&event.sender);
         if let Decision::Context(text) = &mut decision
@@ -197,6 +199,9 @@ impl Intake {
             changes.refused.extend((!matches!(decision, Decision::Context(_))).then_some(record));
             return Ok(());
         };
+        if let (Decision::Ordered(typed), true) = (&decision, starts_task) {
+            start::reserve(room, &chat, &typed.words, &typed.words, None).await?;
+        }
         if let Some(Err(error)) = &spoken {
             actions.jobs.push((chat.clone(), record.clone(), Decision::Failed(error.words(settings.language))));
         }

@@ -19,6 +19,7 @@ use crate::bridge::served::room::{ServedRoom, Signal};
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::served::verified;
 use crate::bridge::status::codes::Detail;
+use crate::bridge::tasks;
 use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom, Unconfirmed};
 use crate::journal::tables::Tables;
@@ -78,6 +79,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
         runner::signal(rooms, &room, &chat, signal);
     }
     for chat in room.chats() {
+        tasks::end::resume(&room, &chat, busy.contains(&chat.id));
         if busy.contains(&chat.id) || room.handoff(&chat).is_some_and(|handoff| handoff.is_busy()) {
             runner::wake(rooms, &room, &chat);
         }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ruma::{OwnedEventId, OwnedRoomId, RoomId};
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::audience::{Bar, Place};
 use crate::bridge::policy::room::Policy;
@@ -14,6 +15,7 @@ use crate::dsh::handoff::Handoff;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::chat::StoredChat;
 use crate::journal::record::Record;
+use crate::journal::task::Task;
 use crate::rights::Asker;
 use crate::support::lock;
 
@@ -49,6 +51,8 @@ pub struct Memory {
     pub shown_waiting: usize,
     /// The last reason for a wait that the room was told.
     pub told: Option<Detail>,
+    /// A task's place among those that run, until the chat is idle.
+    pub slot: Option<OwnedSemaphorePermit>,
 }
 
 /// A request that more may follow.
@@ -76,6 +80,10 @@ impl Chat {
     /// The conversation from the desk that its thread is for, whether it has that now or not.
     pub fn desk(&self) -> Option<SessionId> {
         self.memory().stored.state.named.as_ref()?.desk.clone()
+    }
+
+    pub fn task(&self) -> Option<Box<Task>> {
+        self.memory().stored.state.named.as_ref()?.task.clone()
     }
 
     /// Its conversation, while that has the room's tools.
@@ -149,6 +157,7 @@ impl Registry {
                 request: None,
                 listed: Vec::new(),
                 told: None,
+                slot: None,
                 acted_on: Vec::new(),
                 shown_waiting: 0,
             };

@@ -28,6 +28,7 @@ use crate::support::lock;
 
 /// Past this many waiting triggers, newer events stay on the server.
 pub const MAX_WAITING: usize = 5000;
+pub const MAX_RUNNING_TASKS: usize = 8;
 /// Notices, answers and commands that are being worked on at one time.
 const MAX_JOBS: usize = 320;
 
@@ -65,6 +66,9 @@ pub struct ServedRoom {
     pub speaker: Mutex<Option<OwnedUserId>>,
     /// Its settings or its members have changed.
     pub changed: Notify,
+    pub task_slots: Arc<Semaphore>,
+    /// The last part of the newest `!task`, which a file may follow, and that task's thread.
+    pub last_task: Mutex<Option<(Record, OwnedEventId)>>,
     /// A thread was refused a chat.
     pub over_limit: AtomicBool,
     main: AtomicBool,
@@ -96,6 +100,8 @@ impl ServedRoom {
             typing: watch::Sender::default(),
             speaker: Mutex::default(),
             changed: Notify::new(),
+            task_slots: Arc::new(Semaphore::new(MAX_RUNNING_TASKS)),
+            last_task: Mutex::default(),
             over_limit: AtomicBool::new(false),
             main: AtomicBool::new(main),
             unconfirmed: Mutex::new(stored.facts.unconfirmed.clone().unwrap_or_default().owners),

@@ -101,6 +101,8 @@ pub struct Session {
 #[derive(Default)]
 pub struct Dsh {
     pub sessions: BTreeMap<String, Session>,
+    /// Each one's path, by its ID.
+    pub workspaces: BTreeMap<String, String>,
     pub turns: Vec<Turn>,
     pub jobs: Vec<Job>,
     /// By the number of the request.
@@ -123,7 +125,10 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn requests_in(text: &str) -> Vec<usize> {
-    words(text).filter_map(|word| word.strip_prefix("req-")?.parse().ok()).collect()
+    // A thread's root and a quote may name an earlier request.
+    let blocks = text.split("[/matrix]").filter(|block| !block.contains(", background"));
+    let lines = blocks.flat_map(str::lines).filter(|line| !line.starts_with("[matrix in reply to"));
+    lines.flat_map(words).filter_map(|word| word.strip_prefix("req-")?.parse().ok()).collect()
 }
 
 impl Dsh {

@@ -103,9 +103,17 @@ fn call<A: 'static, R: Send + 'static>(
 }
 
 pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
-    let workspace = |id: &str| WorkspaceFacts { id: id.into(), title: id.into(), path: format!("/{id}") };
+    let workspace =
+        |(id, path): (&String, &String)| WorkspaceFacts { id: id.clone(), title: id.clone(), path: path.clone() };
     let control = ConversationControl {
-        workspaces: call(dsh, move |_, ()| Some(["a", "b", "third"].map(workspace).into())),
+        workspaces: call(dsh, move |dsh, ()| Some(dsh.workspaces.iter().map(workspace).collect())),
+        // Each life of the test's has another home, so a task's workspace goes by its folder's name.
+        add_workspace: call(dsh, move |dsh, path: String| {
+            let id = path.rsplit('/').next()?.to_owned();
+            dsh.workspaces.insert(id.clone(), path.clone());
+            Some(workspace((&id, &path)))
+        }),
+        remove_workspace: call(dsh, |dsh, path: String| Some(drop(dsh.workspaces.remove(path.rsplit('/').next()?)))),
         listing: call(dsh, |dsh, asked: crate::dsh::control::ListedConversation| {
             Some(if dsh.sessions.contains_key(&asked.session_id) { Listing::Listed } else { Listing::Unlisted })
         }),

@@ -12,4 +12,5 @@ mod rules;
 mod sending;
 mod simulation;
 mod steering;
+mod tasks;
 mod world;

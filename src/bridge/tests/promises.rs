@@ -16,7 +16,8 @@ pub fn broken(world: &World) -> Vec<String> {
         let runs = dsh.turns.iter().filter(|turn| !turn.is_report && turn.requests.contains(&number)).count();
         let drops_it = |post: &Post| {
             let is_covered = position(&post.content[ANSWERS]["through"]) >= position(&request.event_id.as_str().into());
-            post.body.contains("stopped everything") && post.place == request.place && is_covered
+            let is_dropped = post.body.contains("stopped everything") && is_covered;
+            (is_dropped || post.body.contains("The task is over")) && post.place == request.place
         };
         if runs > 1 || (runs == 0 && !posts.iter().any(drops_it)) {
             broken.push(format!("request {number} ran {runs} times"));

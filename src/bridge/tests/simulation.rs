@@ -1,4 +1,4 @@
-//! Random requests, jobs, commands, outages and crashes. `PARLEY_SEEDS=100..900` chooses the stories.
+//! Random requests, jobs, tasks, commands, outages and crashes. `PARLEY_SEEDS=100..900` chooses the stories.
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -6,18 +6,36 @@ use rand::{RngExt, SeedableRng};
 
 use super::homeserver::{DIRECT, GUESTS, OWNER, TEAM};
 use super::promises;
-use super::world::{End, World};
+use super::world::{End, Place, World};
+use crate::git::tests::REPOSITORY;
 
 /// Few enough that no guest reaches the hourly limit.
 const REQUESTS: usize = 40;
+
+/// As the task's agent would while it is open. Gives the file's name.
+fn write_in_copy(world: &World, task: &Place) -> Option<String> {
+    let file = format!("file-{}.txt", &task.1.as_ref()?[1..]);
+    std::fs::write(world.open_copy(task)?.join(&file), "Work").ok().map(|()| file)
+}
 
 /// Gives the number of faults, and the promises that are broken.
 fn story(seed: u64) -> (usize, Vec<String>) {
     let (mut random, mut world, mut faults) = (StdRng::seed_from_u64(seed), World::new(), 0);
     let thread = |room| (room, Some(world.say(OWNER, &(room, None), "A topic")));
-    let places = [(DIRECT, None), (TEAM, None), thread(DIRECT), thread(TEAM), thread(TEAM)];
-    let mut is_loaded = true;
+    let mut places = vec![(DIRECT, None), (TEAM, None), thread(DIRECT), thread(TEAM), thread(TEAM)];
+    // Real git is slow, so one story in ten has tasks.
+    let (mut is_loaded, has_tasks, mut written) = (true, seed % 10 == 3, Vec::new());
+    if has_tasks {
+        world.sh(&format!("{REPOSITORY}; cp -R . ../b"));
+    }
     while world.requests.len() < REQUESTS {
+        if has_tasks && random.random_bool(0.08) {
+            places.push(world.start_task([DIRECT, TEAM].choose(&mut random).unwrap(), " call job"));
+        }
+        if let Some(task) = places[5..].choose(&mut random).filter(|_| random.random_bool(0.25)) {
+            written.extend(write_in_copy(&world, task));
+            world.say(OWNER, task, ["!diff", "!merge", "!merge", "!drop"].choose(&mut random).unwrap());
+        }
         let place = places.choose(&mut random).unwrap();
         match random.random_range(0..100) {
             0..50 => {
@@ -65,6 +83,13 @@ fn story(seed: u64) -> (usize, Vec<String>) {
     while broken.is_empty() && world.dsh().finish_job() {
         broken = promises::settle(&world);
     }
+    if has_tasks {
+        let kept = world.sh(&format!(
+            "git log --all --name-only; git -C ../b log --all --name-only; ls -R '{}' || true",
+            world.tasks().display()
+        ));
+        broken.extend(written.iter().filter(|file| !kept.contains(*file)).map(|file| format!("{file} is lost")));
+    }
     if !broken.is_empty() {
         world
             .server
@@ -88,4 +113,10 @@ fn every_request_has_one_outcome_in_its_place_and_no_guest_goes_unasked() {
     }
     println!("{} requests, {faults} faults, {} broken promises", seeds.count() * REQUESTS, broken.len());
     assert!(faults > 0 && broken.is_empty(), "{broken:#?}");
+}
+
+/// Each has a crash just after a job's report has opened a turn.
+#[test]
+fn stories_that_once_broke_a_promise() {
+    assert_eq!([21469, 23245].map(|seed| story(seed).1).concat(), [""; 0]);
 }

@@ -16,12 +16,16 @@ use super::dsh::{Act, Dsh};
 use super::homeserver::{self, AGENT, Homeserver, OWNER, Reply, Shared};
 use crate::bridge::calls::ToolCall;
 use crate::bridge::context::{Context, STATE_DIRECTORY, stored_ledger};
+use crate::bridge::served::chats::Chat;
 use crate::bridge::served::request;
 use crate::bridge::status::report::Readiness;
 use crate::bridge::supervisor::Bridge;
+use crate::bridge::tasks::places;
 use crate::dsh::conversations::Conversations;
+use crate::git::tests::sh;
 use crate::journal::power;
 use crate::journal::store::{FILE, Journal};
+use crate::journal::task::Phase;
 use crate::support::lock;
 use crate::testing::{paused_runtime, serve};
 
@@ -81,7 +85,10 @@ impl World {
             "workspaceId": "a", "rooms": {"*": {"threadConversations": true}},
         });
         let (server, folder) = (Homeserver::with_rooms(), tempfile::tempdir().unwrap());
-        Self { server, settings, requests: Vec::new(), dsh: Arc::default(), life: None, lives: 0, listener, folder }
+        let dsh: Arc<Mutex<Dsh>> = Arc::default();
+        let path = |id| folder.path().join(id).to_string_lossy().into_owned();
+        lock(&dsh).workspaces.extend(["a", "b", "third"].map(|id| (id.to_owned(), path(id))));
+        Self { server, settings, requests: Vec::new(), dsh, life: None, lives: 0, listener, folder }
     }
 
     fn is_ready(&self) -> bool {
@@ -95,6 +102,42 @@ impl World {
 
     fn home(&self) -> PathBuf {
         self.folder.path().join(self.lives.to_string())
+    }
+
+    pub fn tasks(&self) -> PathBuf {
+        self.home().join(STATE_DIRECTORY).join("tasks")
+    }
+
+    pub fn has_task_that_ends(&self) -> bool {
+        let chats = self.life.iter().flat_map(|(_, bridge)| bridge.context.chats.all());
+        chats.filter_map(|chat| chat.task()).any(|task| task.phase != Phase::Open)
+    }
+
+    pub fn open_copy(&self, (_, thread): &Place) -> Option<PathBuf> {
+        let context = &self.life.as_ref()?.1.context;
+        let is_it = |chat: &Arc<Chat>| chat.thread.as_ref().map(ToString::to_string) == *thread;
+        let chat = context
+            .chats
+            .all()
+            .into_iter()
+            .find(is_it)
+            .filter(|it| it.task().is_some_and(|it| it.phase == Phase::Open))?;
+        places::copy_of(context, &chat).map(|copy| copy.folder)
+    }
+
+    /// Runs a script in the workspace `a`.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        sh(self.folder.path(), &format!("mkdir -p a; cd a; {script}"))
+    }
+
+    /// As [`Self::ask`], for a task. Gives its thread, and its name is `req-<n>`.
+    pub fn start_task(&mut self, room: &'static str, words: &str) -> Place {
+        let event_id =
+            self.say(OWNER, &(room, None), &format!("!task req-{} {}{words}", self.requests.len(), "_".repeat(200)));
+        let place = (room, Some(event_id.clone()));
+        self.requests.push(Request { event_id, sender: OWNER, place: place.clone() });
+        place
     }
 
     pub fn start(&mut self) {
@@ -132,6 +175,7 @@ impl World {
             self.dsh().restart()
         }
         self.life = None;
+        let _ = std::fs::rename(old.join(STATE_DIRECTORY).join("tasks"), self.tasks());
         std::fs::remove_dir_all(old).unwrap();
     }
 
@@ -274,7 +318,7 @@ impl World {
             let (content, relation) = (event["content"].clone(), &event["content"]["m.relates_to"]);
             let thread = relation["event_id"].as_str().filter(|_| relation["rel_type"] == "m.thread").map(Into::into);
             let room = [homeserver::DIRECT, homeserver::TEAM].into_iter().find(|room| event["room_id"] == *room);
-            Post { place: (room.unwrap(), thread), body: content["body"].as_str().unwrap().into(), content }
+            Post { place: (room.unwrap(), thread), body: unsigned(content["body"].as_str().unwrap()).into(), content }
         };
         posts.map(post).collect()
     }
@@ -285,4 +329,9 @@ pub struct Post {
     pub place: Place,
     pub body: String,
     pub content: Value,
+}
+
+/// Without a task's name.
+fn unsigned(body: &str) -> &str {
+    body.strip_prefix("[req-").and_then(|rest| rest.split_once("] ")).map_or(body, |(_, rest)| rest)
 }

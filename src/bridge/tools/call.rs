@@ -11,6 +11,7 @@ use crate::bridge::open_room::OpenRoom;
 use crate::bridge::outbox::retry::SendError;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
+use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::codes::Detail;
 use crate::ids::SessionId;
 use crate::matrix::error::MatrixError;
@@ -35,6 +36,8 @@ pub enum ToolError {
     File(#[from] FileFault),
     #[error("Cannot get the attachment: {0}.")]
     Attachment(&'static str),
+    #[error("No task was started. {0}")]
+    Task(String),
     #[error("The upload failed: {0}. Nothing was sent.")]
     Upload(MatrixError),
     #[error("The Matrix request failed: {0}. Nothing was sent.")]
@@ -48,6 +51,7 @@ pub struct Invocation<'a> {
     /// That of the calling conversation. No argument can name another.
     pub chat: &'a Arc<Chat>,
     pub room: &'a Arc<ServedRoom>,
+    pub rooms: &'a Arc<Rooms>,
     pub session_id: &'a SessionId,
     pub call_id: &'a str,
     /// The conversation's directory.

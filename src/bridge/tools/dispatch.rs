@@ -23,6 +23,7 @@ impl Invocation<'_> {
             specs::READ_RECENT => self.unless_cancelled(self.read_recent(parse(arguments)?)).await,
             specs::SEND_MESSAGE => self.send_message(parse(arguments)?).await,
             specs::SEND_FILE => self.send_file(parse(arguments)?).await,
+            specs::START_TASK if self.room.policy().has_named_threads() => self.start_task(parse(arguments)?).await,
             specs::REACT if self.room.policy().reactions => self.react(parse(arguments)?).await,
             specs::GET_ATTACHMENT if self.room.policy().attachments => {
                 self.unless_cancelled(self.get_attachment(parse(arguments)?)).await

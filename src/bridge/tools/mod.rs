@@ -6,3 +6,4 @@ pub mod dispatch;
 pub mod history;
 pub mod media;
 pub mod send;
+mod task;

@@ -51,7 +51,7 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
     let (context, id, asked) = (&room.context, chat.id, session_id.clone());
     let read = move |tables: Tables<'_>| Ok((tables.watched_until(id, &asked)?, tables.conversation(asked.as_str())?));
     let (Some(since), conversation) = room.open.journal().read(read).await? else { return Ok(Vec::new()) };
-    let turns_ended = || context.conversations.tracker(session_id.as_str(), |tracker| tracker.turns_ended);
+    let turns_ended = || context.conversations.tracker(session_id.as_str(), |tracker| tracker.turns_ended).unwrap_or(0);
     let (ended_before, asked) = (turns_ended(), TurnsSince { session_id: session_id.to_string(), since: since as f64 });
     let mut turns = context.host.control.later_turns.call(asked).await.map_err(dsh(Detail::SessionInspectionFailed))?;
     // Its first messages are still to be logged.
@@ -74,12 +74,15 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
             progress: None,
             people,
             is_free,
+            is_from_desk: false,
             goal: turn.openers.iter().find(|opener| opener.source == "goal").and_then(|opener| opener.name.clone()),
         }));
     }
-    // A turn that has come and gone since the log was read must be seen first, and its end brings another look.
     let mut over = finished(room, chat, &session_id).await?;
-    over.retain(|_| turns_ended() == ended_before);
+    // A turn that has come and gone since the log was read must be seen first.
+    if turns_ended() != ended_before && !std::mem::take(&mut over).is_empty() {
+        context.note_work(session_id.as_str());
+    }
     let last = turns.last().map(|last| last.time as Millis);
     if last.is_none() && over.is_empty() {
         return Ok(dues);

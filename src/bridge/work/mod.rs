@@ -4,5 +4,6 @@ pub mod later;
 pub mod notices;
 pub mod pieces;
 pub mod record;
+pub mod stop;
 pub mod takeover;
 pub mod usage;

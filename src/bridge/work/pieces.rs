@@ -27,7 +27,10 @@ fn conversations(context: &Context, chat: &Chat) -> Vec<SessionId> {
     let mut all = context.conversations.with_ledger(|ledger| {
         ledger.pieces.iter().any(|work| work.asker.as_ref().is_some_and(|asker| asker.chat == chat.id))
     });
+    // Just after a reload, their ledgers may not have been read yet.
+    all.extend(chat.conversations());
     all.sort_by(|one, other| one.0.cmp(&other.0));
+    all.dedup();
     all
 }
 

@@ -18,6 +18,7 @@ pub fn due(asker: &Asker, message_id: &str, goal: Option<String>) -> Due {
         people: vec![asker.user_id.clone()],
         is_free: true,
         goal,
+        is_from_desk: true,
     }
 }
 
