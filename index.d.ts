@@ -344,6 +344,17 @@ export interface GatedCall {
   to?: string
 }
 
+export interface GoalFacts {
+  id: string
+  isComplete: boolean
+  /** It begins its next round by itself, if it has one left. */
+  goesOn: boolean
+  round: number
+  rounds: number
+  /** The model's reason, if it has given up. */
+  blocker?: string
+}
+
 export type Happening = 'running' | 'idle' | 'turn-start' | 'turn-end' | 'message' | 'opener' | 'step' | 'text' | 'assistant' | 'tool-call' | 'tool-result' | 'started' | 'linked' | 'discarded' | 'approval-asked' | 'approval-decided' | 'presented' | 'todos' | 'usage' | 'compacted' | 'archived' | 'relisted' | 'disposed' | 'titled'
 
 export interface HostCommand {
@@ -470,6 +481,9 @@ export interface Opener {
   source: string
   /** The subagent or goal that it comes from. */
   name?: string
+  /** Only DSH's log gives these: the number of a goal's round, and the titles of the schedules that have fired. */
+  round?: number
+  title?: string
 }
 
 export interface Overview {
@@ -686,8 +700,11 @@ export interface Running {
   id: string
   kind: string
   label?: string
-  /** Of a goal: how many more may begin. */
-  roundsLeft?: number
+  /** Of a goal: how many have begun, and how many it has. */
+  round?: number
+  rounds?: number
+  /** Of a schedule. */
+  nextTime?: number
 }
 
 /** Stores the card's changes, unless they are not valid. It throws if the file cannot be written. */
@@ -745,8 +762,8 @@ export interface SessionState {
   /** The size of the last prompt, and the most that the model takes. */
   contextUsed?: number
   contextWindow?: number
-  /** It has a goal that is not complete, and does not go on by itself. */
-  hasHaltedGoal: boolean
+  goal?: GoalFacts
+  hasSchedules: boolean
 }
 
 /** A saved setting that is valid, and probably does not do what was meant. */

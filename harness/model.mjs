@@ -81,6 +81,10 @@ export async function startModel({ habits = false } = {}) {
       const [chat, stream] = incoming.url.endsWith('/messages') ? [asChat(body), streamMessage] : [body, streamChat]
       const request = describe(chat)
       const reply = (await answer(request)) ?? FINAL_TEXT
+      if (request.tools.length && !reply.status && !response.destroyed) {
+        const { input, output } = reply.usage ?? USAGE
+        model.tokens += input + output
+      }
       await respond(response, habits ? withHabits(reply, request) : reply, stream)
     }),
   )
@@ -88,6 +92,8 @@ export async function startModel({ habits = false } = {}) {
   const model = {
     url: `http://127.0.0.1:${port}`,
     requests: [],
+    /** The uncached input and the output of the answers that somebody still waited for. */
+    tokens: 0,
     /** Answers whatever no `once` or `hold` takes. */
     handler: undefined,
     close,

@@ -124,6 +124,7 @@ export interface Goal {
   activation: string
   roundsStarted: number
   maxGoalRounds: number
+  blockedReason?: { code: string; message: string }
 }
 
 export type GoalRef = Pick<Goal, 'id' | 'revision'>
@@ -132,6 +133,7 @@ export interface Schedule {
   id: string
   title?: string
   sessionId?: string
+  scheduledAt: string
   lastDelivery?: { messageId: string }
 }
 

@@ -30,9 +30,14 @@ export function sourceOf({ source }: Partial<Message>): string {
 }
 
 export function openerOf(message: Partial<Message>): Opener {
-  const { senderSessionId, goalId, form, plugin } = message.source ?? { kind: '' }
+  const { senderSessionId, goalId, form, plugin, round } = message.source ?? { kind: '' }
   const name = senderSessionId ?? goalId ?? (form === 'relay' && plugin)
-  return { id: message.id ?? '', source: sourceOf(message), name: typeof name === 'string' ? name : undefined }
+  return {
+    id: message.id ?? '',
+    source: sourceOf(message),
+    name: typeof name === 'string' ? name : undefined,
+    round: typeof round === 'number' ? round : undefined,
+  }
 }
 
 export function usageOf({ type, seq, time, data: { usage } }: LogEvent): Report | undefined {

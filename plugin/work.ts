@@ -2,7 +2,7 @@
 // structured values.
 
 import type { Conversations, LaterTurn, Opener, Piece, Running } from '../index.js'
-import type { Agent, Context, Execution, Job, LogEvent } from './dsh.js'
+import type { Agent, Context, Execution, Job, LogEvent, Schedule } from './dsh.js'
 import { openerOf, sourceOf, usageOf } from './events.js'
 import { parentOf } from './gate.js'
 import { booted, eventsOf, jobsOf, readLog, resolveAgent, service, stopTurn } from './host.js'
@@ -42,21 +42,25 @@ function justEnded(ctx: Context, agent: Agent): Job | undefined {
   return job
 }
 
-/** Links the last message of each of a conversation's schedules, and gives the IDs of those messages. */
-async function linkSchedules(ctx: Context, conversations: Conversations, id: string): Promise<string[]> {
+const sent = (messageId: string) => (schedule: Schedule) => schedule.lastDelivery?.messageId === messageId
+
+/** Links the last message of each of a conversation's schedules, and gives those schedules. */
+async function linkSchedules(ctx: Context, conversations: Conversations, id: string): Promise<Schedule[]> {
   const schedules = (await ctx.get('schedule')?.catalog?.()) ?? []
-  return schedules.flatMap(({ id: text, sessionId, lastDelivery }) => {
-    if (sessionId !== id || !lastDelivery) return []
-    conversations.observe({ sessionId, kind: 'linked', id: lastDelivery.messageId, text })
-    return [lastDelivery.messageId]
-  })
+  const fired = schedules.filter(({ sessionId, lastDelivery }) => sessionId === id && lastDelivery)
+  for (const { id: text, lastDelivery } of fired)
+    conversations.observe({ sessionId: id, kind: 'linked', id: lastDelivery?.messageId, text })
+  return fired
 }
 
 /** A schedule's message names no schedule. DSH saves a receipt that does, once the message is queued. */
 function awaitReceipt(ctx: Context, conversations: Conversations, sessionId: string, messageId: string): void {
   const { promise, resolve } = Promise.withResolvers<void>()
   const check = (): void =>
-    void linkSchedules(ctx, conversations, sessionId).then((ids) => ids.includes(messageId) && resolve(), logError)
+    void linkSchedules(ctx, conversations, sessionId).then(
+      (fired) => fired.some(sent(messageId)) && resolve(),
+      logError,
+    )
   const [stop, timer] = [ctx.on('schedule/changed', check), setTimeout(resolve, RECEIPT_MS).unref()]
   const waiting = Promise.all([promise, receipts.get(sessionId)]).then(() => {
     clearTimeout(timer)
@@ -128,7 +132,12 @@ export async function laterTurns(
   const turns = turnsIn(events.slice(events.findLastIndex(({ time }) => time <= since) + 1))
   if (turns.some(({ openers }) => openers.some(({ source }) => source === 'schedule'))) {
     await receipts.get(sessionId)
-    await linkSchedules(ctx, conversations, sessionId)
+    const fired = await linkSchedules(ctx, conversations, sessionId)
+    for (const opener of turns.flatMap(({ openers }) => openers))
+      opener.title = fired
+        .filter(sent(opener.id))
+        .map(({ title }) => title)
+        .join(', ')
   }
   return turns
 }
@@ -143,14 +152,20 @@ export async function runningWork(ctx: Context, sessionId: string): Promise<Runn
   const jobs = agent ? jobsOf(ctx, agent).list() : []
   const subagents = agents.list().filter((other) => parentOf(other) === sessionId && other.status === 'running')
   return [
-    ...schedules.map(({ id, title }) => ({ id, kind: 'schedule', label: title })),
+    ...schedules.map(({ id, title, scheduledAt }) => ({
+      id,
+      kind: 'schedule',
+      label: title,
+      nextTime: Date.parse(scheduledAt),
+    })),
     ...(goal?.phase === 'active' && goal.activation === 'armed'
       ? [
           {
             id: goal.id,
             kind: 'goal',
             label: goal.objective,
-            roundsLeft: Math.max(goal.maxGoalRounds - goal.roundsStarted, 0),
+            round: goal.roundsStarted,
+            rounds: goal.maxGoalRounds,
           },
         ]
       : []),

@@ -172,3 +172,22 @@ async fn a_journal_of_version_3() {
     let found: Vec<_> = ledgers.map(|ledger| (ledger.pieces[0].kind, ledger.guest.map(|it| it.rights))).collect();
     assert_eq!(found, [(rights::Kind::Job, None), (rights::Kind::Report, Some(Rights::Ask))]);
 }
+
+#[tokio::test]
+async fn a_journal_of_version_4() {
+    let (_home, database, journal) = open_dump("v4/journal.sql");
+    let each = |query, check| check_each(&database, query, check);
+    each("SELECT facts FROM room WHERE facts -> 'cap' IS NOT NULL", assert_opens_whole::<RoomFacts>);
+    each("SELECT state FROM chat WHERE state -> '$.named.task' IS NOT NULL", assert_opens_whole::<ChatState>);
+    each("SELECT state FROM chat WHERE state -> 'goal_notices' IS NOT NULL", assert_opens_whole::<ChatState>);
+    each("SELECT due FROM reply_due WHERE due -> 'round' IS NOT NULL", assert_opens_whole::<Due>);
+    each("SELECT value FROM meta WHERE key = 'away'", assert_opens_whole::<crate::bridge::served::away::Away>);
+    assert_eq!(journal.read(|tables| tables.used_since(None, 0)).await.unwrap(), 480);
+
+    // Signing out leaves the task, and no word of its request.
+    journal.write(|tables| tables.forget_messages()).await.unwrap();
+    each("SELECT state FROM chat WHERE state -> '$.named.task' IS NOT NULL", |state| {
+        assert_opens_whole::<ChatState>(state);
+        assert!(!state.to_string().contains("Write the notes"));
+    });
+}

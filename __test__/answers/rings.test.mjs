@@ -1,22 +1,11 @@
 // What needs a person makes their phone ring, by Matrix's default push rules, and nothing else does.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { MatrixEvent } from 'matrix-js-sdk'
 import { unique } from '../../harness/matrix.mjs'
 import { ROOMS } from '../../harness/phone.mjs'
+import { rings } from '../../harness/rings.mjs'
 import { calling, owned, Room } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
-
-/** The server judges what it can read, and a client judges the rest once it has decrypted it. */
-async function rings(user, { wire, ...event }) {
-  if (wire) {
-    const { notify, tweaks } = user.client.getPushActionsForEvent(new MatrixEvent(event), true)
-    return notify && Boolean(tweaks.sound)
-  }
-  const { notifications } = await user.request('GET', '/notifications?limit=100')
-  const { actions = [] } = notifications.find((it) => it.event.event_id === event.event_id) ?? {}
-  return actions.some((action) => action.set_tweak === 'sound')
-}
 
 for (const [kind, encrypted] of ROOMS) {
   test(`${kind}: what rings`, async (t) => {
@@ -54,9 +43,9 @@ for (const [kind, encrypted] of ROOMS) {
         const [first, last] = [model.hold(isRound), model.hold(isRound)]
         await room.request([calling('create_goal', { objective, max_goal_rounds: 2 }), 'I have a goal.'])
         first.release('One round.')
-        await check(/^One round/, false)
+        await check(/^🎯 .*One round/s, false)
         last.release('The last round.')
-        await check(/^The last round/, true)
+        await check(/^The last round\.\n\nThe goal is not reached after its 2 rounds/, true)
       })
     }
 

@@ -64,7 +64,7 @@ test('steering DSH from a room', async (t) => {
     const again = model.hold(({ prompt }) => prompt.includes('Tidy up'))
     await room.command('!retry', /^The goal goes on/)
     await again.reached()
-    await room.command('!status', /^goal-\w+: Tidy up$/m)
+    await room.command('!status', /^goal-\w+ \(round \d of 20\): Tidy up$/m)
     await room.command('!goal', /^Rounds: \d\/20$/m)
     await room.command('!goal clear', /^Goal cleared/)
     again.release('Tidied.')

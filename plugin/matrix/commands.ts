@@ -81,6 +81,7 @@ export async function stateOf(ctx: Context, sessionId: string): Promise<SessionS
   const { plan, permissions, todos, contextPressure } = service(ctx, 'sessionProjections').snapshot(
     agent.session,
   ).values
+  const goal = goalOf(ctx, agent)
   return {
     isPlanning: Boolean(plan?.active) !== Boolean(plan?.pending),
     preset: permissions?.currentValue,
@@ -88,6 +89,14 @@ export async function stateOf(ctx: Context, sessionId: string): Promise<SessionS
     todos: todos ?? [],
     contextUsed: contextPressure?.projectedTokens ?? contextPressure?.pressureTokens,
     contextWindow: contextPressure?.contextWindow,
-    hasHaltedGoal: hasHalted(goalOf(ctx, agent)),
+    goal: goal && {
+      id: goal.id,
+      isComplete: goal.phase === 'complete',
+      goesOn: goesOn(goal),
+      round: goal.roundsStarted,
+      rounds: goal.maxGoalRounds,
+      blocker: goal.blockedReason?.code === 'round-limit' ? undefined : goal.blockedReason?.message,
+    },
+    hasSchedules: Boolean(ctx.get('schedule')?.catalog),
   }
 }

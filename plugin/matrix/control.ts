@@ -83,6 +83,8 @@ async function create(
   if (title && !eventsOf(agent.session).some(({ type }) => type === 'session/title'))
     await sessionCall(ctx, 'rename', { sessionId, title })
   if (permissions) await permit(ctx, agent, permissions)
+  // With no title, no request follows that would have it saved. It may have a name that scripts write to.
+  if (!title) await service(ctx, 'sessions').flush(agent.session)
 }
 
 async function permit(ctx: Context, agent: Agent, preset: string): Promise<void> {

@@ -25,9 +25,12 @@ impl Observer for Bridge {
     fn observe(&self, event: &SessionEvent, woke: bool) {
         self.context.main.observe(event);
         desk::noting::observe(&self.context, event);
-        if event.kind == Happening::Usage {
-            let chat = usage::chat_of(&self.context, &event.session_id);
-            return chat.into_iter().for_each(|chat| usage::note(&self.context, chat, event));
+        if matches!(event.kind, Happening::Usage | Happening::Step | Happening::ToolCall)
+            && let Some(chat) = usage::chat_of(&self.context, &event.session_id)
+        {
+            usage::note(&self.context, chat, event);
+            let capped = self.served(self.context.chats.get(chat)).filter(|it| it.0.policy().daily_tokens.is_some());
+            capped.inspect(|(room, _)| room.spending.notify_one());
         }
         let is_refusal = event.kind == Happening::ToolResult
             && event.detail.as_ref().is_some_and(|result| result.ends_with(NO_APPROVALS));

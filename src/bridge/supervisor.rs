@@ -18,7 +18,7 @@ use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::Signal;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::served::verified;
-use crate::bridge::work::{record, usage};
+use crate::bridge::work::{record, stalls, usage};
 use crate::config::ConfigError;
 use crate::matrix::auth::login::Credentials;
 use crate::matrix::http::server::Server;
@@ -135,7 +135,7 @@ impl Bridge {
         self.connection.send_modify(|connection| {
             connection.iter_mut().for_each(|connection| connection.rooms = Some(rooms.clone()))
         });
-        tokio::join!(rooms.run(), desk::follow::follow(&rooms));
+        tokio::join!(rooms.run(), desk::follow::follow(&rooms), stalls::watch(&rooms));
     }
 
     /// From the row's start to its end.

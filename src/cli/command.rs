@@ -41,7 +41,10 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// List the conversations that can be reached
-    List,
+    List {
+        /// Only those with this in their name, title, folder or room
+        name: Option<String>,
+    },
     /// Send a message to a conversation
     #[command(after_help = EXIT_CODES)]
     Send {
@@ -102,7 +105,7 @@ async fn execute(arguments: Arguments, dsh_home: &Path) -> Result<Output, Output
         .map_err(|error| Output::error(Exit::Usage, error))?;
     let state = dsh_home.join(STATE_DIRECTORY);
     match arguments.command {
-        Command::List => Ok(send::list(&config)),
+        Command::List { name } => Ok(send::list(&config, name)),
         Command::Send { mail, wait } => send::send(&config, mail, wait).await,
         Command::Ask { mail, wait } => send::ask(&config, mail, wait).await,
         Command::Post(posting) => post::run(&state, posting).await,

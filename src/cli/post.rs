@@ -9,6 +9,7 @@ use super::findings::words;
 use super::output::{Exit, Output};
 use super::{host, input};
 use crate::bridge::scripts::folder::{Folder, Post, Posted, SET_ASIDE, Target, Targets};
+use crate::crosstalk::store::identity;
 use crate::matrix::address;
 use crate::matrix::files::MAX_MEDIA_BYTES;
 use crate::{config, files, text};
@@ -21,7 +22,8 @@ const NEEDS_APPROVAL: &str =
 pub struct Posting {
     /// The message [default without --file, or with -: standard input]
     text: Option<String>,
-    /// The room's ID, or an alias that the settings use [default: the main room, or the only one]
+    /// The room's ID, its name from !name, or an alias that the settings use [default: the main room, or else
+    /// the only owner's direct chat, or else the only room]
     #[arg(long)]
     room: Option<String>,
     /// A file of up to 10 MiB to post
@@ -99,10 +101,12 @@ fn obstacle(status: &serde_json::Value, room_id: &str) -> Option<String> {
 }
 
 fn choose(mut rooms: Vec<Target>, typed: Option<String>) -> Result<Target, Output> {
-    let wanted = typed.as_deref().map(|typed| address::room(config::trim(typed)).unwrap_or_default());
-    let found = match &wanted {
-        Some(wanted) => rooms.iter().position(|room| room.room_id == *wanted || room.addresses.contains(wanted)),
-        None => rooms.iter().position(|room| room.main).or((rooms.len() == 1).then_some(0)),
+    let first = |is_it: &dyn Fn(&Target) -> bool| rooms.iter().position(is_it);
+    let wanted = typed.as_deref().map(config::trim);
+    let found = match wanted.map(|typed| address::room(typed).ok_or_else(|| identity::name_from(typed))) {
+        Some(Ok(address)) => first(&|room| room.room_id == address || room.addresses.contains(&address)),
+        Some(Err(name)) => first(&|room| name.is_some() && room.chat_name == name),
+        None => first(&|room| room.main).or(first(&|room| room.owners_chat)).or((rooms.len() == 1).then_some(0)),
     };
     if let Some(at) = found {
         return Ok(rooms.swap_remove(at));

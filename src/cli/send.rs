@@ -27,11 +27,17 @@ pub struct Mail {
     summary: Option<String>,
 }
 
-pub fn list(config: &Config) -> Output {
-    let peers = address::peers(&Root::at(&config.root), config.stale_after);
-    let out = peers.iter().map(describe_peer).collect::<Vec<_>>().join("\n");
-    let err =
-        if peers.is_empty() { format!("No conversation is live in {}.", config.root.display()) } else { String::new() };
+pub fn list(config: &Config, name: Option<String>) -> Output {
+    let all = address::peers(&Root::at(&config.root), config.stale_after);
+    let (listed, more) = address::shortlist(all.clone(), name.as_deref().unwrap_or_default());
+    let more = (more > 0).then(|| format!("And {more} more. Find one with: dsh-parley list <part of its name>"));
+    let out = listed.iter().map(describe_peer).chain(more).collect::<Vec<_>>().join("\n");
+    let peers = if name.is_some() { listed } else { all };
+    let err = if peers.is_empty() {
+        format!("No {}conversation is live in {}.", if name.is_some() { "such " } else { "" }, config.root.display())
+    } else {
+        String::new()
+    };
     Output { exit: Exit::Success, json: json!(peers), out, err }
 }
 

@@ -32,6 +32,8 @@ const KEYS: [&str; 15] = [
 #[derive(Clone, Debug)]
 pub struct Config {
     pub root: PathBuf,
+    /// Tells this DSH home from others that share `root`.
+    pub host: String,
     /// Advertised in place of each conversation's own directory.
     pub cwd: Option<String>,
     pub name: Option<String>,
@@ -86,6 +88,7 @@ impl Config {
         };
         Ok(Self {
             root,
+            host: crate::support::digest(&dsh_home.to_string_lossy(), 12),
             cwd: fields.text("cwd")?.map(|cwd| expand_home(&cwd)),
             name,
             allowlist: restricts.then_some(allowlist),

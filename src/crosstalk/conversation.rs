@@ -31,6 +31,10 @@ pub struct Conversation {
 #[derive(Default)]
 pub struct State {
     pub archived: bool,
+    /// It takes part although it has had no turn.
+    pub is_admitted: bool,
+    /// Enough others are more recent, so it rests once it has nothing to do.
+    pub may_rest: bool,
     pub last_activity: Millis,
     /// `None` until the stored count is read, unless a human has reset it meanwhile.
     pub agent_turns: Option<u32>,
@@ -74,7 +78,7 @@ impl Conversation {
         let mut state = self.state();
         match event.kind {
             Happening::Archived => state.archived = true,
-            Happening::TurnStart | Happening::TurnEnd => state.last_activity = now(),
+            Happening::TurnStart | Happening::TurnEnd => (state.last_activity, state.may_rest) = (now(), false),
             Happening::Titled => {}
             Happening::Message
                 if self

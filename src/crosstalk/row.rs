@@ -1,5 +1,7 @@
 //! The row's life: which conversations it serves, and the timers that they share.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::peers::known::{Activity, Known};
+use super::peers::resting::MAX_AWAKE;
 use super::peers::sweep;
 use super::receive::serve::serve;
 use super::service::Crosstalk;
@@ -24,19 +27,37 @@ impl Crosstalk {
             tracing::warn!("crosstalk cannot use its homeDir {}: {error}", self.config.root.display());
             backoff.pause().await;
         }
-        let beat = || {
-            let conversations: Vec<_> = lock(&self.conversations).values().cloned().collect();
-            conversations.iter().for_each(|conversation| conversation.changed.notify_one());
-        };
         tokio::join!(
-            self.recall(),
-            self.learn_profile(),
+            async {
+                self.learn_profile().await;
+                self.recall().await;
+            },
             self.receive_arrivals(),
-            every(self.config.poll, || self.watcher.poll()),
-            every(self.config.heartbeat, beat),
+            every(self.config.poll, || self.poll()),
+            every(self.config.heartbeat, || self.beat()),
             every(self.config.heartbeat, || sweep::stale(&self.root, &self.config)),
             every(LEFTOVER_SWEEP, || sweep::leftovers(&self.root)),
         );
+    }
+
+    fn beat(&self) {
+        let mut conversations: Vec<_> = lock(&self.conversations).values().cloned().collect();
+        conversations.sort_by_cached_key(|conversation| Reverse(conversation.state().last_activity));
+        for (rank, conversation) in conversations.iter().enumerate() {
+            conversation.state().may_rest = rank >= MAX_AWAKE && self.lets_rest();
+            conversation.changed.notify_one();
+        }
+        if self.lets_rest() {
+            self.resting.beat(&self.config);
+        }
+    }
+
+    fn poll(&self) {
+        self.watcher.poll();
+        if self.lets_rest() && self.root.resting().exists() {
+            let addressed = Ref::all_in(&self.root.all_held()).chain(Ref::all_in(&self.root.all_receipts()));
+            addressed.filter(|it| self.resting.has(it) && self.has_post(it)).for_each(|it| self.end_rest(&it));
+        }
     }
 
     async fn learn_profile(&self) {
@@ -49,11 +70,17 @@ impl Crosstalk {
                 let crosstalk = self.clone();
                 tokio::spawn(async move {
                     let session_id = conversation.handoff.session_id().as_str();
-                    if survive(serve(&crosstalk, &conversation)).await.is_none() {
+                    let rests = survive(serve(&crosstalk, &conversation)).await.unwrap_or_else(|| {
                         tracing::warn!("crosstalk stopped serving {session_id} on an internal error");
-                    }
+                        false
+                    });
                     lock(&crosstalk.conversations).remove(session_id);
-                    conversation.retire();
+                    match rests {
+                        false => conversation.retire(),
+                        // A turn may have begun at that very moment.
+                        true if conversation.handoff.is_busy() => drop(crosstalk.conversation(session_id)),
+                        true => {}
+                    }
                 });
             }
             self.arrived.notified().await;
@@ -66,19 +93,33 @@ impl Crosstalk {
             return;
         }
         let ids = self.host.list_sessions.call(()).await;
+        let Ok(ids) = ids.inspect_err(|error| tracing::warn!("crosstalk cannot list conversations: {error}")) else {
+            return;
+        };
         let mut recent = Vec::new();
-        for id in
-            ids.inspect_err(|error| tracing::warn!("crosstalk cannot list conversations: {error}")).unwrap_or_default()
-        {
+        for id in ids {
             recent.extend(
                 self.last_activity(&id).await.filter(|time| now() - time <= self.config.recall).map(|time| (time, id)),
             );
         }
         recent.sort_unstable();
-        for (_, id) in recent.iter().rev() {
+        let mut resting: HashSet<_> = self.resting.refs().filter(|_| self.lets_rest()).collect();
+        for (rank, (_, id)) in recent.iter().rev().enumerate() {
+            let may_rest = rank >= MAX_AWAKE && self.lets_rest();
+            if resting.remove(&Ref::of(id)) && may_rest {
+                continue;
+            }
             let conversation = self.conversation(id);
             let _ = tokio::time::timeout(Duration::from_secs(1), conversation.address()).await;
+            if may_rest {
+                conversation.state().may_rest = true;
+                conversation.changed.notify_one();
+            }
         }
+        for gone in resting {
+            self.resting.remove(&gone);
+        }
+        self.beat();
     }
 
     /// Asking DSH can be slow, so its answer is kept: an old conversation costs one small read at each start.

@@ -1,32 +1,41 @@
 //! What the row's tasks and tools share.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use tokio::sync::Notify;
 
 use super::config::Config;
 use super::conversation::Conversation;
 use super::host::CrosstalkHost;
 use super::peers::address::{self, Location};
-use super::peers::known::Known;
+use super::peers::known::{self, Known};
 use super::peers::registry::{Peer, Presence};
+use super::peers::resting::Resting;
 use super::send::receipts;
 use super::store::identity::{self, MessageIds, Ref};
+use super::store::mailbox::Mailbox;
 use super::store::message::Sender;
 use super::store::receipt::News;
 use super::store::root::Root;
 use crate::dsh::conversations::{Conversations, Observer};
 use crate::dsh::host::{Happening, SessionEvent, SessionHost};
 use crate::dsh::peers::{PeerFacts, Peers, RenameError, StopRequest};
+use crate::files;
 use crate::ids::SessionId;
 use crate::support::{Millis, lock, now};
 use crate::watcher::Watcher;
 
+/// Another process may be serving the conversation, and it then never takes part here.
+const ADMISSION: Duration = Duration::from_secs(5);
+
 pub struct Crosstalk {
     pub(crate) config: Config,
     pub(super) root: Root,
+    pub(super) resting: Resting,
     pub(super) host: CrosstalkHost,
     pub(super) sessions: SessionHost,
     pub(crate) watcher: Arc<Watcher>,
@@ -55,6 +64,7 @@ impl Crosstalk {
     ) -> Self {
         Self {
             root: Root::at(&config.root),
+            resting: Resting::of(&Root::at(&config.root), &config.host),
             transient: AtomicBool::new(true),
             config,
             host,
@@ -80,6 +90,22 @@ impl Crosstalk {
         entry.clone()
     }
 
+    /// A resting conversation must be one that this DSH can wake later.
+    pub(super) fn lets_rest(&self) -> bool {
+        self.config.recall > 0 && !self.transient.load(Ordering::Relaxed)
+    }
+
+    /// Serves a conversation again, if it rests.
+    pub(super) fn end_rest(&self, reference: &Ref) {
+        self.resting.get(reference).inspect(|entry| drop(self.conversation(&entry.session_id)));
+    }
+
+    /// Whether mail or a receipt waits for it.
+    pub(super) fn has_post(&self, reference: &Ref) -> bool {
+        !Mailbox::of(&self.root, reference).unread().is_empty()
+            || files::json_names(&self.root.receipts(reference)).next().is_some()
+    }
+
     pub fn peers(&self) -> Vec<Peer> {
         address::peers(&self.root, self.config.stale_after)
     }
@@ -88,6 +114,7 @@ impl Crosstalk {
         lock(&self.conversations)
             .values()
             .filter_map(|conversation| Some(conversation.sender()?.reference.to_string()))
+            .chain(self.resting.refs().map(|reference| reference.to_string()))
             .collect()
     }
 
@@ -107,6 +134,7 @@ impl Crosstalk {
             conversation.announce(Sender { alias: alias.clone(), ..sender });
             conversation.changed.notify_one();
         }
+        self.end_rest(reference);
         alias.or_else(|| Some(known.identity()?.name)).ok_or(RenameError::Unknown)
     }
 }
@@ -129,6 +157,23 @@ impl Peers for Crosstalk {
         Ref::of(session_id.as_str()).as_str().to_owned()
     }
 
+    fn admit(&self, session_id: &SessionId) -> BoxFuture<'static, ()> {
+        let conversation = self.conversation(session_id.as_str());
+        {
+            let mut state = conversation.state();
+            (state.is_admitted, state.may_rest, state.last_activity) = (true, false, now());
+        }
+        conversation.changed.notify_one();
+        Box::pin(async move { drop(tokio::time::timeout(ADMISSION, conversation.address()).await) })
+    }
+
+    fn take_name(&self, session_id: &SessionId, name: &str) {
+        let reference = Ref::of(session_id.as_str());
+        if known::holder(&self.root, name).as_ref() == Some(&reference) {
+            let _ = self.set_name(&reference, "");
+        }
+    }
+
     fn rename(&self, session_id: &SessionId, typed: &str) -> Result<String, RenameError> {
         self.set_name(&Ref::of(session_id.as_str()), typed)
     }
@@ -141,10 +186,21 @@ impl Peers for Crosstalk {
     }
 }
 
+impl Drop for Crosstalk {
+    fn drop(&mut self) {
+        if self.lets_rest() {
+            self.resting.stop();
+        }
+    }
+}
+
 impl Observer for Crosstalk {
     fn observe(&self, event: &SessionEvent, woke: bool) {
         let known = lock(&self.conversations).get(&event.session_id).cloned();
         let has_agent = matches!(event.kind, Happening::Running | Happening::Idle);
+        if known.is_none() && matches!(event.kind, Happening::Archived | Happening::Titled) {
+            self.end_rest(&Ref::of(&event.session_id));
+        }
         if let Some(conversation) = known.or_else(|| has_agent.then(|| self.conversation(&event.session_id))) {
             conversation.observe(event, woke);
         }

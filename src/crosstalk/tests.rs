@@ -10,7 +10,8 @@ use tempfile::TempDir;
 use super::config::Config;
 use super::host::CrosstalkHost;
 use super::peers::known::Known;
-use super::peers::sweep;
+use super::peers::resting::MAX_AWAKE;
+use super::peers::{address, registry, sweep};
 use super::service::Crosstalk;
 use super::store::identity::{MessageId, MessageIds, Ref};
 use super::store::mailbox::Mailbox;
@@ -21,7 +22,7 @@ use crate::dsh::host::{
     Call, Happening, HostError, Offer, Place, SessionEvent, SessionFacts, SessionHost, Whereabouts,
 };
 use crate::files;
-use crate::support::now;
+use crate::support::{lock, now};
 use crate::testing::seeded;
 use crate::watcher::Watcher;
 
@@ -41,6 +42,7 @@ struct Rig {
     ids: MessageIds,
     dsh: Conversations,
     log: Arc<Mutex<Vec<String>>>,
+    sessions: Vec<String>,
 }
 
 impl Rig {
@@ -55,6 +57,7 @@ impl Rig {
             ids: MessageIds::default(),
             dsh: Conversations::default(),
             log: Arc::default(),
+            sessions: vec!["s".into()],
         }
     }
 
@@ -79,13 +82,16 @@ impl Rig {
         };
         let (wake, offer, log) = (countdown(failures.0), countdown(failures.1), self.log.clone());
         let logged = || std::future::ready(Ok(Whereabouts { place: Place::Logged, busy: false }));
-        let facts = SessionFacts {
-            session_id: "s".into(),
-            started: true,
-            last_event_at: Some(now() as f64),
-            ..SessionFacts::default()
-        };
-        let inspect = Call::new(move |_| std::future::ready(Ok(Some(facts.clone()))));
+        let (began, ids) = (now(), self.sessions.clone());
+        let inspect = Call::new(move |session_id: String| {
+            let last_event_at = Some((began - session_id.parse().unwrap_or(0)) as f64);
+            std::future::ready(Ok(Some(SessionFacts {
+                session_id,
+                started: true,
+                last_event_at,
+                ..Default::default()
+            })))
+        });
         let sessions = SessionHost {
             offer: Call::new(move |offered: Offer| {
                 let taken = offer()
@@ -100,7 +106,7 @@ impl Rig {
         let host = CrosstalkHost {
             stop_turn: Call::new(|_| async { Ok(()) }),
             has_workspaces: Call::new(|()| async { Ok(true) }),
-            list_sessions: Call::new(|()| async { Ok(vec!["s".to_owned()]) }),
+            list_sessions: Call::new(move |()| std::future::ready(Ok(ids.clone()))),
             wake: Call::new(move |_| std::future::ready(wake())),
         };
         let crosstalk =
@@ -140,6 +146,33 @@ async fn polling_alone_delivers_mail_from_before_and_after_the_start() {
     rig.logged(1).await;
     rig.put("late");
     assert_eq!(rig.logged(2).await, ["early", "late"]);
+}
+
+#[test]
+fn of_two_thousand_conversations_few_are_held_open_and_all_are_reached_even_after_a_restart() {
+    let rig = Rig { sessions: (0..2000).map(|age| (age * 1000).to_string()).collect(), ..Rig::new() };
+    let listed = || address::peers(&rig.root, 60_000);
+    for (life, oldest) in ["1999000", "1998000"].map(Ref::of).into_iter().enumerate() {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let crosstalk = rig.start(json!({"inboxPollMs": 10}), Watcher::polling_only(), (0, 0));
+            let is_settled = || lock(&crosstalk.conversations).len() == MAX_AWAKE;
+            while !(crosstalk.resting.refs().count() == 2000 - MAX_AWAKE && is_settled() && listed().len() == 2000) {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+            assert_eq!(registry::refs(&rig.root).count(), MAX_AWAKE);
+            let name = Known { root: &rig.root, reference: &oldest }.identity().unwrap().name;
+            let (first, more) = address::shortlist(listed(), "");
+            assert_eq!((&*first[0].reference, first.len(), more), (Ref::of("0").as_str(), 20, 1980));
+            assert_eq!(address::shortlist(listed(), &name.to_uppercase()).0[0].name, name);
+            let found = address::resolve(&rig.root, 60_000, &name, &Ref::of("s")).unwrap();
+            assert!(matches!(found.location, address::Location::Here(_)));
+            Mailbox::of(&rig.root, &found.reference).put(&message(&name), true).unwrap();
+            assert_eq!(rig.logged(life + 1).await[life], name);
+        });
+        drop(runtime);
+        assert_eq!(listed(), []);
+    }
 }
 
 #[tokio::test]

@@ -128,12 +128,16 @@ pub struct LaterTurn {
 }
 
 #[napi(object, object_to_js = false)]
+#[derive(Default)]
 pub struct Running {
     pub id: String,
     pub kind: String,
     pub label: Option<String>,
-    /// Of a goal: how many more may begin.
-    pub rounds_left: Option<u32>,
+    /// Of a goal: how many have begun, and how many it has.
+    pub round: Option<u32>,
+    pub rounds: Option<u32>,
+    /// Of a schedule.
+    pub next_time: Option<f64>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -186,8 +190,20 @@ pub struct SessionState {
     /// The size of the last prompt, and the most that the model takes.
     pub context_used: Option<f64>,
     pub context_window: Option<f64>,
-    /// It has a goal that is not complete, and does not go on by itself.
-    pub has_halted_goal: bool,
+    pub goal: Option<GoalFacts>,
+    pub has_schedules: bool,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct GoalFacts {
+    pub id: String,
+    pub is_complete: bool,
+    /// It begins its next round by itself, if it has one left.
+    pub goes_on: bool,
+    pub round: u32,
+    pub rounds: u32,
+    /// The model's reason, if it has given up.
+    pub blocker: Option<String>,
 }
 
 #[napi(object, object_to_js = false)]

@@ -47,6 +47,8 @@ pub(super) struct Subagent {
     pub root: SessionId,
     pub name: String,
     pub asker: Asker,
+    /// How many answers and calls it has made.
+    pub signs: u64,
 }
 
 /// Gives a conversation's ledger as an earlier run has left it.
@@ -144,6 +146,7 @@ impl Conversations {
         if event.kind == Happening::Titled {
             self.note_title(&event.session_id, event.text.as_deref());
         }
+        self.note_sign(&event.session_id);
         let woke = self.track(event);
         if event.kind == Happening::Text {
             return;

@@ -17,5 +17,6 @@ pub mod turn;
 pub mod work;
 pub mod workers;
 
+pub mod reasoning;
 #[cfg(test)]
 pub mod tests;

@@ -11,9 +11,17 @@ pub enum Origin {
         pending: Option<PendingAnswer>,
         /// The work of ours that the mail may report on, the most exact first. An ask reports on none.
         answers: Vec<String>,
+        /// It is a script that waits for the answer.
+        is_script: bool,
     },
     Script,
     Browser,
+}
+
+impl Origin {
+    pub fn is_script(&self) -> bool {
+        matches!(self, Self::Script | Self::Peer { is_script: true, .. })
+    }
 }
 
 /// The answer that an ask still waits for.

@@ -1,5 +1,6 @@
 //! What one row may know of the other's peers, without knowing the row.
 
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::SessionId;
@@ -41,6 +42,10 @@ pub trait Peers: Send + Sync {
     /// For a peer in another process or on another machine. Tells whether the request is on its way.
     fn ask_to_stop(&self, name: &str, request: StopRequest) -> bool;
 
+    /// Has the conversation take part even before its first turn, and waits for that.
+    fn admit(&self, session_id: &SessionId) -> BoxFuture<'static, ()>;
+    /// Takes this name from the conversation, if it has it.
+    fn take_name(&self, session_id: &SessionId, name: &str);
     /// Gives the name that the conversation has afterwards.
     fn rename(&self, session_id: &SessionId, typed: &str) -> Result<String, RenameError>;
 }

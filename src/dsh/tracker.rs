@@ -27,6 +27,8 @@ pub struct Tracker {
     /// Its last turn was not cut off by a shutdown.
     pub ended_in_order: bool,
     pub turns_ended: u64,
+    /// How many events it has had.
+    pub signs: u64,
     pub interruptions: u64,
     pub expected: Option<Expected>,
     pub retracted: Option<String>,
@@ -41,6 +43,7 @@ impl Tracker {
     /// Tells whether a message that waits may have moved, a person is needed, or the turn has said more.
     pub fn observe(&mut self, event: &SessionEvent) -> bool {
         let is_expected = |expected: &mut Expected| Some(&expected.id) == event.id.as_ref();
+        self.signs += 1;
         match event.kind {
             Happening::Running => {
                 (self.live, self.busy) = (true, true);

@@ -166,7 +166,8 @@ impl Turn {
     pub fn observe(&mut self, event: &SessionEvent) {
         let (text, detail) = (event.text.as_deref().unwrap_or_default(), event.detail.as_deref().unwrap_or_default());
         let id = event.id.as_deref().unwrap_or_default();
-        let opener = || Opener { id: id.to_owned(), source: text.to_owned(), name: event.detail.clone() };
+        let opener =
+            || Opener { id: id.to_owned(), source: text.to_owned(), name: event.detail.clone(), ..Opener::default() };
         match event.kind {
             Happening::Opener if self.started.is_none() => self.earlier_openers.push(opener()),
             Happening::Message => {

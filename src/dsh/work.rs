@@ -15,13 +15,16 @@ pub const ID_PREFIX: &str = "parley-";
 
 /// A message in a turn, as far as it tells where the turn comes from.
 #[napi(object, object_to_js = false)]
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Opener {
     pub id: String,
     /// DSH's kind of source. A job's report is `job`, on every release.
     pub source: String,
     /// The subagent or goal that it comes from.
     pub name: Option<String>,
+    /// Only DSH's log gives these: the number of a goal's round, and the titles of the schedules that have fired.
+    pub round: Option<u32>,
+    pub title: Option<String>,
 }
 
 /// Who may have asked for the work that a later turn continues.
@@ -171,6 +174,7 @@ mod tests {
             id: (*id).into(),
             source: (*source).into(),
             name: name.map(Into::into),
+            ..Opener::default()
         };
         let found = ledger.continued_by(&openers.iter().map(opener).collect::<Vec<_>>());
         let id = |asker: &Option<Asker>| asker.as_ref().map_or("browser".into(), |asker| asker.event_id.to_string());

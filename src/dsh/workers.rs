@@ -31,7 +31,7 @@ impl Worker {
 impl Conversations {
     /// Set if what it does now goes back to a room's message.
     pub fn worker(&self, id: &str) -> Option<Worker> {
-        if let Some(Subagent { root, name, asker }) = lock(&self.subagents).get(id).cloned() {
+        if let Some(Subagent { root, name, asker, .. }) = lock(&self.subagents).get(id).cloned() {
             return Some(Worker { session_id: id.into(), root, name, asker });
         }
         self.tracker(id, |tracker| {
@@ -61,8 +61,18 @@ impl Conversations {
         if let Some(asker) =
             Asker::lowest(parent.into_iter().chain(known).map(|worker| worker.asker).chain(by_job.flatten()))
         {
-            lock(&self.subagents).insert(id.into(), Subagent { root, name, asker });
+            lock(&self.subagents).insert(id.into(), Subagent { root, name, asker, signs: 0 });
         }
+    }
+
+    pub(super) fn note_sign(&self, id: &str) {
+        lock(&self.subagents).get_mut(id).into_iter().for_each(|subagent| subagent.signs += 1);
+    }
+
+    /// A number that changes whenever the conversation or subagent does something.
+    pub fn signs_of_life(&self, id: &str) -> u64 {
+        let of_subagent = lock(&self.subagents).get(id).map(|subagent| subagent.signs);
+        of_subagent.or_else(|| self.tracker(id, |tracker| tracker.signs)).unwrap_or(0)
     }
 
     pub fn end_subagent(&self, id: &str) {
@@ -75,6 +85,7 @@ impl Conversations {
     }
 
     pub fn restriction(&self, call: &GatedCall) -> Option<Restriction> {
+        self.note_sign(&call.session_id);
         self.find_asker(&call.session_id);
         let Worker { asker, .. } = self.worker(&call.session_id)?;
         let revoked: Option<Millis> = lock(&self.revoked).get(&asker.session_id).copied();

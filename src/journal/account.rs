@@ -40,6 +40,9 @@ impl Tables<'_> {
         for table in ["inbox", "in_flight", "set_aside", "outbox"] {
             self.run(&format!("DELETE FROM {table}"), [])?;
         }
+        let tasks = "UPDATE chat SET state = json_set(state, '$.named.task.subject', state ->> '$.named.name',
+            '$.named.task.reports', json('[]')) WHERE state -> '$.named.task' IS NOT NULL";
+        self.run(tasks, [])?;
         Ok(waiting)
     }
 }

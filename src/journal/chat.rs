@@ -38,6 +38,12 @@ pub struct ChatState {
     pub unfinished: Option<Unfinished>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub named: Option<Named>,
+    /// The name that `!name` has given it, and the conversation that has that name in crosstalk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer_name: Option<(String, Option<SessionId>)>,
+    /// The notice that shows a goal's rounds, by the goal's ID. The newest comes first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goal_notices: Vec<(String, OwnedEventId)>,
 }
 
 /// The conversation's last request, which `!retry` goes on with.
@@ -156,9 +162,7 @@ impl Tables<'_> {
     pub fn set_session(self, chat: ChatId, session_id: Option<&SessionId>) -> Result<()> {
         self.run("UPDATE chat SET session_id = NULL WHERE session_id = ?", [session_id])?;
         self.run("UPDATE chat SET session_id = ? WHERE id = ?", (session_id, chat))?;
-        self.change_chat(chat, |state| {
-            *state = ChatState { moved: state.moved.take(), named: state.named.take(), ..ChatState::default() }
-        })
+        self.change_chat(chat, |state| (state.new, state.pinned, state.model, state.unfinished) = Default::default())
     }
 
     /// Moves a room's own chat, with all that waits in it, to the room that replaces it.

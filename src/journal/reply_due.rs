@@ -35,6 +35,11 @@ pub struct Due {
     /// The goal that it is a round of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<u32>,
+    /// The title of the schedule that has opened it, or empty if that is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<String>,
     /// The turn began at the desk, and `!resume` or `!away` has taken it over.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_desk: bool,
@@ -78,6 +83,8 @@ impl Due {
             people: people.clone(),
             is_free: asker.as_ref().is_some_and(|asker| asker.rights.is_full()),
             goal: None,
+            round: None,
+            schedule: None,
             is_from_desk: false,
         }
     }

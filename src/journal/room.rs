@@ -41,6 +41,19 @@ pub struct RoomFacts {
     /// Our polls that have not been ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub polls: Vec<OwnedEventId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap: Option<Cap>,
+}
+
+/// What has happened about `dailyTokens` on one day.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cap {
+    /// Its midnight.
+    pub day: Millis,
+    /// What had been used when an owner last granted more.
+    pub granted: i64,
+    /// The limit that the room was last told it had reached.
+    pub told: i64,
 }
 
 /// Of a room that was first served after an owner had verified. It matters only while the room is not encrypted.

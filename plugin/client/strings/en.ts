@@ -93,6 +93,10 @@ const fields: FieldTexts = {
     label: 'Attachments',
     hint: 'The agent sees files and can save them in the workspace.',
   },
+  dailyTokens: {
+    label: 'Tokens a day',
+    hint: 'The most that a room’s work may use in a day. Guests stop at half. 0 means no limit.',
+  },
   polls: { label: 'Polls', hint: 'Approvals and choices also come as a poll, which one tap answers.' },
   edits: { label: 'Edits', hint: 'The agent gets the corrected text of an edited message.' },
   fallbackReply: {

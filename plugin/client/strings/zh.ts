@@ -59,6 +59,7 @@ export const zh: Strings = {
     threads: { label: '消息列', hint: '读取消息列中的消息，并在其中回复。' },
     reactions: { label: '表情回应', hint: 'Agent 可以发送表情回应，也能看到别人对其消息的回应。' },
     attachments: { label: '附件', hint: 'Agent 能看到文件并将其保存到工作区。' },
+    dailyTokens: { label: '每日 token 上限', hint: '一个房间的工作每天最多可用的数量。访客到一半即停止。0 表示不限。' },
     polls: { label: '投票', hint: '审批和选择题也会以投票形式发出，点一下即可答复。' },
     edits: { label: '编辑', hint: '消息被编辑后，agent 会收到更正后的内容。' },
     fallbackReply: {

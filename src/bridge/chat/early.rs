@@ -71,7 +71,10 @@ async fn post(room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, handoff: &Han
     parts.truncate(parts.iter().rposition(|part| !matches!(part.content, Content::Final(_))).map_or(0, |at| at + 1));
     let (id, message_id, mut sending) = (chat.id, due.message_id.clone(), Vec::new());
     let asked = message_id.clone();
+    // A round's texts are for its goal's notice, unless a question depends on them.
+    let is_wanted = due.goal.is_none() || handoff.turn(Turn::awaits_person) == Some(true);
     if !parts.is_empty()
+        && is_wanted
         && !audience::is_barred(room, chat, &due.session_id).await?
         && let Some(mut posted) = room.open.journal().read(move |tables| tables.posted(id, &asked)).await?
     {

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::outcome::{End, Outcome};
+use super::rounds::{self, Round};
 use super::writing::{self, Post};
 use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
@@ -16,12 +17,13 @@ use crate::bridge::served::rooms::Rooms;
 use crate::bridge::tasks::reports;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::bridge::texts::steps::code;
-use crate::bridge::work::{pieces, usage};
+use crate::bridge::work::{cap, usage};
 use crate::journal::chat::Unfinished;
 use crate::journal::reply_due::{Due, Posted};
 use crate::journal::task::{Phase, Report};
 use crate::matrix::events::event::OWN_POST;
 use crate::support::now;
+use crate::text;
 
 pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, outcome: &Outcome) -> Result<()> {
     let (policy, also, id) = (room.policy(), chat.memory().acted_on.clone(), chat.id);
@@ -41,7 +43,12 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     let is_ending = chat.task().is_some_and(|task| task.phase != Phase::Open);
     let next_step = (end.is_unfinished() && policy.gives_notices && !is_ending)
         .then(|| words!(language, if can_retry { "how-to-retry" } else { "ask-again" }));
-    let notice = end.notice(language).map(|cause| language.sentences([Some(cause), next_step]));
+    let at_cap = if *end == End::Stopped { Box::pin(cap::why_stopped(room, due)).await? } else { None };
+    let rings = *end != End::Stopped || matches!(at_cap, Some(cap::Standing::Half));
+    let notice = match at_cap {
+        Some(standing) => Some(standing.words_for_stop(language)),
+        None => end.notice(language).map(|cause| language.sentences([Some(cause), next_step])),
+    };
     let (mut posts, mut notice, mut diverted) = (posts, notice, None);
     // Somebody may have joined during an upload.
     if was_barred || is_barred().await? {
@@ -49,7 +56,13 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
         let whereabouts = words!(language, if diverted.is_some() { "answer-in-private" } else { "answer-in-dsh" });
         (posts, notice) = (Vec::new(), Some(language.sentences([notice, Some(whereabouts)])));
     }
-    let is_routine = matches!(end, End::Answered | End::Silent | End::NoText) && goal_goes_on(room, due).await;
+    let has_finished = matches!(end, End::Answered | End::Silent | End::NoText);
+    let round = if has_finished && due.goal.is_some() { Box::pin(rounds::judge(room, due)).await } else { None };
+    let is_routine = matches!(round, Some(Round::Routine));
+    if let Some(round) = round.filter(|_| diverted.is_none() && !was_barred) {
+        notice = rounds::close(room, chat, due, round, &mut posts).or(notice.filter(|_| !is_routine));
+    }
+    name_schedule(language, due, policy.private && !was_barred, &mut posts, &mut notice);
     // In a direct chat the earlier posts have rung by themselves.
     let has_rung = posts.iter().any(|post| matches!(post, Post::Final(_))) || (policy.direct && due.goal.is_none());
     if *end == End::Answered && policy.answers() && !has_rung && !is_routine {
@@ -57,12 +70,12 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     }
     let mut drafts = Vec::new();
     for place in due.places() {
-        let rings = !is_routine && notice.is_none();
-        drafts.extend(writing::drafts((room, chat), Some(&place), &posts, rings, &answered).await);
+        let is_last = !is_routine && notice.is_none();
+        drafts.extend(writing::drafts((room, chat), Some(&place), &posts, is_last, &answered).await);
         if let Some(text) = &notice {
             let mut notice = chat.notice(text, writing::reply_to(room, &place), place.thread.as_deref());
-            // Whoever has stopped a turn knows of it.
-            if *end != End::Stopped {
+            // Whoever has stopped a turn knows of it, and the cap has a notice of its own.
+            if rings {
                 room.ring(&mut notice, if is_routine { &[] } else { &place.people });
             }
             if !parts.is_empty() {
@@ -98,6 +111,21 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     Ok(())
 }
 
+/// Says which schedule a result is from. Its title is the model's words, which only a private room may see.
+fn name_schedule(language: Language, due: &Due, is_private: bool, posts: &mut [Post], notice: &mut Option<String>) {
+    let Some(title) = &due.schedule else { return };
+    let title = if is_private && !title.is_empty() { text::line(title, 80) } else { words!(language, "a-schedule") };
+    let first = posts.iter_mut().find_map(|post| match post {
+        Post::Early(text) | Post::Final(text) => Some(text),
+        Post::Whole(_) => None,
+    });
+    match (first, notice) {
+        (Some(text), _) => *text = format!("⏰ {}\n\n{text}", code(&title)),
+        (None, Some(notice)) => *notice = format!("⏰ {title}: {notice}"),
+        _ => {}
+    }
+}
+
 /// What a task's coordinator is told of a turn that it has asked for, or that goes on with such a one.
 fn report(chat: &Chat, due: &Due, Outcome { parts, end }: &Outcome) -> Option<Report> {
     let is_asked = chat.thread.as_ref() == Some(&due.event_id) || chat.memory().stored.state.unfinished.is_some();
@@ -120,14 +148,6 @@ fn unfinished(room: &ServedRoom, chat: &Chat, due: &Due, end: End) -> Option<Opt
         None => room.context.conversations.ledger(due.session_id.as_str(), |ledger| ledger.guest.clone()),
     };
     Some(Some(Unfinished { failed: (end != End::Stopped).then(now), guest: guest.map(Box::new) }))
-}
-
-/// Whether the turn is a round of a goal, and not its last.
-async fn goal_goes_on(room: &ServedRoom, due: &Due) -> bool {
-    let Some(goal) = &due.goal else { return false };
-    let running = pieces::running_in(&room.context, &due.session_id).await.unwrap_or_default();
-    let in_next_round = room.context.handoff(&due.session_id).turn(|turn| !turn.is_opened_by(&due.message_id));
-    running.iter().any(|it| it.id == *goal && (it.rounds_left != Some(0) || in_next_round == Some(true)))
 }
 
 /// An answer that its room may no longer hear, as posts in an owner's direct chat, if there is one that may.

@@ -5,10 +5,10 @@ use serde_json::Value;
 use crate::bridge::conversation::specs;
 use crate::bridge::policy::room::{Policy, Reply};
 use crate::bridge::said::parts::{self, Content, Part, cleaned};
-use crate::bridge::said::reasoning::without_reasoning;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::dsh::failure::Failure;
 use crate::dsh::host::{Happening, SessionEvent};
+use crate::dsh::reasoning::without_reasoning;
 use crate::dsh::said::Said;
 use crate::dsh::turn::Turn;
 

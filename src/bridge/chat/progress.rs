@@ -4,11 +4,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ruma::EventId;
-use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 
+use super::notice::content;
+use super::rounds;
 use crate::bridge::conversation::audience;
 use crate::bridge::policy::room::Policy;
 use crate::bridge::said::parts::{cleaned, is_posted_early};
@@ -22,8 +22,7 @@ use crate::dsh::said::Said;
 use crate::dsh::turn::Turn;
 use crate::journal::database::Flush;
 use crate::journal::reply_due::Due;
-use crate::matrix::events::event::{MESSAGE, OWN_POST};
-use crate::matrix::send::compose;
+use crate::matrix::events::event::MESSAGE;
 use crate::text;
 
 const FIRST_AFTER: Duration = Duration::from_secs(10);
@@ -68,6 +67,10 @@ async fn keep_showing(
             && !is_given_back
             && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);
         let text = handoff.turn(|turn| describe(turn, &policy)).filter(|text| may_show && *text != shown);
+        if due.goal.is_some() {
+            text.inspect(|text| rounds::show(&room, &chat, &due, text)).into_iter().for_each(|text| shown = text);
+            continue;
+        }
         let has_allowance =
             || if notice.is_none() { client.scheduler.take_last_but_one() } else { client.scheduler.take_spare() };
         if let Some(text) = text.filter(|_| has_allowance())
@@ -100,19 +103,6 @@ async fn keep_showing(
         client.send_once(&room.open.room, MESSAGE, content((&room, &chat), &line, Some(&notice), &due)).await.is_some()
     };
     client.tidy_up(&room.open.room, shrink).await;
-}
-
-fn content((room, chat): (&ServedRoom, &Chat), text: &str, replaces: Option<&EventId>, due: &Due) -> Value {
-    let mut content = compose::text(text, room.policy().markdown, |_| true);
-    (content["msgtype"], content["m.mentions"], content[OWN_POST]) = ("m.notice".into(), json!({}), "notice".into());
-    chat.sign(&mut content);
-    match replaces {
-        Some(notice) => content = compose::edit(notice, content),
-        None => {
-            compose::relate(&mut content, due.thread.as_deref().map(|root| compose::in_thread(root, &due.event_id)))
-        }
-    }
-    content
 }
 
 fn describe(turn: &Turn, &Policy { language, private, .. }: &Policy) -> String {

@@ -6,13 +6,14 @@ use serde_json::json;
 
 use super::actions::{Failure, Next, Seen};
 use crate::bridge::conversation::envelope::{self, MAX_RECORDS};
-use crate::bridge::conversation::{audience, choice, taken};
+use crate::bridge::conversation::{audience, choice, naming, taken};
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::tasks;
 use crate::bridge::texts::catalogue::words;
+use crate::bridge::work::cap;
 use crate::dsh::turn::Turn;
 use crate::ids::{ChatId, RoomKey, SessionId};
 use crate::journal::record::{Kind, Waiting};
@@ -91,13 +92,14 @@ pub async fn until_boundary(room: &ServedRoom, chat: &Chat) {
 }
 
 pub async fn prepare(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<Option<SessionId>> {
-    if !tasks::turns::wait_for_turn(room, chat).await? {
+    if !tasks::turns::wait_for_turn(room, chat).await? || !cap::admits_next(room, chat).await? {
         return Ok(None);
     }
     audience::leave_if_barred(room, chat, room.place(chat)).await?;
     audience::admit_guests(room, chat).await?;
     let session_id = choice::conversation(room, chat).await?.map(|handoff| handoff.session_id().clone());
     chat.memory().told.take_if(|_| session_id.is_some());
+    naming::follow(room, chat).await?;
     Ok(session_id)
 }
 
@@ -118,6 +120,9 @@ pub async fn unblock(room: &Arc<ServedRoom>, chat: &Arc<Chat>, cause: Option<Det
         .read(move |tables| Ok((tables.next_command(key, id)?, tables.next_waiting(key, id, 1)?.pop())));
     let (command, next) = read.await?;
     let Some(Waiting { record, .. }) = next.filter(|_| command.is_none()) else { return Ok(command) };
+    if cause.is_none() && cap::holds_up(room, chat).await? {
+        return Ok(None);
+    }
     let why = match cause {
         None => json!("no-conversation"),
         Some(Detail::ConversationNotCreated) if !chat.stored().state.new => json!("permissions"),

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::outcome::{self, End, Outcome};
 use super::typing::Typing;
 use super::{early, progress};
@@ -11,6 +13,7 @@ use crate::bridge::policy::room::Reply;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
+use crate::bridge::work::notices;
 use crate::dsh::handoff::{Handoff, TurnEnd};
 use crate::dsh::origin::Origin;
 use crate::dsh::turn::Turn;
@@ -60,9 +63,13 @@ pub async fn follow(
     if turn.as_ref().is_some_and(|turn| turn.end == "aborted" && turn.cause.is_none()) {
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     }
+    let ready_since = Instant::now();
     // Only then do we know who is in the room.
     room.open.until_ready().await;
     let outcome = turn.map_or(Outcome::UNSEEN, |turn| outcome::of(&turn, &room.policy()));
+    if outcome.end != End::Silent {
+        notices::tell_of_outage(room, chat, ready_since.elapsed());
+    }
     progress.end(matches!(outcome.end, End::Answered | End::Silent));
     // An upgraded room takes no more posts. The move stops this task, and the reply is then owed in the new room.
     let mut arranged = rooms.arranged.subscribe();

@@ -13,10 +13,14 @@ const MAX_OF_DSH: usize = 40;
 pub async fn help(call @ Call { room, chat, language, .. }: Call<'_>, ours: Vec<(&str, &str)>) -> Result<Done> {
     let mut lines: Vec<_> = ours.iter().map(|(_, help)| words!(language, help)).collect();
     if room.policy().private {
-        let listed = match room.session_id(chat).filter(|_| !room.is_exposed(chat)) {
-            Some(session_id) => of_dsh::list(call, &session_id).await.ok(),
-            None => None,
-        };
+        let mut listed = None;
+        if let Some(session_id) = room.session_id(chat).filter(|_| !room.is_exposed(chat)) {
+            listed = of_dsh::list(call, &session_id).await.ok();
+            let state = room.context.host.control.state.call(session_id.to_string()).await.ok();
+            lines.extend(
+                state.map(|it| words!(language, if it.has_schedules { "help-schedules" } else { "help-cron" })),
+            );
+        }
         let is_offered = |name: &str| name != "export" && ours.iter().all(|(own, _)| own[1..] != *name);
         let offered: Vec<_> = listed.iter().flatten().filter(|it| is_offered(&it.name)).collect();
         let shown = offered.iter().take(MAX_OF_DSH);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::call::Call;
+use crate::bridge::conversation::clock;
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::{Language, words};
@@ -40,7 +41,13 @@ pub fn busy_turn(handoff: Option<Handoff>) -> Option<Turn> {
 /// The names of the workers and the other work that runs for a chat, each with its label if it has one.
 pub async fn work(room: &ServedRoom, chat: &Chat) -> Vec<(String, Option<(SessionId, String)>)> {
     let running = pieces::running(&room.context, chat).await.unwrap_or_default().into_iter();
-    let entry = |RunningPiece { name, label, piece }| (name, label.map(|label| (piece.session_id.into(), label)));
+    let (language, zone) = (room.language(), room.policy().time_zone());
+    let entry = |RunningPiece { name, label, piece, rounds, next_time }| {
+        let round = rounds.map(|(round, rounds)| words!(language, "round-of", round = round, rounds = rounds));
+        let next = next_time.map(|time| words!(language, "next-time", time = clock::short(time, now(), &zone)));
+        let name = round.or(next).map_or(name.clone(), |when| format!("{name} ({when})"));
+        (name, label.map(|label| (piece.session_id.into(), label)))
+    };
     let mut all: Vec<_> = running.map(entry).collect();
     for worker in pieces::workers(&room.context, chat).into_iter().filter(|worker| worker.is_delegate()) {
         all.extend(all.iter().all(|(name, _)| *name != worker.name).then_some((worker.name, None)));

@@ -1,10 +1,12 @@
-//! `!retry`, which goes on with a turn that did not finish, or else with a goal that has halted.
+//! `!retry`, which goes on with a turn that did not finish, or else with a goal that has halted. At the cap on tokens
+//! it first grants as much again.
 
 use super::call::{Call, Done, ask, say};
 use super::of_dsh;
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::texts::catalogue::words;
+use crate::bridge::work::cap;
 use crate::journal::record::Record;
 use crate::rights::{Kind, Work};
 
@@ -12,7 +14,7 @@ use crate::rights::{Kind, Work};
 pub const GO_ON: &str = "If your last turn did not finish, go on with it. First check what was already done.";
 
 pub async fn retry(call @ Call { room, chat, language, .. }: Call<'_>) -> Result<Done> {
-    let context = &room.context;
+    let (context, has_granted) = (&room.context, cap::grant(room, chat).await?);
     if let Some(unfinished) = chat.stored().state.unfinished {
         let mut record = Record { text: GO_ON.into(), quote: None, ..call.record.clone() };
         // A guest's request gains no rights by being tried again.
@@ -35,5 +37,5 @@ pub async fn retry(call @ Call { room, chat, language, .. }: Call<'_>) -> Result
             }
         }
     }
-    say(words!(language, "nothing-to-retry"))
+    say(if has_granted { String::new() } else { words!(language, "nothing-to-retry") })
 }

@@ -6,7 +6,7 @@ use super::call::{Call, Done, ask, say};
 use super::of_dsh;
 use super::table::{self, Parsed, Typed};
 use crate::audience::Oldest;
-use crate::bridge::conversation::choice;
+use crate::bridge::conversation::{choice, naming};
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::served::answered::Answered;
 use crate::bridge::served::chats::Chat;
@@ -103,12 +103,17 @@ pub async fn in_order(
         tables.remove_at(position).map(|()| true)
     })
     .await?;
-    if chosen_in.is_some() {
+    let has_switched = chosen_in.is_some();
+    if has_switched {
         chat.memory().chosen_in = chosen_in;
         chat.fault.clear();
         // The machine must hear of the reply that is now owed, and the next request registers the tools anyway.
         let updated = choice::update_tools(room, chat).await;
         updated.or_else(|error| if due.is_some() { Ok(()) } else { Err(error) })?;
+    }
+    // A script may write to the name before anyone writes here. If this fails, the next request tries again.
+    if has_switched && chat.stored().state.peer_name.is_some() && call.conversation().await.is_ok() {
+        let _ = naming::follow(room, chat).await;
     }
     if let Some(asker) = &taker {
         takeover::take_work(&room.context, asker).await;

@@ -9,7 +9,7 @@ use crate::bridge::conversation::audience;
 use crate::bridge::error::Result;
 use crate::bridge::texts::catalogue::{Language, words};
 use crate::bridge::texts::steps;
-use crate::bridge::work::usage;
+use crate::bridge::work::{cap, usage};
 use crate::dsh::control::SessionState;
 use crate::dsh::turn::Turn;
 use crate::text;
@@ -29,7 +29,15 @@ pub async fn status(call @ Call { room, chat, language, .. }: Call<'_>) -> Resul
         None => SessionState::default(),
     };
     let Overview { mut needs, elsewhere } = overview::overview(call, &waiting).await;
-    needs.extend(state.has_halted_goal.then(|| words!(language, "needs-goal-retry")));
+    needs.extend(
+        state
+            .goal
+            .as_ref()
+            .filter(|goal| !goal.is_complete && !goal.goes_on)
+            .map(|_| words!(language, "needs-goal-retry")),
+    );
+    let cap = cap::today(room).await.ok().flatten();
+    needs.extend(cap.as_ref().filter(|cap| cap.used >= cap.limit).map(|_| words!(language, "needs-tokens")));
     let mut lines = match &needs[..] {
         [] => vec![words!(language, "needs-nothing")],
         [only] => vec![words!(language, "needs-one", what = only)],
@@ -41,6 +49,7 @@ pub async fn status(call @ Call { room, chat, language, .. }: Call<'_>) -> Resul
     lines.extend(listed(language, "status-work", work(call).await?, MAX_WORK));
     lines.extend(listed(language, "status-elsewhere", elsewhere, MAX_ELSEWHERE));
     lines.extend(standing(call, state).await);
+    lines.extend(cap.map(|cap| words!(language, "status-cap", limit = text::number(cap.limit))));
     if policy.private {
         lines.extend(whereabouts(call).await);
     }

@@ -2,13 +2,14 @@
 
 use super::call::{Call, Done, say};
 use super::of_dsh;
-use crate::bridge::conversation::notes;
+use crate::bridge::conversation::{naming, notes};
 use crate::bridge::error::{Result, dsh};
 use crate::bridge::status::codes::Detail;
 use crate::bridge::texts::catalogue::words;
 use crate::dsh::control::{Model, ModelChoice};
 use crate::dsh::handoff::Handoff;
 use crate::dsh::peers::RenameError;
+use crate::journal::database::Flush;
 use crate::journal::record::Record;
 use crate::text;
 
@@ -20,19 +21,30 @@ pub async fn steer(Call { room, chat, record, words, language, .. }: Call<'_>) -
     say(words!(language, if taken { "steered" } else { "not-steered" }))
 }
 
-pub async fn rename(Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
-    let conversations = &room.context.conversations;
-    let Some(peers) = conversations.peers() else { return say(words!(language, "no-names")) };
-    let name = room.session_id(chat).ok_or(RenameError::Unknown).and_then(|id| match words {
-        "" => conversations.tracker(id.as_str(), |tracker| tracker.name.clone()).flatten().ok_or(RenameError::Unknown),
-        _ => peers.rename(&id, words),
-    });
+pub async fn rename(call @ Call { room, chat, words, language, .. }: Call<'_>) -> Result<Done> {
+    let (context, id) = (&room.context, chat.id);
+    let Some(peers) = context.conversations.peers() else { return say(words!(language, "no-names")) };
+    let Some(session_id) = call.conversation().await? else { return say(words!(language, "no-conversation")) };
+    peers.admit(&session_id).await;
+    naming::follow(room, chat).await?;
+    let name = match words {
+        "" => context
+            .conversations
+            .tracker(session_id.as_str(), |it| it.name.clone())
+            .flatten()
+            .ok_or(RenameError::Unknown),
+        _ => peers.rename(&session_id, words),
+    };
+    if let Some(name) = name.clone().ok().filter(|_| !words.is_empty()) {
+        let named = Some((name, Some(session_id)));
+        context.change_chat(chat, Flush::Now, move |tables| tables.change_chat(id, |it| it.peer_name = named)).await?;
+        call.rooms.arranged.send_replace(());
+    }
     say(match name {
         Ok(name) => words!(language, "called", name = name),
         Err(RenameError::Invalid) => words!(language, "name-invalid"),
         Err(RenameError::Taken) => words!(language, "name-taken"),
-        Err(RenameError::Unknown) => words!(language, "name-too-early"),
-        Err(RenameError::NotStored) => words!(language, "name-not-stored"),
+        Err(RenameError::Unknown | RenameError::NotStored) => words!(language, "name-not-stored"),
     })
 }
 

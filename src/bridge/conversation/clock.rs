@@ -25,6 +25,13 @@ pub fn reading(time: Millis, zone: &TimeZone) -> String {
     local.strftime("now %A %F %R %:z, the user's time zone is %:Q").to_string()
 }
 
+/// For a person, and without the date if that is today's.
+pub fn short(time: Millis, now: Millis, zone: &TimeZone) -> String {
+    let [time, now] =
+        [time, now].map(|it| Timestamp::from_millisecond(it).unwrap_or_default().to_zoned_datetime(zone.clone()));
+    time.strftime(if time.date() == now.date() { "%R" } else { "%F %R" }).to_string()
+}
+
 impl Context {
     /// `None` unless the conversation is a chat's, or still has work of one.
     pub fn clock(&self, session_id: &str) -> Option<Clock> {

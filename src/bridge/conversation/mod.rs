@@ -7,6 +7,7 @@ pub mod clock;
 pub mod deleted;
 pub mod envelope;
 pub mod lending;
+pub mod naming;
 pub mod notes;
 pub mod permissions;
 pub mod prompt;

@@ -46,7 +46,7 @@ pub fn specs(settings: &Policy, is_task: bool) -> Vec<ToolSpec> {
     let mut specs = vec![
         reading(
             LIST_MEMBERS,
-            "List members and their labels.",
+            "List members' labels.",
             object(json!({}), &[]),
             list("members", object(json!({"userId": text, "displayName": text}), &["userId", "displayName"])),
         ),
@@ -61,21 +61,21 @@ pub fn specs(settings: &Policy, is_task: bool) -> Vec<ToolSpec> {
         ),
         sending(
             SEND_MESSAGE,
-            "Send a message to the room.",
+            "Send the room a message.",
             object(
                 json!({
                     "body": text,
                     "voice": described("boolean", "Send as speech"),
                     "replyToEventId": reply_to,
                     "mentions": {"type": "array", "items": text,
-                        "description": "Exact member labels to notify"},
+                        "description": "Member labels to notify"},
                 }),
                 &["body"],
             ),
         ),
         sending(
             SEND_FILE,
-            "Send the room a workspace file or image, up to 10 MiB.",
+            "Send a workspace file, up to 10 MiB.",
             object(
                 json!({
                     "path": text,
@@ -97,7 +97,7 @@ pub fn specs(settings: &Policy, is_task: bool) -> Vec<ToolSpec> {
     specs.extend(settings.attachments.then(|| {
         reading(
             GET_ATTACHMENT,
-            "Save a message's file in the workspace, and view it if an image.",
+            "Save a message's file; view it if an image.",
             object(json!({"eventId": event_id, "item": {"type": "integer"}}), &["eventId"]),
             object(
                 json!({"path": text, "mediaType": text, "size": {"type": "integer"}, "image": any_object}),
@@ -108,7 +108,7 @@ pub fn specs(settings: &Policy, is_task: bool) -> Vec<ToolSpec> {
     specs.extend((settings.has_operators && settings.has_named_threads() && !is_task).then(|| {
         reading(
             START_TASK,
-            "Start a worker on its own git branch. It reports back.",
+            "Start a worker on its own git branch.",
             object(json!({"task": text, "name": text}), &["task"]),
             object(json!({"started": text}), &["started"]),
         )

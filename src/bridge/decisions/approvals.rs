@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::sleep_until;
+use tokio::time::{Instant, sleep_until};
 
 use crate::bridge::conversation::{notes, specs};
 use crate::bridge::decisions::posting::Posting;
@@ -24,11 +24,12 @@ use crate::rights::Asker;
 use crate::text;
 
 const GUESTS_PATIENCE: Duration = Duration::from_secs(600);
+const REMINDER: Duration = Duration::from_secs(3600);
 /// How much of its subject or its answer a confirmation repeats.
 const MAX_DECIDED: usize = 80;
 const TRIES_FOR_EACH_LENGTH: usize = 100;
 
-/// Posts it unless that is done, and ends a guest's approval or one of our own that nobody gives.
+/// Posts it unless that is done, reminds of it once, and ends a guest's approval or one of our own that nobody gives.
 pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open: Open) {
     room.clone().open.tasks.spawn(async move {
         let (room, chat) = (&room, &chat);
@@ -51,16 +52,51 @@ pub fn attend_to(rooms: Arc<Rooms>, room: Arc<ServedRoom>, chat: Arc<Chat>, open
                 respond(room, &open, answer, &words!(room.language(), "expired")).await;
             }
         };
-        tokio::join!(show, expire);
+        let remind_once = async {
+            let due = open.since + REMINDER;
+            if due > Instant::now() && open.closed.run_until_cancelled(sleep_until(due)).await.is_some() {
+                remind_of(&rooms, &open.request.id);
+            }
+        };
+        tokio::join!(show, expire, remind_once);
     });
+}
+
+fn remind_of(rooms: &Rooms, request_id: &str) -> Option<()> {
+    let open = rooms.context.requests.matching(|open| open.request.id == request_id).pop()?;
+    let chat = rooms.context.chats.get(open.chat)?;
+    let room = rooms.room_of(&chat).filter(|room| room.policy().gives_notices)?;
+    let notice = match open.event_id.as_deref().filter(|_| !open.is_unshown) {
+        Some(post) => {
+            let mut notice = chat.notice(&words!(room.language(), "still-waits"), Some(post), open.thread.as_deref());
+            room.ring(&mut notice, &who_may_answer(&room, &chat, &open));
+            notice
+        }
+        None => {
+            room.alert(&chat, open.asker().filter(|it| chat.is_asked_by(it))?, &words!(room.language(), "waits-in-dsh"))
+        }
+    };
+    room.tell_soon(notice);
+    Some(())
+}
+
+fn who_may_answer(room: &ServedRoom, place: &Chat, open: &Open) -> Vec<String> {
+    let (settings, state) = (room.policy(), room.open.room.state());
+    // A question in a guest's turn is for that guest.
+    let asker = open.asker().filter(|asker| open.request.tool_name.is_none() && !asker.bot && place.is_asked_by(asker));
+    let may_answer = |member: &str| settings.is_approver(member) || asker.is_some_and(|it| it.user_id == member);
+    let members = state.roster.members(false).filter(|member| *member != room.me().as_str() && may_answer(member));
+    members.take(20).map(str::to_owned).collect()
 }
 
 async fn show_request(
     room: &Arc<ServedRoom>,
     chat: &Arc<Chat>,
     rooms: &Rooms,
-    open: Open,
+    mut open: Open,
 ) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let origin = room.context.conversations.tracker(&open.request.session_id, |it| it.turn.as_ref()?.origin.clone());
+    open.by_script = origin.flatten().is_some_and(|origin| origin.is_script());
     let (context, tool) = (&room.context, open.request.tool_name.as_deref().unwrap_or_default());
     let is_allowed =
         |handoff: Handoff| handoff.turn(|turn| turn.allowed.iter().any(|allowed| allowed == tool)) == Some(true);
@@ -97,16 +133,7 @@ async fn show_request(
             (open.file_id, open.poll_id, open.is_unshown) = (None, None, false);
         },
     );
-    let settings = room.policy();
-    let approvers: Vec<String> = {
-        let state = room.open.room.state();
-        // A question in a guest's turn is for that guest.
-        let asker =
-            open.asker().filter(|asker| open.request.tool_name.is_none() && !asker.bot && place.is_asked_by(asker));
-        let may_answer = |member: &str| settings.is_approver(member) || asker.is_some_and(|it| it.user_id == member);
-        let members = state.roster.members(false).filter(|member| *member != room.me().as_str() && may_answer(member));
-        members.take(20).map(str::to_owned).collect()
-    };
+    let approvers = who_may_answer(room, place, &open);
     let posting = Posting { room, chat: place, open: &open, code: &code, thread: thread.as_deref(), approvers };
     posting.run().await?;
     // It may be another room than the one that was asked, and its poll must be ended when that one has stopped.

@@ -89,6 +89,7 @@ fn heading(language: Language, open: &Open) -> Vec<Part> {
     }];
     let worker = open.worker.as_ref().filter(|worker| worker.is_delegate()).map(|worker| text::line(&worker.name, 128));
     parts.extend(worker.map(|worker| Part::Ours(words!(language, "for-worker", worker = worker))));
+    parts.extend(open.by_script.then(|| Part::Ours(words!(language, "for-script"))));
     if let Some(asker) = open.asker().filter(|_| open.is_for_guest() && tool.is_some()) {
         let (user_id, label) = (text::line(&asker.user_id, 255), text::line(&asker.label, 60));
         parts.push(Part::Ours(words!(language, "for-guest", user = user_id, label = label)));

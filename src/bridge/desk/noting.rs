@@ -23,7 +23,8 @@ pub fn observe(context: &Context, event: &SessionEvent) {
 
 /// A prompt in the browser takes its conversation back. Our own messages have the same source, but IDs of ours.
 fn note_message(context: &Context, SessionEvent { session_id, id, text, .. }: &SessionEvent) {
-    let message = Opener { id: id.clone().unwrap_or_default(), source: text.clone().unwrap_or_default(), name: None };
+    let message =
+        Opener { id: id.clone().unwrap_or_default(), source: text.clone().unwrap_or_default(), ..Opener::default() };
     let is_prompt = !message.id.starts_with(ID_PREFIX) && context.conversations.is_prompt(session_id, &message);
     if let Some(taken) = context.chats.of_session(session_id).and_then(|chat| chat.desk()).filter(|_| is_prompt) {
         context.away.change(|away| {

@@ -15,7 +15,7 @@ use crate::rights::Rights;
 use crate::support::{HOUR, Millis};
 
 /// The top-level keys that apply to every room. The others describe the main room alone.
-pub const SHARED_KEYS: [&str; 14] = [
+pub const SHARED_KEYS: [&str; 15] = [
     "workspaceId",
     "allowedSenders",
     "approvers",
@@ -30,6 +30,7 @@ pub const SHARED_KEYS: [&str; 14] = [
     "timeZone",
     "language",
     "polls",
+    "dailyTokens",
 ];
 
 /// Every key that a room can have, with the main room's default.
@@ -41,6 +42,7 @@ pub fn defaults() -> Value {
         "markdown": false, "typing": false, "threads": false, "reactions": false, "attachments": false,
         "fallbackReply": false, "reply": "tools", "guests": "", "edits": false, "threadConversations": false,
         "preset": "", "permissions": "", "transcription": {}, "timeZone": "", "language": "", "polls": true,
+        "dailyTokens": 0,
     })
 }
 
@@ -108,6 +110,8 @@ pub struct Policy {
     pub zone: Option<TimeZone>,
     pub language: Language,
     pub polls: bool,
+    /// What its work may use in a day. Absent for no limit.
+    pub daily_tokens: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -205,6 +209,7 @@ impl Policy {
             guests: fields.choice("guests", &guests)?,
             edits: flag("edits")?,
             polls: flag("polls")?,
+            daily_tokens: Some(number("dailyTokens", 0.0..=1e12)?.ceil() as i64).filter(|tokens| *tokens > 0),
             thread_conversations: flag("threadConversations")?,
             preset: name("preset")?,
             permissions: name("permissions")?,

@@ -9,8 +9,17 @@ use crate::config::{Fields, Warning, WarningKind};
 use crate::matrix::users::Users;
 
 /// Ignoring a misspelling of one of these would leave a room open.
-const RESTRICTING: [&str; 8] =
-    ["allowedSenders", "approveSends", "guests", "permissions", "preset", "agentSenders", "maxAgentTurns", "owners"];
+const RESTRICTING: [&str; 9] = [
+    "allowedSenders",
+    "approveSends",
+    "guests",
+    "permissions",
+    "preset",
+    "agentSenders",
+    "maxAgentTurns",
+    "owners",
+    "dailyTokens",
+];
 const USER_LISTS: [&str; 4] = ["owners", "allowedSenders", "approvers", "agentSenders"];
 const MAX_UNKNOWN: usize = 100;
 /// No setting: under this key the adapter lists the files that DSH can no longer parse.

@@ -1,6 +1,7 @@
 //! Turns a room's events into records in its chats' inboxes, and notes the `actions` that follow.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use ruma::{OwnedEventId, UserId};
 
@@ -24,6 +25,7 @@ use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::ignored::IgnoredReason;
 use crate::bridge::tasks::start;
 use crate::bridge::texts::catalogue::words;
+use crate::bridge::work::notices;
 use crate::journal::database::Flush;
 use crate::journal::inbox::{self, Arrival};
 use crate::journal::record::{Kind, Record};
@@ -102,7 +104,9 @@ impl Reader for Intake {
             && changes.redacted.is_empty()
             && arrived == Arrived::Live;
         let has_words = changes.arrivals.iter().any(|arrival| arrival.kind == Kind::Trigger && !arrival.record.bare);
+        let waited = self.longest_wait(&events, &changes).filter(|_| arrived != Arrived::Late);
         let waiting = self.commit(flush, progress, changes).await?;
+        waited.inspect(|(chat, waited)| notices::tell_of_outage(&self.room, chat, *waited));
         actions.trigger_is_next = is_plain && has_words && waiting == 1;
         actions.run(&self.rooms, &self.room);
         unreadable::report(&self.room, failures);
@@ -111,6 +115,13 @@ impl Reader for Intake {
 }
 
 impl Intake {
+    /// How long the batch's first request was on the server. That is by the server's clock alone, which may not be ours.
+    fn longest_wait(&self, events: &[Event], changes: &Changes) -> Option<(Arc<Chat>, Duration)> {
+        let first = changes.arrivals.iter().find(|it| it.kind != Kind::Context && !it.record.expired)?;
+        let age = events.iter().find(|event| event.id == first.record.event_id)?.age?;
+        Some((self.room.context.chats.get(first.chat)?, Duration::from_millis(age)))
+    }
+
     async fn prepare(&self, events: &[Event], settings: &Policy) -> Result<()> {
         let room = &self.room;
         // A guest may have come and gone while we were not reading.

@@ -20,6 +20,7 @@ use crate::bridge::served::rooms::Rooms;
 use crate::bridge::served::verified;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::tasks;
+use crate::bridge::work::cap;
 use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom, Unconfirmed};
 use crate::journal::tables::Tables;
@@ -109,6 +110,7 @@ pub async fn start(rooms: &Arc<Rooms>, wanted: Wanted) -> Result<Arc<ServedRoom>
             stream::read(&room.open, stored, &intake).boxed(),
             follow_changes(&intake.rooms, room).boxed(),
             typing::show(room).boxed(),
+            cap::watch(room, || room.chats().iter().for_each(|chat| runner::wake(&intake.rooms, room, chat))).boxed(),
             report_unknown_sends.boxed(),
         ]);
         survive(all).await;
@@ -180,6 +182,7 @@ async fn follow_changes(rooms: &Arc<Rooms>, room: &Arc<ServedRoom>) {
             }
             permissions::follow_permissions(room, chat);
         }
+        room.spending.notify_one();
         applied = present;
         room.changed.notified().await;
     }

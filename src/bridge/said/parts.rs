@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::reasoning::without_reasoning;
 use super::silence::without_silence;
 use crate::dsh::gate::{PLAN_TOOL, QUESTION_TOOL};
+use crate::dsh::reasoning::without_reasoning;
 use crate::dsh::said::{Presented, Said};
 use crate::matrix::send::markdown;
 use crate::text::without_terminal_codes;

@@ -72,6 +72,12 @@ pub struct Target {
     pub addresses: Vec<String>,
     pub main: bool,
     pub approve_sends: bool,
+    /// It is where a post with no room goes, unless there is a main room.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub owners_chat: bool,
+    /// What `!name` has called its own chat.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chat_name: Option<String>,
 }
 
 /// The suffix of a request that was not carried out and is never read again.

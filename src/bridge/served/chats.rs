@@ -51,6 +51,8 @@ pub struct Memory {
     pub shown_waiting: usize,
     /// The last reason for a wait that the room was told.
     pub told: Option<Detail>,
+    /// By a goal's ID, the round and the text that its notice is still to show.
+    pub round_texts: HashMap<String, (Option<u32>, String)>,
     /// A task's place among those that run, until the chat is idle.
     pub slot: Option<OwnedSemaphorePermit>,
 }
@@ -158,6 +160,7 @@ impl Registry {
                 listed: Vec::new(),
                 told: None,
                 slot: None,
+                round_texts: HashMap::new(),
                 acted_on: Vec::new(),
                 shown_waiting: 0,
             };

@@ -20,6 +20,8 @@ pub enum Limit {
     Remedy,
     /// The same, in place of the answer that someone waits for.
     RemedyAgain,
+    /// No two outages that are worth a word can end closer together.
+    Outage,
 }
 
 impl Limit {
@@ -28,6 +30,7 @@ impl Limit {
             Self::GuestTurn | Self::GuestVoiceNote => (20, HOUR),
             Self::GuestTurnNotice | Self::Remedy => (1, HOUR),
             Self::RemedyAgain => (1, HOUR / 60),
+            Self::Outage => (1, HOUR / 6),
             Self::Hint => (20, HOUR / 6),
             Self::GuestHint => (3, HOUR / 6),
             Self::RoomHint => (10, HOUR / 6),

@@ -27,6 +27,8 @@ pub struct Open {
     pub request: Request,
     /// Set if a room's message has caused it.
     pub worker: Option<Worker>,
+    /// A script has opened its turn.
+    pub by_script: bool,
     pub since: Instant,
     /// Where it is shown.
     pub chat: ChatId,
@@ -130,6 +132,7 @@ impl OpenRequests {
                 .filter(|asker| asker.chat == chat)
                 .and_then(|asker| asker.thread.clone()),
             worker,
+            by_script: false,
             since: Instant::now(),
             code: None,
             is_latest: false,

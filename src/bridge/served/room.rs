@@ -66,6 +66,9 @@ pub struct ServedRoom {
     pub speaker: Mutex<Option<OwnedUserId>>,
     /// Its settings or its members have changed.
     pub changed: Notify,
+    /// Its work has used tokens or is about to, or its cap has changed.
+    pub spending: Notify,
+    pub waits_for_tokens: AtomicBool,
     pub task_slots: Arc<Semaphore>,
     /// The last part of the newest `!task`, which a file may follow, and that task's thread.
     pub last_task: Mutex<Option<(Record, OwnedEventId)>>,
@@ -100,6 +103,8 @@ impl ServedRoom {
             typing: watch::Sender::default(),
             speaker: Mutex::default(),
             changed: Notify::new(),
+            spending: Notify::new(),
+            waits_for_tokens: AtomicBool::new(false),
             task_slots: Arc::new(Semaphore::new(MAX_RUNNING_TASKS)),
             last_task: Mutex::default(),
             over_limit: AtomicBool::new(false),

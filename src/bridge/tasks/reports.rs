@@ -36,8 +36,12 @@ pub fn deliver_these(room: &Arc<ServedRoom>, chat: &Arc<Chat>, reports: Vec<Repo
         for Report { message_id, text } in reports {
             let source = Source::Relay { sender: name.clone() };
             let parcel = Parcel { id: message_id.clone(), text, source, skills: Vec::new() };
-            let origin =
-                Origin::Peer { addresses: [name.clone(), name.clone()], pending: None, answers: vec![name.clone()] };
+            let origin = Origin::Peer {
+                addresses: [name.clone(), name.clone()],
+                pending: None,
+                answers: vec![name.clone()],
+                is_script: false,
+            };
             context.handoff(&asker.session_id).deliver(&parcel, origin, Some(asker.clone())).await;
             let id = chat.id;
             let forget =

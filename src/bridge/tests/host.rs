@@ -66,7 +66,7 @@ impl Dsh {
 
     fn later_turns(&mut self, TurnsSince { session_id, since }: TurnsSince) -> Vec<LaterTurn> {
         let later = self.turns.iter().filter(|turn| turn.session_id == session_id && turn.time as f64 > since);
-        let opener = |turn: &Turn| Opener { id: turn.id.clone(), source: turn.source().into(), name: None };
+        let opener = |turn: &Turn| Opener { id: turn.id.clone(), source: turn.source().into(), ..Opener::default() };
         later.map(|turn| LaterTurn { time: turn.time as f64, openers: vec![opener(turn)] }).collect()
     }
 
@@ -76,7 +76,7 @@ impl Dsh {
             .iter()
             .enumerate()
             .filter(runs)
-            .map(|(number, _)| Running { id: job_id(number), kind: "job".into(), label: None, rounds_left: None })
+            .map(|(number, _)| Running { id: job_id(number), kind: "job".into(), ..Running::default() })
             .collect()
     }
 

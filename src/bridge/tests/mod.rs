@@ -13,4 +13,5 @@ mod sending;
 mod simulation;
 mod steering;
 mod tasks;
+mod unattended;
 mod world;

@@ -186,6 +186,10 @@ impl World {
         }
     }
 
+    pub fn pass_minutes(&self, minutes: u32) {
+        self.pass(minutes * (60_000 / TICK.as_millis() as u32));
+    }
+
     /// Tells whether it came true within twenty minutes of the moved clock.
     pub fn until(&self, is_true: impl Fn(&Self) -> bool) -> bool {
         let mut passed = 0;

@@ -63,6 +63,7 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
         let (candidates, has_served_guest) = context.conversations.ledger(session_id.as_str(), read);
         let is_free = candidates.askers.iter().flatten().all(|asker| asker.rights.is_full())
             && (candidates.exact || !has_served_guest);
+        let from = |source: &str| turn.openers.iter().find(|opener| opener.source == source);
         let mut also = places(&candidates, |asker| chat.is_asked_by(asker), complete, policy.private).into_iter();
         dues.extend(also.next().zip(turn.openers.last()).map(|(Trigger { event_id, thread, people }, opener)| Due {
             message_id: opener.id.clone(),
@@ -75,7 +76,9 @@ pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: Sessio
             people,
             is_free,
             is_from_desk: false,
-            goal: turn.openers.iter().find(|opener| opener.source == "goal").and_then(|opener| opener.name.clone()),
+            goal: from("goal").and_then(|opener| opener.name.clone()),
+            round: from("goal").and_then(|opener| opener.round),
+            schedule: from("schedule").map(|opener| opener.title.clone().unwrap_or_default()),
         }));
     }
     let mut over = finished(room, chat, &session_id).await?;

@@ -1,6 +1,7 @@
 //! What a room is told of its work while that runs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::bridge::served::chats::Chat;
 use crate::bridge::served::limits::Limit;
@@ -11,6 +12,8 @@ use crate::dsh::turn::Turn;
 use crate::matrix::send::compose;
 use crate::rights::Asker;
 use crate::text;
+
+const LONG_OUTAGE: Duration = Duration::from_secs(600);
 
 /// DSH gives a report to whatever turn is running. If that turn is not the room's, its text stays out of the room.
 pub fn tell_of_reports_elsewhere(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
@@ -36,6 +39,14 @@ pub fn tell_of_compaction(room: &Arc<ServedRoom>, chat: &Arc<Chat>) {
         let mut notice = chat.notice(&words!(room.language(), "compacted"), None, None);
         compose::relate(&mut notice.content, thread.map(|root| compose::in_thread(&root, &root)));
         room.post_soon(chat, notice);
+    }
+}
+
+/// Says once why someone has waited for this long, if that is long.
+pub fn tell_of_outage(room: &Arc<ServedRoom>, chat: &Chat, waited: Duration) {
+    if waited > LONG_OUTAGE && room.policy().reports_later_turns && room.limits.admit(Limit::Outage, "", None) {
+        let text = words!(room.language(), "outage", minutes = waited.as_secs() / 60);
+        room.tell_soon(chat.notice(&text, None, None));
     }
 }
 

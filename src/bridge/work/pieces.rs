@@ -7,7 +7,8 @@ use crate::bridge::status::codes::Detail;
 use crate::dsh::control::{Piece, Running};
 use crate::dsh::workers::{Worker, short_name};
 use crate::ids::SessionId;
-use crate::rights::{Kind, Work};
+use crate::rights::{Asker, Kind, Work};
+use crate::support::Millis;
 
 /// A job, subagent, goal or schedule.
 pub struct RunningPiece {
@@ -16,6 +17,9 @@ pub struct RunningPiece {
     /// The model's words for it, which only a private room may see.
     pub label: Option<String>,
     pub piece: Piece,
+    /// A goal's round and its last, and a schedule's next time.
+    pub rounds: Option<(u32, u32)>,
+    pub next_time: Option<Millis>,
 }
 
 fn is_for(chat: &Chat, work: &Work) -> bool {
@@ -49,17 +53,34 @@ pub async fn running(context: &Context, chat: &Chat) -> Result<Vec<RunningPiece>
     let mut found = Vec::new();
     for session_id in conversations(context, chat) {
         let open = open_in(context, chat, &session_id);
-        for Running { id, label, .. } in
+        for Running { id, label, round, rounds, next_time, .. } in
             if open.is_empty() { Vec::new() } else { running_in(context, &session_id).await? }
         {
             found.extend(open.iter().find(|work| work.name == id).map(|work| RunningPiece {
                 name: short_name(work.kind, &id),
                 label,
+                rounds: round.zip(rounds),
+                next_time: next_time.map(|time| time as Millis),
                 piece: Piece { session_id: session_id.to_string(), kind: work.kind.name().into(), id },
             }));
         }
     }
     Ok(found)
+}
+
+/// The chat's goals that are not known to be over, of the askers that `wanted` picks.
+pub fn goals(context: &Context, chat: &Chat, wanted: impl Fn(&Asker) -> bool) -> Vec<Piece> {
+    let mut goals = Vec::new();
+    for session_id in conversations(context, chat).into_iter().filter(|id| context.conversations.is_live(id)) {
+        let open = open_in(context, chat, &session_id).into_iter();
+        let open = open.filter(|work| work.kind == Kind::Goal && work.asker.as_ref().is_some_and(&wanted));
+        goals.extend(open.map(|it| Piece {
+            session_id: session_id.to_string(),
+            kind: it.kind.name().into(),
+            id: it.name,
+        }));
+    }
+    goals
 }
 
 /// Tells whether DSH has stopped it. It is then over, and a restart has nothing to say of it.

@@ -18,6 +18,8 @@ pub fn due(asker: &Asker, message_id: &str, goal: Option<String>) -> Due {
         people: vec![asker.user_id.clone()],
         is_free: true,
         goal,
+        round: None,
+        schedule: None,
         is_from_desk: true,
     }
 }

@@ -11,6 +11,7 @@ use crate::bridge::error::Result;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::status::fault::Fault;
 use crate::dsh::host::{Happening, SessionEvent};
+use crate::dsh::origin::Origin;
 use crate::ids::{ChatId, RoomKey};
 use crate::journal::database::Flush;
 use crate::journal::usage::Used;
@@ -29,12 +30,15 @@ struct Counts {
     output_tokens: u32,
 }
 
-/// The chat that a conversation's tokens count for now. Between turns only `!compact` uses any.
+/// The chat that a conversation's tokens count for now. A script's turn counts for the chat whose conversation it is.
+/// Between turns only `!compact` uses any.
 pub fn chat_of(context: &Context, session_id: &str) -> Option<ChatId> {
     let (conversations, chats) = (&context.conversations, &context.chats);
     match conversations.worker(session_id) {
         Some(worker) => chats.of_asker(&worker.asker).map(|chat| chat.id),
-        None if conversations.tracker(session_id, |tracker| tracker.turn.is_none())? => {
+        None if conversations
+            .tracker(session_id, |it| it.turn.iter().all(|turn| turn.origin.iter().any(Origin::is_script)))? =>
+        {
             chats.of_session(session_id).map(|chat| chat.id)
         }
         None => None,

@@ -4,6 +4,7 @@ use crate::crosstalk::store::message::{MAX_TEXT, Message, Sender};
 use crate::crosstalk::store::receipt::Ending;
 use crate::crosstalk::store::spool;
 use crate::dsh::failure::Failure;
+use crate::dsh::reasoning::without_reasoning;
 use crate::dsh::turn::Turn;
 use crate::text;
 
@@ -19,7 +20,8 @@ pub fn of(turn: &Turn, from: Sender, ask: &Message) -> Ending {
         ("aborted", cause) if cause != Some("disposed") => Some("It was stopped."),
         _ => Some("DSH was shut down."),
     };
-    let whole = turn.final_texts().collect::<Vec<_>>().join("\n\n");
+    let whole =
+        turn.final_texts().map(without_reasoning).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
     let mut kept = text::prefix(&whole, MAX_TEXT);
     while ask.from.remote.is_some() && serde_json::json!(kept).to_string().len() > MAX_REMOTE_BYTES {
         kept = text::prefix(kept, text::length(kept) * 9 / 10);

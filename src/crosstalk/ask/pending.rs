@@ -21,6 +21,7 @@ pub fn origin_of(message: &Message) -> Origin {
         addresses: [message.from.shown().to_owned(), message.from.reference.to_string()],
         pending: message.waiting.as_ref().map(pending),
         answers: answers.filter(|_| message.waiting.is_none()).collect(),
+        is_script: message.from.script,
     }
 }
 

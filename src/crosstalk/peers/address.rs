@@ -1,15 +1,18 @@
 //! Who can be reached, and which of them a name or ref means.
 
+use std::cmp::Reverse;
+
 use super::known::{self, Known};
 use super::machines::Directory;
-use super::registry::{self, Heartbeat, Peer};
+use super::registry::{self, Heartbeat, Peer, Presence};
+use super::resting;
 use crate::crosstalk::store::identity::Ref;
 use crate::crosstalk::store::message::Route;
 use crate::crosstalk::store::root::Root;
 use crate::support::Millis;
 use crate::text;
 
-const MAX_LISTED_NAMES: usize = 50;
+const MAX_LISTED: usize = 20;
 
 /// `Display` is what the sender reads.
 #[derive(Debug, thiserror::Error)]
@@ -61,10 +64,30 @@ impl Recipient {
     }
 }
 
-/// Every conversation that is live on this machine, then those on others.
+/// Every conversation that can be reached, here and on other machines. The busiest come first.
 pub fn peers(root: &Root, stale_after: Millis) -> Vec<Peer> {
-    let local = registry::live(root, stale_after);
-    local.iter().map(Heartbeat::peer).chain(Directory::read(root).peers().map(|(_, peer)| peer)).collect()
+    let mut local = registry::live(root, stale_after);
+    let mut resting = resting::all(root);
+    resting.retain(|one| local.iter().all(|other| one.reference != other.reference));
+    local.extend(resting);
+    let mut all: Vec<_> =
+        local.iter().map(Heartbeat::peer).chain(Directory::read(root).peers().map(|(_, peer)| peer)).collect();
+    all.sort_by_key(|it| {
+        (it.awaiting_approval != Some(true), it.status != Presence::Running, Reverse(it.last_activity))
+    });
+    all
+}
+
+/// The first of those whose name, title, folder or room contains `wanted`, and how many more there are.
+pub fn shortlist(mut peers: Vec<Peer>, wanted: &str) -> (Vec<Peer>, usize) {
+    let wanted = wanted.trim().to_lowercase();
+    peers.retain(|Peer { name, cwd, title, room, .. }| {
+        [name, cwd].into_iter().chain(title).chain(room).any(|text| text.to_lowercase().contains(&wanted))
+    });
+    peers.sort_by_key(|peer| peer.name != wanted);
+    let more = peers.len().saturating_sub(MAX_LISTED);
+    peers.truncate(MAX_LISTED);
+    (peers, more)
 }
 
 /// Finds a peer by name or ref. One of ours that is running costs two reads, however many peers there are.
@@ -77,7 +100,8 @@ pub fn resolve(root: &Root, stale_after: Millis, address: &str, sender: &Ref) ->
     if reference.as_ref() == Some(sender) {
         return Err(AddressError::Own(address.to_owned()));
     }
-    if let Some(heartbeat) = reference.as_ref().and_then(|reference| registry::fresh(root, reference, stale_after)) {
+    let present = |reference| registry::fresh(root, reference, stale_after).or_else(|| resting::find(root, reference));
+    if let Some(heartbeat) = reference.as_ref().and_then(present) {
         return Ok(heartbeat.into());
     }
     if let Some((route, name)) = directory.find(address) {
@@ -111,7 +135,7 @@ pub fn resolve(root: &Root, stale_after: Millis, address: &str, sender: &Ref) ->
 
 fn listing(names: impl Iterator<Item = String>) -> String {
     let names: Vec<String> = names.collect();
-    match names.split_at_checked(MAX_LISTED_NAMES) {
+    match names.split_at_checked(MAX_LISTED) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ if names.is_empty() => "none".to_owned(),
         _ => names.join(", "),

@@ -4,4 +4,5 @@ pub mod address;
 pub mod known;
 pub mod machines;
 pub mod registry;
+pub mod resting;
 pub mod sweep;

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use crate::crosstalk::conversation::Conversation;
 use crate::crosstalk::peers::known::{Activity, Known};
 use crate::crosstalk::peers::registry::Heartbeat;
+use crate::crosstalk::peers::resting::Entry;
 use crate::crosstalk::send::receipts;
 use crate::crosstalk::service::Crosstalk;
 use crate::crosstalk::store::mailbox::Mailbox;
@@ -22,6 +23,7 @@ pub enum Departure {
     Closed,
     /// Cold, and quiet for longer than `recallDays`.
     Dormant,
+    Resting,
 }
 
 /// A conversation's place in the registry. Dropping it, however the row ends, leaves its mail safe in `held/`.
@@ -49,7 +51,9 @@ impl<'a> Registration<'a> {
         {
             let mut state = conversation.state();
             state.agent_turns.get_or_insert_with(|| known.activity().map_or(0, |activity| activity.agent_turns));
-            state.last_activity = state.last_activity.max(facts.last_event_at.unwrap_or_default() as Millis);
+            // One that was named before its first turn has no time in its log.
+            let last = facts.last_event_at.map(|time| time as Millis).or_else(|| Some(known.activity()?.last_activity));
+            state.last_activity = state.last_activity.max(last.unwrap_or_default());
             if conversation.handoff.is_live() && facts.preset.is_some() {
                 state.note_preset(&facts);
             }
@@ -59,6 +63,7 @@ impl<'a> Registration<'a> {
         let me = Sender { alias, session_id: Some(facts.session_id), ..Sender::local(name, reference.clone(), cwd) };
         let registration = Self { crosstalk, conversation, me, mailbox: Mailbox::of(root, reference), _lock: lock };
         registration.beat(true)?;
+        crosstalk.resting.remove(reference);
         Ok(Some(registration))
     }
 
@@ -97,6 +102,9 @@ impl<'a> Registration<'a> {
             if !live && now() - activity.last_activity > self.crosstalk.config.recall {
                 return Departure::Dormant;
             }
+            if self.begins_rest() {
+                return Departure::Resting;
+            }
             let beaten = self.beat(false);
             if let (Err(error), false) = (&beaten, failing) {
                 tracing::warn!("crosstalk cannot write the heartbeat of {}: {error}", self.me.name);
@@ -105,10 +113,23 @@ impl<'a> Registration<'a> {
         }
     }
 
-    fn beat(&self, first: bool) -> io::Result<()> {
-        let Crosstalk { root, config, watcher, started_at, dsh, .. } = self.crosstalk;
+    /// One that a person has named stays in the registry, which is all that other machines are told of.
+    fn begins_rest(&self) -> bool {
+        let Self { crosstalk, conversation, .. } = self;
+        let may_rest =
+            conversation.state().may_rest && !conversation.handoff.is_busy() && self.sender().alias.is_none();
+        let entry = || Entry { session_id: conversation.handoff.session_id().to_string(), heartbeat: self.heartbeat() };
+        let rests = may_rest && !crosstalk.has_post(&self.me.reference) && crosstalk.resting.put(&entry()).is_ok();
+        if rests {
+            crosstalk.resting.beat(&crosstalk.config);
+        }
+        rests
+    }
+
+    fn heartbeat(&self) -> Heartbeat {
+        let Crosstalk { config, started_at, dsh, .. } = self.crosstalk;
         let session_id = self.conversation.handoff.session_id().as_str();
-        let heartbeat = Heartbeat {
+        Heartbeat {
             last_activity: Some(self.activity().last_activity),
             stale_after_ms: Some(config.stale_after),
             awaiting_approval: self.conversation.awaits_person(),
@@ -116,7 +137,11 @@ impl<'a> Registration<'a> {
             room: dsh.observers().iter().find_map(|row| row.room_of(session_id)),
             allowlist_is_off: config.allowlist_is_off,
             ..Heartbeat::of(&self.sender(), self.conversation.presence(), *started_at)
-        };
+        }
+    }
+
+    fn beat(&self, first: bool) -> io::Result<()> {
+        let (Crosstalk { root, watcher, .. }, heartbeat) = (self.crosstalk, self.heartbeat());
         // The heartbeat comes first, because a sweep removes an inbox that has none.
         files::within(&root.registry(), || files::refresh(&root.heartbeat(&self.me.reference), &heartbeat))?;
         // A peer sweeps these away while this process is paused.

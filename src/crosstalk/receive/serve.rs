@@ -3,12 +3,17 @@
 use super::registration::{Departure, Registration};
 use super::{inbound, notices};
 use crate::crosstalk::conversation::Conversation;
+use crate::crosstalk::peers::known::Known;
 use crate::crosstalk::service::Crosstalk;
 use crate::crosstalk::store::mailbox::SET_ASIDE;
 use crate::crosstalk::store::receipt::Fate;
 
-pub async fn serve(crosstalk: &Crosstalk, conversation: &Conversation) {
-    let Some(registration) = register(crosstalk, conversation).await else { return };
+/// Tells whether it ends in a rest.
+pub async fn serve(crosstalk: &Crosstalk, conversation: &Conversation) -> bool {
+    let Some(registration) = register(crosstalk, conversation).await else {
+        crosstalk.resting.remove(&conversation.reference);
+        return false;
+    };
     conversation.announce(registration.me.clone());
     let departure = tokio::select! {
         // Mail first, so that a heartbeat's write does not delay it.
@@ -26,6 +31,7 @@ pub async fn serve(crosstalk: &Crosstalk, conversation: &Conversation) {
         }
         registration.known().forget();
     }
+    matches!(departure, Departure::Resting)
 }
 
 /// Waits until the conversation has had a turn and no other process serves it. `None` if it never can take part.
@@ -35,10 +41,15 @@ async fn register<'a>(crosstalk: &'a Crosstalk, conversation: &'a Conversation) 
     loop {
         let facts = crosstalk.sessions.summarize.call(session_id.to_string()).await;
         let facts = facts.inspect_err(|error| tracing::warn!("crosstalk cannot read {session_id}: {error}")).ok()??;
-        if facts.archived || facts.subagent {
+        // One that was archived while it rested still has a name to free, and perhaps mail to refuse.
+        if facts.archived && crosstalk.resting.has(&conversation.reference) {
+            conversation.state().archived = true;
+            conversation.changed.notify_one();
+        } else if facts.archived || facts.subagent {
             return None;
         }
-        if facts.started {
+        let is_known = || Known { root: &crosstalk.root, reference: &conversation.reference }.identity().is_some();
+        if facts.started || conversation.state().is_admitted || is_known() {
             match Registration::take(crosstalk, conversation, facts) {
                 Ok(Some(registration)) => return Some(registration),
                 Err(error) if !std::mem::replace(&mut warned, true) => {

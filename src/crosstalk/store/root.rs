@@ -30,6 +30,10 @@ impl Root {
         self.registry().join(format!("{reference}.json"))
     }
 
+    pub fn resting(&self) -> PathBuf {
+        self.0.join("resting")
+    }
+
     pub fn inboxes(&self) -> PathBuf {
         self.0.join("inbox")
     }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::call::{Answer, Call, ToolError, delegate};
 use super::specs;
+use crate::crosstalk::peers::address;
 use crate::crosstalk::service::Crosstalk;
 use crate::crosstalk::store::identity::Ref;
 use crate::dsh::tool;
@@ -13,6 +14,8 @@ use crate::dsh::tool;
 #[serde(deny_unknown_fields)]
 struct ListArguments {
     scope: Option<String>,
+    #[serde(default)]
+    name: String,
 }
 
 impl Crosstalk {
@@ -29,15 +32,18 @@ impl Crosstalk {
     }
 
     fn list(&self, arguments: Value, call: &Call<'_>) -> Result<Answer, ToolError> {
-        if let Some(stock) =
-            call.stock.as_ref().filter(|_| !matches!(arguments["scope"].as_str(), Some("peers" | "all")))
-        {
+        if let Some(stock) = call.stock.as_ref().filter(|_| !specs::lists_peers(&arguments)) {
             return Ok(delegate(stock.own_arguments(arguments)));
         }
-        let ListArguments { scope } = tool::arguments(arguments).map_err(ToolError::Arguments)?;
+        let ListArguments { scope, name } = tool::arguments(arguments).map_err(ToolError::Arguments)?;
         let own = Ref::of(call.session_id);
-        let peers =
-            || json!(self.peers().into_iter().filter(|peer| peer.reference != own.as_str()).collect::<Vec<_>>());
+        let peers = || {
+            let others = self.peers().into_iter().filter(|peer| peer.reference != own.as_str());
+            let (listed, more) = address::shortlist(others.collect(), &name);
+            let mut rows: Vec<_> = listed.iter().map(|peer| json!(peer)).collect();
+            rows.last_mut().filter(|_| more > 0).into_iter().for_each(|last| last["more"] = more.into());
+            json!(rows)
+        };
         match (scope.as_deref(), &call.stock) {
             (Some("all"), Some(stock)) => Ok(Answer { value: Some(peers()), ..delegate(stock.whole_tree()) }),
             (Some("peers" | "all") | None, _) => Ok(Answer { value: Some(peers()), ..Answer::default() }),

@@ -4,7 +4,7 @@ use napi_derive::napi;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::specs::{LIST, Stock};
+use super::specs::{LIST, Stock, lists_peers};
 use crate::crosstalk::peers::registry::{MAX_TITLE, Peer};
 use crate::crosstalk::receive::label;
 use crate::support::rfc3339;
@@ -52,7 +52,7 @@ pub fn render(name: &str, mut arguments: Value, value: Value, stock: Option<&Sto
             let (subagents, peers) = part(value);
             Rendering { text: Some(format!("\n{}", peer_lines(&peers))), ..theirs(stock.whole_tree(), subagents) }
         }
-        (LIST, Some("peers"), _) | (LIST, _, None) => ours(peer_lines(&part(value).1)),
+        (LIST, ..) if stock.is_none() || lists_peers(&arguments) => ours(peer_lines(&part(value).1)),
         (LIST, ..) => theirs(arguments, value),
         (_, _, Some(stock)) if value.get("to").is_none() && value.get("results").is_none() => {
             if let (Some(key), Some(to)) = (stock.target_key(), arguments.get("to").filter(|to| !to.is_null()).cloned())
@@ -94,8 +94,10 @@ pub fn describe_report(report: &Value) -> String {
 }
 
 fn peer_lines(rows: &[Value]) -> String {
-    let lines: Vec<String> =
-        rows.iter().filter_map(|row| Peer::deserialize(row).ok()).map(|peer| describe_peer(&peer)).collect();
+    let more = rows.last().and_then(|last| last["more"].as_u64());
+    let more = more.map(|more| format!("And {more} more. Give `name` a part of a name, title or folder to find one."));
+    let peers = rows.iter().filter_map(|row| Peer::deserialize(row).ok());
+    let lines: Vec<String> = peers.map(|peer| describe_peer(&peer)).chain(more).collect();
     if lines.is_empty() { "(no peers)".to_owned() } else { lines.join("\n") }
 }
 

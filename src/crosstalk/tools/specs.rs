@@ -23,7 +23,7 @@ impl Stock {
     /// `arguments` less the options that only we define, which the stock tool might refuse.
     pub fn own_arguments(&self, mut arguments: Value) -> Value {
         if let Some(arguments) = arguments.as_object_mut() {
-            let is_ours = |key: &str| key == "scope" || send_properties().get(key).is_some();
+            let is_ours = |key: &str| key == "scope" || key == "name" || send_properties().get(key).is_some();
             arguments.retain(|key, _| !is_ours(key) || self.parameters["properties"].get(key).is_some());
         }
         arguments
@@ -35,15 +35,23 @@ impl Stock {
     }
 }
 
+/// A name alone is a search among the peers.
+pub fn lists_peers(arguments: &Value) -> bool {
+    match arguments["scope"].as_str() {
+        None => arguments["name"].as_str().is_some_and(|name| !name.is_empty()),
+        Some(scope) => matches!(scope, "peers" | "all"),
+    }
+}
+
 fn send_properties() -> Value {
     json!({
         "to": {"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}],
             "description": "Peer names, or a subagent ID."},
-        "waitSeconds": {"type": "integer", "description": "Wait for a peer's answer, up to 3600."},
+        "waitSeconds": {"type": "integer", "description": "Wait for the answer, up to 3600."},
         "replyTo": {"type": "string", "description": "The peer message answered."},
         "status": {"type": "string", "enum": ["progress", "done", "failed", "declined"]},
         "message": {"type": "string"},
-        "summary": {"type": "string", "description": "Short recap for the peer's user."},
+        "summary": {"type": "string", "description": "Short recap."},
     })
 }
 
@@ -57,10 +65,12 @@ pub fn spec(name: &str, stock: Option<&Stock>) -> ToolSpec {
         let stock_help = scope["description"].as_str().unwrap_or_default();
         scope["description"] = format!("{stock_help} all adds peers.").trim().into();
         scope["enum"] = scopes.into();
+        properties.insert("name".into(), json!({"type": "string"}));
         ("Scope `peers` lists other DSH sessions.", &[])
     } else {
         properties.extend(send_properties().as_object().cloned().unwrap_or_default());
-        let ours = "With `to`, opens a turn in a peer session; its answer comes as a later turn. Never repeat a queued or held send.";
+        let ours =
+            "With `to`, opens a turn in a peer; its answer comes as a later turn. Never repeat a queued or held send.";
         (ours, if stock.is_some() { &["message"] } else { &["to", "message"] })
     };
     ToolSpec {
