@@ -5,7 +5,6 @@ import { Conversation } from '../../harness/conversation.mjs'
 import { Element } from '../../harness/element.mjs'
 import { inThread, unique, User } from '../../harness/matrix.mjs'
 import { calling, owned, reporting, Room, threadOf } from '../../harness/rooms.mjs'
-import { until } from '../../harness/until.mjs'
 
 test('in encrypted rooms', async (t) => {
   const bridge = await owned(t, { encrypted: true, dsh: { plugins: ['guarded'] } })

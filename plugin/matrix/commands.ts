@@ -97,6 +97,6 @@ export async function stateOf(ctx: Context, sessionId: string): Promise<SessionS
       rounds: goal.maxGoalRounds,
       blocker: goal.blockedReason?.code === 'round-limit' ? undefined : goal.blockedReason?.message,
     },
-    hasSchedules: Boolean(ctx.get('schedule')?.catalog),
+    hasSchedules: ctx.get('schedule')?.catalog !== undefined,
   }
 }

@@ -85,9 +85,9 @@ pub enum Action {
     },
     LoseConversation,
     /// Shows the turn's progress, and gives [`Output::Ended`] once the room can be told.
-    Follow(Due),
+    Follow(Box<Due>),
     /// One commit ends the duty to reply, and stores the post.
-    Post(Due, Box<Outcome>),
+    Post(Box<Due>, Box<Outcome>),
     /// Commits the replies that later turns are owed. Gives [`Output::Surveyed`].
     Survey(SessionId),
 }

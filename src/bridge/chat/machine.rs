@@ -120,7 +120,7 @@ impl Machine {
     fn follow(&mut self, due: Due) -> Lane {
         let lane = Lane::Reply(due.message_id.clone());
         if !self.steps.contains_key(&lane) {
-            self.begin(lane.clone(), Action::Follow(due));
+            self.begin(lane.clone(), Action::Follow(due.into()));
         }
         lane
     }

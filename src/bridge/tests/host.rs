@@ -113,7 +113,9 @@ pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
             dsh.workspaces.insert(id.clone(), path.clone());
             Some(workspace((&id, &path)))
         }),
-        remove_workspace: call(dsh, |dsh, path: String| Some(drop(dsh.workspaces.remove(path.rsplit('/').next()?)))),
+        remove_workspace: call(dsh, |dsh, path: String| {
+            path.rsplit('/').next().map(|id| drop(dsh.workspaces.remove(id)))
+        }),
         listing: call(dsh, |dsh, asked: crate::dsh::control::ListedConversation| {
             Some(if dsh.sessions.contains_key(&asked.session_id) { Listing::Listed } else { Listing::Unlisted })
         }),
