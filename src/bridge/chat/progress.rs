@@ -68,7 +68,11 @@ async fn keep_showing(
             && !audience::is_barred(&room, &chat, &due.session_id).await.unwrap_or(true);
         let text = handoff.turn(|turn| describe(turn, &policy)).filter(|text| may_show && *text != shown);
         if due.goal.is_some() {
-            text.inspect(|text| rounds::show(&room, &chat, &due, text)).into_iter().for_each(|text| shown = text);
+            // From the second round on, what the last one has found says more than a step does.
+            if let Some(text) = text.filter(|_| due.round.is_none_or(|round| round == 1)) {
+                rounds::show(&room, &chat, &due, &text);
+                shown = text;
+            }
             continue;
         }
         let has_allowance =

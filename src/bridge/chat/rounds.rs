@@ -116,10 +116,15 @@ async fn keep_showing(room: Arc<ServedRoom>, waiting: Waiting, due: Due) {
     let (latest, mut failures) = (|| chat.memory().round_texts.get(goal).cloned(), 0);
     while failures < ATTEMPTS {
         room.open.until_ready().await;
-        client.scheduler.until_spare().await;
+        let stored = || chat.stored().state.goal_notices.into_iter().find(|(id, _)| id == goal).map(|it| it.1);
+        if stored().is_some() {
+            client.scheduler.until_spare().await
+        } else {
+            client.scheduler.until_leaving(1).await
+        }
         let is_barred = audience::is_barred(&room, chat, &due.session_id).await.unwrap_or(true);
         let Some(shown) = latest().filter(|_| !is_barred) else { return };
-        let notice = chat.stored().state.goal_notices.into_iter().find(|(id, _)| id == goal).map(|(_, notice)| notice);
+        let notice = stored();
         let content = notice::content((&room, chat), &shown.1, notice.as_deref(), &due);
         let Some(event_id) = client.send_once(&room.open.room, MESSAGE, content).await else {
             failures += 1;

@@ -66,7 +66,7 @@ pub fn spec(name: &str, stock: Option<&Stock>) -> ToolSpec {
         scope["description"] = format!("{stock_help} all adds peers.").trim().into();
         scope["enum"] = scopes.into();
         properties.insert("name".into(), json!({"type": "string"}));
-        ("Scope `peers` lists other DSH sessions.", &[])
+        ("Scope `peers`: other DSH sessions.", &[])
     } else {
         properties.extend(send_properties().as_object().cloned().unwrap_or_default());
         let ours =
