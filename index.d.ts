@@ -54,7 +54,12 @@ export declare class MatrixBridge {
   /** Gives the owners their rights in a new, unencrypted room. */
   confirmRoom(roomId: string): Promise<void>
   confirmVerification(flowId: string, matches: boolean): Promise<void>
-  signInWithBrowser(saved: unknown): Promise<BrowserSignIn>
+  signInWithBrowser(saved: unknown): Promise<CardResult>
+  /** To be called once a result `waits`. */
+  finishInBrowser(): Promise<CardResult>
+  /** Also signs out a device that was tried and not saved. */
+  cancelSetUp(): Promise<void>
+  resetIdentity(): Promise<void>
   /** Ends the stored device, or a sign-in through the browser that waits. */
   signOut(): Promise<void>
   /** Carries `node`'s mail to other machines until it is cancelled. With no `remote` config it does nothing. */
@@ -66,10 +71,11 @@ export declare class MatrixBridge {
   enter(saved: unknown, address: string): Promise<CardResult>
   /** Leaves a room, or declines an invitation. */
   leave(saved: unknown, roomId: string): Promise<CardResult>
-  /** `settings` is what applies to the room, or to `'*'`. It is not for saving. */
-  roomSettings(saved: unknown, roomId: string): Promise<CardResult>
-  changeRoom(saved: unknown, roomId: string, changes: unknown): Promise<CardResult>
-  /** `form` has `userId`, `password` or `browser`, `owner`, `workspaceId` and perhaps `homeserverUrl`. */
+  /** `form` is a room's ID, `*` or `main`. */
+  fields(saved: unknown, form: string): Promise<CardResult>
+  tryEdit(saved: unknown, edit: unknown): Promise<CardResult>
+  changeForm(saved: unknown, form: string, edit: unknown): Promise<CardResult>
+  /** `form` has `userId`, `owner`, `workspaceId`, perhaps `homeserverUrl`, and `password`, `token` or `browser`. */
   setUp(form: unknown): Promise<CardResult>
   /** Opens an encrypted direct chat with an owner, unless there is one. */
   greet(owner: string): Promise<void>
@@ -145,8 +151,13 @@ export interface BrowserSignIn {
 /** The settings that are now to be saved, or else why it failed. */
 export interface CardResult {
   settings?: Record<string, unknown>
-  /** For a served room's settings, the layer that each comes from. */
-  sources?: Record<string, 'default' | 'top-level' | 'every-other' | 'own'>
+  /** A form's fields, by their keys. */
+  fields?: Record<string, { value: unknown; source?: 'default' | 'top-level' | 'every-other' | 'own' | null; inherited?: unknown }>
+  /** The key of a value that was changed elsewhere while it was being edited. */
+  conflict?: string
+  /** A sign-in through the browser has begun. */
+  waits?: boolean
+  cancelled?: boolean
   /** The key of a value that is not valid, and what was probably meant. */
   invalid?: string
   suggestion?: string
@@ -299,7 +310,7 @@ export interface CrosstalkSettings {
 }
 
 /** Why the bridge is not simply working. `Display` is the sentence for the log. */
-export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats' | 'account-locked' | 'account-deactivated' | 'device-limit' | 'policy-refused' | 'sign-in-ended' | 'browser-unsupported' | 'browser-denied' | 'browser-expired' | 'keys-withheld' | 'no-credential' | 'wrong-homeserver' | 'homeserver-not-found' | 'owner-unknown' | 'not-a-room-address' | 'chat-refused'
+export type Detail = 'invalid-settings' | 'credential-unavailable' | 'workspace-not-found' | 'session-inspection-failed' | 'tool-registration-failed' | 'matrix-start-failed' | 'addon-unavailable' | 'host-unsupported' | 'server-unreachable' | 'server-error' | 'rate-limited' | 'not-a-homeserver' | 'certificate-untrusted' | 'token-rejected' | 'wrong-account' | 'wrong-password' | 'password-unsupported' | 'room-not-joined' | 'room-alias-unknown' | 'removed-from-room' | 'room-upgraded' | 'encryption-needs-password' | 'crypto-store-failed' | 'disk-full' | 'journal-damaged' | 'journal-too-new' | 'journal-locked' | 'journal-unavailable' | 'conversation-archived' | 'conversation-deleted' | 'backlog-full' | 'no-account' | 'same-room' | 'room-not-encrypted' | 'device-unsigned' | 'machine-name-taken' | 'carried-elsewhere' | 'crosstalk-unavailable' | 'no-workspace' | 'conversation-not-created' | 'served-elsewhere' | 'too-many-rooms' | 'too-many-chats' | 'account-locked' | 'account-deactivated' | 'device-limit' | 'policy-refused' | 'sign-in-ended' | 'browser-unsupported' | 'browser-denied' | 'browser-expired' | 'keys-withheld' | 'no-credential' | 'wrong-homeserver' | 'homeserver-not-found' | 'owner-unknown' | 'own-account' | 'recovery-key-unsaved' | 'leave-refused' | 'not-a-room-address' | 'chat-refused'
 
 export interface DeviceStatus {
   id: string
@@ -336,6 +347,9 @@ export interface FileRequest {
   path: string
   maxBytes: number
 }
+
+/** The first key whose value is not as it was `seen`. */
+export declare function firstConflict(seen: unknown, now: unknown): string | null
 
 export interface GatedCall {
   sessionId: string
@@ -488,7 +502,14 @@ export interface Opener {
 
 export interface Overview {
   readiness: Readiness
-  rooms?: Array<RoomStatus>
+  /** By the ID of each room that is served. */
+  rooms: Record<string, RoomView>
+  /** The entries of rooms that are not, each as JSON. */
+  unserved: Record<string, string>
+  /** A main room is set, or a key that only one would use. */
+  hasMain: boolean
+  /** The account serves no room, and is there for crosstalk's other machines. */
+  onlyCrosstalk: boolean
   conversation?: ConversationView
   /** What `keepConversation` would bind at the next start. */
   kept?: ConversationView
@@ -608,6 +629,9 @@ export interface Readiness {
   ignored?: Array<Ignored>
 }
 
+/** `changes` to the settings as they were `before`, made to keep all that was saved since. */
+export declare function rebaseChanges(before: unknown, changes: unknown, now: unknown): Record<string, unknown>
+
 export interface Recommendation {
   /** The settings that it would change, and no others. */
   changes: Record<string, unknown>
@@ -691,6 +715,17 @@ export interface RoomStatus {
   /** Why its messages that wait for a key, or were given up, could not be read. */
   unreadable: Array<UnreadCount>
   counters: Counters
+}
+
+/** Who may do what in a room, and what is at work there. */
+export interface RoomView {
+  guests: 'full' | 'ask' | 'talk' | 'none'
+  approvers: Array<string>
+  allowedSenders: Array<string>
+  permissions?: string
+  tokens: number
+  dailyTokens?: number
+  tasks: Array<string>
 }
 
 /** Runs one command. It reads standard input itself, and leaves printing to the caller. */

@@ -54,6 +54,7 @@ export class Tab {
       await page.close()
     })
     page.setDefaultTimeout(PATIENCE_MS)
+    page.on('dialog', (dialog) => dialog.accept())
     if (!process.env.PARLEY_SCREENSHOTS) await page.addInitScript(removeBlur)
     page.on('response', (response) => {
       if (response.url().includes('/dsh-matrix/')) tab.answers.push(response.text().catch(() => ''))
@@ -68,7 +69,7 @@ export class Tab {
   static async onCard(t, dsh, options) {
     const tab = await Tab.open(t, dsh, options)
     await tab.unfold()
-    await tab.card.locator('form').first().waitFor({ state: 'attached' })
+    await tab.card.locator('.parley-fold').first().waitFor()
     return tab
   }
 
@@ -76,7 +77,7 @@ export class Tab {
   async revisit() {
     await this.page.goto(this.dsh.signInUrl)
     await this.unfold()
-    await this.card.locator('form').first().waitFor({ state: 'attached' })
+    await this.card.locator('.parley-fold').first().waitFor()
   }
 
   async unfold() {
@@ -122,6 +123,12 @@ export class Tab {
     const pending = this.card.getByRole('button', { name: 'Save', exact: true, disabled: false })
     await pending.click()
     await pending.or(this.button('Saving…')).waitFor({ state: 'detached' })
+  }
+
+  /** Presses a button that asks for a second press. */
+  async confirm(name) {
+    await this.button(name).click()
+    await this.button(`Confirm: ${name}`).click()
   }
 
   async fill(values) {

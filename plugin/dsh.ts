@@ -190,6 +190,7 @@ export interface StoredLog {
 export interface Services {
   agents: { get(id: string): Agent | undefined; list(): Agent[] }
   agentPresets: {
+    list(): Promise<{ id: string }[]>
     serviceFor<Name extends 'fs' | 'jobs' | 'skills'>(agent: Agent, name: Name): Services[Name] | undefined
   }
   agentDefaultModel: { currentSelection(): Model; saveSelection(model: Model): Promise<void> }

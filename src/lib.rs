@@ -15,6 +15,7 @@ mod files;
 mod git;
 mod ids;
 mod journal;
+mod markdown;
 mod matrix;
 mod private;
 mod rights;

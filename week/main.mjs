@@ -24,7 +24,7 @@ const filesIn = (folder) =>
 async function leftOver({ dsh }, git, status) {
   const folders = ['dsh-matrix/tasks', 'dsh-matrix/cli/requests', 'crosstalk/inbox', 'crosstalk/held']
   const peers = JSON.parse((await cli(dsh, ['list', '--json'])).stdout)
-  const { counters } = JSON.parse((await cli(dsh, ['status', '--json'])).stdout)
+  const { counters } = await dsh.readiness()
   return [
     ...folders.flatMap((folder) => filesIn(join(dsh.home, folder))),
     ...peers.filter(({ status, cwd }) => status === 'running' || cwd.startsWith(dsh.home)).map(({ name }) => name),

@@ -57,14 +57,19 @@ test('the first run', async (t) => {
     await tab.screenshot('first-run-mistake')
     await fails({ [AGENT]: bot.userId }, `Nothing was saved. Correct “${PASSWORD}”.`)
     await fails({ [PASSWORD]: 'wrong', [OWNER]: `@Ada:${name}` }, new RegExp(`Did you mean ${person.userId}\\?`))
+    await fails({ [OWNER]: bot.userId }, /needs an account of its own/)
     await fails({ [OWNER]: `@adda:${name}` }, 'Nothing was saved. Correct “Its workspace”.')
+    await tab.shows(/DSH has no workspace yet/)
     await createWorkspace(dsh)
     await until(() => tab.field('Its workspace').inputValue())
     assert.equal(await tab.field(SERVER).count(), 0)
     await fails({ [AGENT]: `@wren:127.0.0.1:${await freePort()}` }, /No homeserver was found/)
     await fails({ [AGENT]: bot.userId, [SERVER]: other.url }, /does not host this account/)
-    await fails({ [SERVER]: '' }, /rejected the password/)
-    await fails({ [PASSWORD]: bot.password }, /no account with your Matrix ID/)
+    await fails({ [SERVER]: '' }, /no account with your Matrix ID/)
+    await fails({ [OWNER]: person.userId }, /rejected the password/)
+    await tab.field(PASSWORD).fill(bot.password)
+    await tab.button('Sign in through the browser').click()
+    await tab.shows(/offers no sign-in through the browser/)
     assert.deepEqual(
       [(await overview()).settings.userId, (await overview()).credentials.DSH_MATRIX_PASSWORD.configured],
       ['', false],
@@ -97,7 +102,7 @@ test('the first run', async (t) => {
     assert.deepEqual([await room.rest(), (await bot.request('GET', '/joined_rooms')).joined_rooms], [[], [room.id]])
     assert.equal((await bot.request('GET', '/devices')).devices.length, 2)
     await person.crossSign()
-    for (const text of ['Can approve from Matrix.', 'Encrypted', 'Conversation: “Ada”', '2 members, with Ada'])
+    for (const text of ['Can approve from Matrix.', 'Encrypted', 'Conversation: “ask-first”', '2 members, with Ada'])
       await tab.shows(text)
     await tab.shows('Not trusted')
     await room.say('ask-second')
@@ -115,7 +120,9 @@ test('the first run', async (t) => {
       tab.button('Download the recovery key').click(),
     ])
     assert.equal(readFileSync(await download.path(), 'utf8'), `${recoveryKeyOf(dsh)}\n`)
-    await tab.button('I have saved it').click()
+    const other = { userId: second.userId, password: second.password, owner: person.userId, workspaceId: 'any' }
+    assert.deepEqual(await dsh.rpc('setUp', other, '/dsh-matrix'), { detail: 'recovery-key-unsaved' })
+    await tab.confirm('I have saved it')
     await tab.hides('Download the recovery key')
     assert.deepEqual(await dsh.rpc('recoveryKey', {}, '/dsh-matrix'), { key: null })
   })
@@ -123,14 +130,18 @@ test('the first run', async (t) => {
   await t.test('a change of account leaves the old one running until the new one works', async () => {
     await tab.expand('Change account')
     await fails({ [AGENT]: second.userId, [PASSWORD]: 'wrong' }, /rejected the password/)
+    await tab.button('Sign in through the browser').click()
+    await tab.shows(/offers no sign-in through the browser/)
     await room.ask()
     await fails({ [PASSWORD]: second.password }, `Signed in as ${second.userId}.`)
-    await tab.hides('Conversation: “Ada”')
+    await tab.hides('Conversation: “ask-first”')
     await (await accept(second)).ask()
+    await until(async () => (await bot.request('GET', '/devices')).devices.length === 1)
     await tab.button('Download the recovery key').waitFor()
   })
 
   await t.test('a homeserver’s limit on sign-ins is named, with the wait', async () => {
+    await tab.confirm('I have saved it')
     await tab.expand('Change account')
     for (let tries = 0; !(await tab.text(/It asks for a wait of \d+ s/).count()); tries++) {
       assert.ok(tries < 6)

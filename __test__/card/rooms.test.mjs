@@ -39,11 +39,16 @@ test('rooms come and go on the card, with no reload', async (t) => {
 
   await t.test('a room has settings of its own, which apply at once', async () => {
     await tab.expand('Manage: Garden')
-    assert.equal(await tab.field('Answers').inputValue(), 'stream')
+    await tab.shows('Guests’ tools need an approval')
+    await tab.expand('More settings')
+    assert.equal(
+      await tab.field('Answers').locator('option:checked').innerText(),
+      'Inherit: Its progress and its final text',
+    )
     await tab.field('Approvers').fill('@Cy:hs.test')
     await tab.button('Save').click()
     await tab.shows(/Did you mean @cy:hs\.test\?/)
-    await tab.field('Approvers').fill('')
+    await tab.button('Approvers. Inherit: none').click()
     await tab.field('What guests may do').selectOption('none')
     await tab.save()
     await tab.screenshot('room-settings')
@@ -51,15 +56,14 @@ test('rooms come and go on the card, with no reload', async (t) => {
     await room.pose({}, stranger)
     await tab.expand('Not answered lately')
     await tab.shows(/Guests are not heard in this room/)
-    await tab.button('Reset').click()
-    await until(async () => (await tab.field('What guests may do').inputValue()) === 'ask')
+    await tab.confirm('Reset')
+    await tab.shows('Guests’ tools need an approval')
     await room.pose({}, stranger)
     await tab.shows(/^Conversation: “ask-\w+( \(Garden\))?”$/)
   })
 
   await t.test('leaving takes a second press, and the room goes', async () => {
-    await tab.button('Leave').click()
-    await tab.button('Leave the room').click()
+    await tab.confirm('Leave')
     await tab.hides(/^Conversation: “ask-\w+( \(Garden\))?”$/)
     await until(async () => (await dsh.readiness()).rooms.length === 1)
     assert.deepEqual([await saved(), (await bot.request('GET', '/joined_rooms')).joined_rooms], [{}, [bridge.roomId]])
@@ -84,7 +88,7 @@ test('rooms come and go on the card, with no reload', async (t) => {
   await t.test('at 390 px the card has the whole screen, and nothing is cut off', async () => {
     await tab.page.setViewportSize({ width: 390, height: 800 })
     await tab.page.emulateMedia({ colorScheme: 'dark' })
-    await tab.expand('Other rooms')
+    await tab.expand('Defaults', 'More settings')
     await tab.field('Markdown').uncheck()
     await tab.screenshot('phone-settings')
     const [field, save] = [await tab.field('Approvers').boundingBox(), await tab.button('Save').boundingBox()]
@@ -106,7 +110,11 @@ test('a first run through the browser, and an emoji verification', async (t) => 
   const tab = await Tab.onCard(t, dsh)
   await tab.field('Your Matrix ID').fill(person.userId)
   await tab.button('Sign in through the browser').click()
-  await tab.shows(`${proxy.url}/link`)
+  await tab.button('Cancel').last().click()
+  await tab.hides(`${proxy.url}/link`)
+  assert.deepEqual((await dsh.rpc('overview', {}, '/dsh-matrix')).settings.owners, [])
+  await tab.button('Sign in through the browser').click()
+  await tab.card.locator('form a:focus', { hasText: `${proxy.url}/link` }).waitFor()
   await tab.screenshot('browser')
   await oauth.approve(await tab.card.locator('.parley-code').innerText(), bot)
   await tab.shows('Can approve from Matrix.')
@@ -122,8 +130,12 @@ test('a first run through the browser, and an emoji verification', async (t) => 
   await Promise.all([client.confirm(), tab.button('They match').click(), client.done])
   await tab.shows(/^Verified with/)
 
+  // The right password takes the place of the browser's sign-in.
   await tab.expand('Account')
-  await tab.button('Sign out').click()
+  await tab.field('Password').fill(bot.password)
+  await tab.save()
+  await dsh.status({ state: 'bound', byBrowser: false })
+  await tab.confirm('Sign out')
   await tab.button('Connect').waitFor()
   await until(async () => (await bot.request('GET', '/devices')).devices.length === 1)
 })

@@ -25,6 +25,7 @@ test('a main room is set up by hand, and the card follows DSH through a restart'
   await tab.button('Save and check connection').click()
   await tab.shows('In the room: not checked')
   await tab.shows('Needs attention: Room.')
+  await tab.button('List rooms').click()
   await tab.button('Use: Book club').click()
   await tab.save()
   await tab.shows('Needs attention: Workspace.')
@@ -47,11 +48,21 @@ test('editing a bound bridge', async (t) => {
   const tab = await Tab.onCard(t, dsh)
 
   await t.test('the kept conversation can be forgotten', async () => {
-    await tab.expand('Main room', 'Every room')
+    await tab.expand('Main room')
     await tab.shows('Kept conversation: “Title”')
     const { sessionId } = await Conversation.create(dsh, bridge.workspace)
     await tab.button('Forget').click()
     await dsh.status({ state: 'bound', sessionId })
+  })
+
+  await t.test('a switch that was typed into the file shows as the bridge reads it', async () => {
+    assert.equal(await tab.field('Markdown').isChecked(), true)
+    await tab.field('Wake on its name').selectOption('As a whole word')
+    await tab.field('Keep the same conversation').uncheck()
+    await tab.save()
+    await tab.shows('Saved.')
+    await tab.button('Main room').click()
+    await tab.expand('Defaults', 'More settings')
   })
 
   for (const label of ['Allowed senders', 'Approvers']) {
@@ -59,7 +70,7 @@ test('editing a bound bridge', async (t) => {
       const before = (await overview(dsh)).settings
       await tab.field('Respond to every message').check()
       await tab.field(label).fill('ada')
-      await tab.button('Every room').click()
+      await tab.button('More settings').click()
       await tab.button('Save').click()
       await tab.shows(`Nothing was saved. Correct “${label}”.`)
       await tab.card.locator('textarea[aria-invalid=true]:focus').waitFor()
@@ -70,17 +81,11 @@ test('editing a bound bridge', async (t) => {
     })
   }
 
-  await t.test('a switch that was typed into the file shows as the bridge reads it', async () => {
-    assert.equal(await tab.field('Markdown').isChecked(), true)
-  })
-
   await t.test('it warns until senders are listed, and saves each kind of control', async () => {
     await tab.shows(EVERYONE)
     await tab.shows('The conversation has the preset “standard” and the approval policy “ask”.')
     await tab.field('Allowed senders').fill(` ${person.userId} \n\n*:example.org\n`)
-    await tab.field('Wake on its name').selectOption('As a whole word')
     await tab.field('Approve each send').press('Space')
-    await tab.field('Keep the same conversation').uncheck()
     await tab.shows(EVERYONE)
     await tab.save()
     await tab.hides(EVERYONE)
@@ -115,8 +120,8 @@ test('editing a bound bridge', async (t) => {
     }
     await check('Account: OK')
     await tab.field('Access token').fill('syt_wrong')
-    await check('Account: failed')
-    await tab.shows(/rejected the access token/)
+    await check(/rejected the access token/)
+    await dsh.status({ state: 'bound' })
 
     await tab.button('Clear: Access token').click()
     await tab.save()
@@ -146,8 +151,8 @@ test('a check changes nothing, and an invitation is joined only on the click', a
   await bridge.connect({ workspaceId: '' }, { state: 'missing-settings' })
   const tab = await Tab.onCard(t, dsh)
 
-  await tab.expand('Account', 'Main room')
-  await tab.button('Check connection').click()
+  await tab.expand('Main room')
+  await tab.button('List rooms').click()
   for (const text of ['Server: OK', 'Account: OK', 'In the room: OK', 'Not encrypted', name]) await tab.shows(text)
   await tab.shows(`Invited by ${person.userId}`)
   assert.equal(await tab.card.locator('img, b').count(), 0)
@@ -173,7 +178,7 @@ test('a check changes nothing, and an invitation is joined only on the click', a
   assert.ok((await bot.request('GET', '/joined_rooms')).joined_rooms.includes(invited))
 
   await proxy.close()
-  await tab.button('Check connection').click()
+  await tab.button('List rooms').click()
   await tab.shows('Server: failed')
   await tab.shows(/cannot be reached/)
   await proxy.reopen()
@@ -210,7 +215,7 @@ test('Recommended shows what it will change, and saves that alone', async (t) =>
   const { dsh, proxy } = bridge
   await bridge.conversation.useTextModel()
   const tab = await Tab.onCard(t, dsh)
-  await tab.expand('Main room', 'Every room')
+  await tab.expand('Main room', 'Defaults', 'More settings')
   await tab.field('Catch up (hours)').fill('2')
   const apply = async (...changes) => {
     await tab.button('Recommended').click()

@@ -59,7 +59,8 @@ test('an ask that gets no answer gets the final text of its own turn, or the cau
 
   await configure(dsh, { mode: 'allowlist', allowlist: [asker.name] }, asker, worker)
   model.once(asked('barred?'), 'Words from outside the allowlist.')
-  assert.match(await asker.tell(worker, 'barred?', { waitSeconds: 60 }), /ended with no answer\.$/)
+  assert.match(await asker.tell(worker, 'barred?', { waitSeconds: 60 }), /Words from outside the allowlist/)
+  assert.match(await worker.tell(asker, 'unasked'), /^refused: .*allowlist/)
   await configure(dsh, {})
 })
 
@@ -120,7 +121,6 @@ test('a room names its conversation, and is told when the loop guard holds its w
   const room = await Room.served(bridge, { name: 'Team' })
   const other = await room.admit('Robo')
   await bridge.change({ agentSenders: [other.userId], guests: 'full' })
-  await room.command('!name lead', /once it has had a turn/)
   await room.ask()
   const lead = await until(() => heartbeats(rootOf(dsh)).find((beat) => beat.room === 'Team'))
   await room.command('!name Team Lead', /is called team-lead\./)

@@ -9,6 +9,7 @@ import { startOAuth } from '../../harness/oauth.mjs'
 import { until } from '../../harness/until.mjs'
 
 const card = ({ dsh }, endpoint) => dsh.rpc(endpoint, {}, '/dsh-matrix')
+const begin = async (bridge) => (await card(bridge, 'signInWithBrowser'), (await bridge.dsh.readiness()).browserSignIn)
 const devices = async (user) =>
   (await user.request('GET', '/devices')).devices.filter(({ device_id }) => device_id !== user.deviceId)
 const stored = ({ dsh }) =>
@@ -39,17 +40,17 @@ test('a sign-in through the browser', async (t) => {
       ['access_denied', 'browser-denied'],
       ['expired_token', 'browser-expired'],
     ]) {
-      oauth.end((await card(bridge, 'signInWithBrowser')).code, error)
+      oauth.end((await begin(bridge)).code, error)
       await failure(detail)
     }
-    await oauth.approve((await card(bridge, 'signInWithBrowser')).code, person)
+    await oauth.approve((await begin(bridge)).code, person)
     await failure('wrong-account')
     assert.deepEqual([await devices(person), existsSync(journalPath(dsh))], [[], false])
   })
 
   await t.test('it gives a signed device that reads an encrypted room, and no token shows', async () => {
-    const { address, code } = await card(bridge, 'signInWithBrowser')
-    assert.deepEqual([address, (await dsh.readiness()).browserSignIn], [`${proxy.url}/link`, { address, code }])
+    const { address, code } = await begin(bridge)
+    assert.equal(address, `${proxy.url}/link`)
     await oauth.approve(code, bot)
     await dsh.status({ state: 'bound', byBrowser: true, browserSignIn: undefined })
     device = await bridge.device({ signed: true })
@@ -79,7 +80,7 @@ test('a sign-in through the browser', async (t) => {
   await t.test('where a refresh token is spent at once, that kill asks for a new sign-in', async () => {
     const strict = startOAuth(proxy, { strict: true })
     const signIn = async () =>
-      strict.approve((await card(bridge, 'signInWithBrowser')).code, bot).then(() => dsh.status({ state: 'bound' }))
+      strict.approve((await begin(bridge)).code, bot).then(() => dsh.status({ state: 'bound' }))
     await signIn()
     await killInRefresh(bridge, strict)
     await dsh.status({ state: 'failed', detail: 'sign-in-ended' })

@@ -79,6 +79,20 @@ test('an identity made in Element is never reset: without its key the bridge wor
   assert.equal(await masterKey(bridge), identity)
 })
 
+test('an identity that has no recovery is reset when a person asks, and no other is', async (t) => {
+  const bridge = await prepared(t, { encrypted })
+  await (await Element.signIn(bridge.bot)).crossSign()
+  const [before, reset] = [await masterKey(bridge), () => bridge.dsh.rpc('resetIdentity', {}, '/dsh-matrix')]
+  await bridge.connect()
+  await bridge.device({ signed: false, recovery: 'no-secret-storage' })
+  await reset()
+  await bridge.device(COMPLETE)
+  const after = await masterKey(bridge)
+  await reset()
+  await assertElementRecovers(bridge)
+  assert.deepEqual([after === before, await masterKey(bridge)], [false, after])
+})
+
 test('set-up that is cut off after each of its writes in turn is finished, under the first key', async (t) => {
   const bridge = await prepared(t, { encrypted })
   const { proxy, dsh } = bridge

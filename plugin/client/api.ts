@@ -1,6 +1,5 @@
 // The `dsh-matrix` RPC channel, as the card sees it.
 import type {
-  BrowserSignIn,
   CardResult,
   Check,
   Overview as BridgeOverview,
@@ -14,6 +13,11 @@ import type { CredentialName } from './fields.js'
 
 /** A hand-edited file may hold anything. */
 export type Values = Record<string, unknown>
+
+export type FormFields = NonNullable<CardResult['fields']>
+
+/** DSH's lists, by the setting that names one of them. */
+export type Choices = Record<'preset' | 'permissions', string[]>
 
 export interface Overview extends BridgeOverview {
   settings: Values
@@ -35,6 +39,8 @@ export interface Changes {
   settings: Values
   /** Null clears a credential. */
   credentials?: Partial<Record<CredentialName, string | null>>
+  /** What the person saw of each changed setting. If that no longer holds, nothing is saved. */
+  seen?: Values
 }
 
 export interface Api {
@@ -42,13 +48,14 @@ export interface Api {
   (endpoint: 'save' | 'saveCrosstalk', changes: Changes): Promise<CardResult>
   (endpoint: 'setUp', form: Values): Promise<CardResult>
   (endpoint: 'check'): Promise<Check>
-  (endpoint: 'join' | 'leave' | 'roomSettings' | 'confirmRoom', room: { roomId: string }): Promise<CardResult>
-  (endpoint: 'saveRoom', room: { roomId: string; settings: Values | null }): Promise<CardResult>
+  (endpoint: 'join' | 'leave' | 'confirmRoom', room: { roomId: string }): Promise<CardResult>
+  (endpoint: 'roomSettings', form: { roomId: string }): Promise<CardResult & { choices: Choices }>
+  (endpoint: 'saveRoom', edit: { roomId: string } & (Changes | { settings: null })): Promise<CardResult>
   (endpoint: 'recommendation'): Promise<Recommendation>
   (endpoint: 'acceptIdentity' | 'greet', user: { userId: string }): Promise<CardResult>
   (endpoint: 'verify', verdict: { flowId: string; matches: boolean }): Promise<CardResult>
   (endpoint: 'recoveryKey'): Promise<{ key: string | null }>
-  (endpoint: 'signInWithBrowser'): Promise<BrowserSignIn>
+  (endpoint: 'signInWithBrowser' | 'cancelSetUp' | 'resetIdentity'): Promise<CardResult>
   (endpoint: 'rename', peer: { ref: string; name: string }): Promise<{ error?: RenameError }>
   (endpoint: 'forget' | 'takeOver' | 'signOut' | 'recoveryKeySaved'): Promise<CardResult>
 }

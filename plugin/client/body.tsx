@@ -10,7 +10,7 @@ import { Ignored } from './sections/ignored.js'
 import { Owners } from './sections/owners.js'
 import { RecoveryKey } from './sections/recovery-key.js'
 import { Rooms } from './sections/rooms.js'
-import { SetUp } from './sections/set-up.js'
+import { SetUp, useEndOfBrowserSetUp } from './sections/set-up.js'
 import { Settings } from './sections/settings.js'
 import { Status } from './sections/status.js'
 import { Verifications } from './sections/verifications.js'
@@ -20,6 +20,7 @@ export function Body({ offline }: { offline: boolean }) {
   const { firstRun } = overview
   const status = useRef<HTMLDivElement>(null)
   const wasFirstRun = useRef(firstRun)
+  useEndOfBrowserSetUp()
 
   // The button that had the focus has gone with the set-up.
   useEffect(() => {
@@ -30,9 +31,9 @@ export function Body({ offline }: { offline: boolean }) {
   return (
     <>
       <div ref={status} tabIndex={-1} className="parley-anchor">
-        <BrowserSignIn />
         {/* What DSH last said may no longer be true. */}
         {!offline && <Status />}
+        <BrowserSignIn place="status" />
       </div>
       {firstRun && <SetUp />}
       {!offline && (
@@ -48,7 +49,7 @@ export function Body({ offline }: { offline: boolean }) {
       )}
       <Settings />
       {!firstRun && (
-        <Fold name="change" title={t.folds.change}>
+        <Fold name="change" form="set-up" title={t.folds.change}>
           <SetUp />
         </Fold>
       )}

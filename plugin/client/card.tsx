@@ -9,8 +9,7 @@ import { Notice } from './parts/notice.js'
 import { StateBadge } from './parts/state-badge.js'
 import { en } from './strings/en.js'
 import { zh } from './strings/zh.js'
-import { hasEdits, NO_EDITS } from './use-draft.js'
-import { useKept } from './use-kept.js'
+import { useUnsaved } from './use-draft.js'
 import { useOverview } from './use-overview.js'
 import { useSheet } from './use-sheet.js'
 
@@ -20,7 +19,7 @@ export function Card({ api, languages, placement }: { api: Api; languages: Langu
   const frame = useRef<HTMLLIElement & HTMLDivElement>(null)
   const sheet = useRef<HTMLDivElement>(null)
   const { answer, offline, saves, refresh } = useOverview(api, sheet)
-  const [edits] = useKept('edits settings', NO_EDITS)
+  const isUnsaved = useUnsaved()
   useSheet(frame, sheet, open)
   // It is the last in DSH's list, so it would unfold out of sight.
   useEffect(() => {
@@ -45,8 +44,8 @@ export function Card({ api, languages, placement }: { api: Api; languages: Langu
             <span className="parley-title">{t.title}</span>
             <span className="parley-description">{t.description}</span>
           </span>
-          {hasEdits(edits) && <span className="parley-badge">{t.form.unsaved}</span>}
-          {answer && !offline && (
+          {isUnsaved && <span className="parley-badge">{t.form.unsaved}</span>}
+          {answer && !offline && !overview?.onlyCrosstalk && (
             <StateBadge state={overview?.firstRun ? 'missing-settings' : answer.readiness.state} t={t} />
           )}
           <Chevron />

@@ -2,7 +2,7 @@
 
 export type Control =
   | { kind: 'text' | 'lines'; example?: string }
-  | { kind: 'number' | 'toggle' | 'workspace' | 'password' }
+  | { kind: 'number' | 'toggle' | 'workspace' | 'password' | 'listed' }
   | { kind: 'choice'; options: readonly string[] }
 
 const person = { kind: 'lines', example: '@ada:example.org' } as const
@@ -16,18 +16,18 @@ export const SETTINGS = {
   workspaceId: { kind: 'workspace' },
   owners: person,
   approvers: person,
-  guests: { kind: 'choice', options: ['', 'ask', 'talk', 'full', 'none'] },
+  guests: { kind: 'choice', options: ['ask', 'talk', 'full', 'none'] },
   allowedSenders: { kind: 'lines', example: '@ada:example.org\n*:example.org' },
   agentSenders: { kind: 'lines', example: '@bot:example.org' },
   nameMatch: { kind: 'choice', options: ['substring', 'word', 'off'] },
   reply: { kind: 'choice', options: ['tools', 'final', 'stream'] },
-  language: { kind: 'choice', options: ['', 'en', 'zh'] },
+  language: { kind: 'choice', options: ['en', 'zh'] },
   timeZone: { kind: 'text', example: 'Asia/Shanghai' },
   dailyTokens: { kind: 'number' },
   catchUpHours: { kind: 'number' },
   maxAgentTurns: { kind: 'number' },
-  preset: { kind: 'text', example: 'standard' },
-  permissions: { kind: 'text', example: 'read-only' },
+  preset: { kind: 'listed' },
+  permissions: { kind: 'listed' },
   'transcription.url': { kind: 'text', example: 'https://api.example.org/v1' },
   'transcription.model': { kind: 'text', example: 'whisper-1' },
   respondToAll: toggle,
@@ -42,8 +42,10 @@ export const SETTINGS = {
   edits: toggle,
   polls: toggle,
   fallbackReply: toggle,
+  keepRoom: toggle,
   'setUp.userId': { kind: 'text', example: '@agent:example.org' },
   'setUp.password': { kind: 'password' },
+  'setUp.token': { kind: 'password' },
   'setUp.owner': { kind: 'text', example: '@you:example.org' },
   'setUp.workspaceId': { kind: 'workspace' },
   'setUp.homeserverUrl': { kind: 'text', example: 'https://matrix.example.org' },
@@ -71,14 +73,13 @@ export type FieldKey = SettingKey | CredentialName
 export const isSetting = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key)
 export const isField = (key: string): key is FieldKey => isSetting(key) || CREDENTIALS.some((name) => name === key)
 
-const AUDIENCE = ['workspaceId', 'guests', 'approvers', 'allowedSenders', 'approveSends'] as const
+const USUAL = ['workspaceId', 'guests', 'permissions', 'dailyTokens'] as const
+const AUDIENCE = ['approvers', 'allowedSenders', 'approveSends'] as const
 const LIMITS = [
   'language',
   'timeZone',
   'polls',
-  'dailyTokens',
   'preset',
-  'permissions',
   'catchUpHours',
   'agentSenders',
   'maxAgentTurns',
@@ -103,16 +104,14 @@ const MANNERS = [
 export const GROUPS = {
   setUp: ['setUp.userId', 'setUp.password', 'setUp.owner', 'setUp.workspaceId'],
   account: ['homeserverUrl', 'userId', 'DSH_MATRIX_PASSWORD', 'DSH_MATRIX_ACCESS_TOKEN', 'DSH_MATRIX_RECOVERY_KEY'],
-  everyRoom: ['owners', ...AUDIENCE, ...LIMITS, 'DSH_MATRIX_TRANSCRIPTION_KEY'],
+  otherWays: ['setUp.homeserverUrl', 'setUp.token'],
+  defaults: ['owners', ...USUAL],
+  moreDefaults: [...AUDIENCE, ...MANNERS, ...LIMITS, 'DSH_MATRIX_TRANSCRIPTION_KEY'],
   mainRoom: ['roomId', 'keepConversation', ...MANNERS],
-  room: [...AUDIENCE, ...MANNERS, ...LIMITS],
-  crosstalk: [
-    'crosstalk.mode',
-    'crosstalk.allowlist',
-    'crosstalk.notifyUser',
-    'crosstalk.maxAgentTurns',
-    'crosstalk.holdHours',
-  ],
+  room: [...USUAL, 'respondToAll'],
+  moreRoom: [...AUDIENCE, ...MANNERS.slice(1), ...LIMITS, 'keepRoom'],
+  crosstalkAccess: ['crosstalk.mode', 'crosstalk.allowlist'],
+  crosstalk: ['crosstalk.notifyUser', 'crosstalk.maxAgentTurns', 'crosstalk.holdHours'],
   machines: ['crosstalk.remote.machine', 'crosstalk.remote.users', 'crosstalk.remote.roomId'],
 } as const satisfies Record<string, readonly FieldKey[]>
 export type Group = keyof typeof GROUPS

@@ -6,6 +6,9 @@ import { useCard } from './context.js'
 /** `failed` is set if the host did not answer. */
 export type Failure = Omit<CardResult, 'settings'> & { failed?: boolean }
 
+export const hasFailed = (result?: Failure): boolean =>
+  Boolean(result?.detail ?? result?.invalid ?? result?.conflict ?? result?.failed)
+
 export interface Action<Result> {
   busy: boolean
   result?: Result
@@ -45,7 +48,7 @@ export function useAction<Result extends Failure | undefined = Failure>(): Actio
       setBusy(true)
       setLast({})
       const ended = await work().then(
-        (result) => ({ result, failure: result?.detail || result?.invalid || result?.failed ? result : undefined }),
+        (result) => ({ result, failure: hasFailed(result) ? result : undefined }),
         () => ({ result: undefined, failure: { failed: true } }),
       )
       await refresh()

@@ -9,6 +9,14 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener)
 }
 
+/** Whether any kept value whose name starts with `prefix` passes the test. */
+export function useAnyKept<Value>(prefix: string, test: (value: Value) => boolean): boolean {
+  return useSyncExternalStore(subscribe, () => isAnyKept(prefix, test))
+}
+
+export const isAnyKept = <Value>(prefix: string, test: (value: Value) => boolean): boolean =>
+  [...kept].some(([name, value]) => name.startsWith(prefix) && test(value as Value))
+
 /** `initial` must be the same object at each call. */
 export function useKept<Value>(name: string, initial: Value): [Value, (change: (last: Value) => Value) => void] {
   const read = useCallback(() => (kept.has(name) ? (kept.get(name) as Value) : initial), [name, initial])

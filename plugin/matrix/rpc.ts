@@ -5,11 +5,12 @@ import type { Addon } from '../addon.js'
 import type { Context } from '../dsh.js'
 import { type Endpoints, service } from '../host.js'
 import type { Changes, Saves } from './saves.js'
-
-const PASSWORD = 'DSH_MATRIX_PASSWORD'
-const TOKEN = 'DSH_MATRIX_ACCESS_TOKEN'
+import { setUpEndpoints } from './set-up.js'
 
 type Texts<Key extends string> = Record<Key, string>
+
+/** `seen` has the values that the person saw when they began to edit. */
+type Edit = Changes & { roomId: string; seen?: unknown }
 
 const done = (): object => ({})
 
@@ -22,18 +23,16 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
     return [name, { configured, writable }]
   }
 
-  /** The change that clears these credentials, but for any that the environment sets. */
-  const clearing = async (...names: string[]): Promise<Changes['credentials']> => {
-    const held = await Promise.all(names.map(describe))
-    return Object.fromEntries(held.filter(([, it]) => it.configured && it.writable).map(([name]) => [name, null]))
+  /** Saves what a slow step has asked for, over whatever was saved meanwhile, or says why it failed. */
+  const finish = async (step: (saved: unknown) => Promise<CardResult>): Promise<CardResult> => {
+    const before = await saves.current()
+    const { settings, ...failure } = await step(before)
+    if (!settings || !Object.keys(settings).length) return failure
+    return saves.change((now) => Promise.resolve({ settings: addon.rebaseChanges(before, settings, now) }))
   }
 
-  /** Saves what a step has asked for, or says why it failed. */
-  const finish = async (step: (saved: unknown) => Promise<CardResult>): Promise<CardResult> => {
-    const { settings, ...failure } = await step(await saves.current())
-    if (settings && Object.keys(settings).length) await saves.save({ settings })
-    return failure
-  }
+  const unknownAmong = (credentials = {}): string | undefined =>
+    Object.keys(credentials).find((it) => !names.includes(it))
 
   const crosstalk = (): object | null => {
     const { shown, warnings, problem } = ctx.get('crosstalkSettings')?.current() ?? {}
@@ -41,6 +40,7 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
   }
 
   return {
+    ...setUpEndpoints(ctx, bridge, saves),
     readiness: () => saves.current().then(() => bridge.readiness()),
     overview: async () => ({
       ...(await saves.current().then(() => bridge.overview())),
@@ -54,30 +54,24 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
     }),
     async save(payload) {
       const { settings = {}, credentials = {} } = payload as Changes
-      const invalid = Object.keys(credentials).find((name) => !names.includes(name))
+      const invalid = unknownAmong(credentials)
       return addon.matrixRefusal(settings) ?? (invalid ? { invalid } : saves.save({ settings, credentials }).then(done))
-    },
-    async setUp(payload) {
-      const { password, browser } = payload as { password?: string; browser?: boolean }
-      await saves.current()
-      const { settings, ...failure } = await bridge.setUp(payload)
-      if (!settings) return failure
-      const credentials = browser
-        ? await clearing(PASSWORD, TOKEN)
-        : { ...(await clearing(TOKEN)), [PASSWORD]: password ?? '' }
-      await saves.save({ settings, credentials })
-      await bridge.greet((settings.owners as string[]).at(-1) ?? '')
-      if (browser) await bridge.signInWithBrowser(await saves.current())
-      return {}
     },
     greet: (payload) => bridge.greet((payload as Texts<'userId'>).userId).then(done),
     check: async () => bridge.check(await saves.current()),
     join: (payload) => finish((saved) => bridge.enter(saved, (payload as Texts<'roomId'>).roomId)),
     leave: (payload) => finish((saved) => bridge.leave(saved, (payload as Texts<'roomId'>).roomId)),
-    roomSettings: async (payload) => bridge.roomSettings(await saves.current(), (payload as Texts<'roomId'>).roomId),
-    saveRoom(payload) {
-      const { roomId, settings } = payload as { roomId: string; settings: unknown }
-      return finish((saved) => bridge.changeRoom(saved, roomId, settings))
+    async roomSettings(payload) {
+      const presets = (await ctx.get('agentPresets')?.list()) ?? []
+      const choices = { preset: presets.map(({ id }) => id), permissions: ctx.get('permissionPresets')?.names ?? [] }
+      return { ...(await bridge.fields(await saves.current(), (payload as Edit).roomId)), choices }
+    },
+    async saveRoom(payload) {
+      const { roomId, credentials } = payload as Edit
+      const invalid = unknownAmong(credentials)
+      if (invalid) return { invalid }
+      const { settings: isSound, ...failure } = await bridge.tryEdit(await saves.current(), payload)
+      return isSound ? saves.change((saved) => bridge.changeForm(saved, roomId, payload), credentials) : failure
     },
     recommendation: async () => bridge.recommendation(await saves.current()),
     acceptIdentity: (payload) => bridge.acceptIdentity((payload as Texts<'userId'>).userId).then(done),
@@ -88,11 +82,7 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
     },
     recoveryKey: async () => ({ key: await bridge.unsavedRecoveryKey() }),
     recoveryKeySaved: () => bridge.markRecoveryKeySaved().then(done),
-    signInWithBrowser: async () => bridge.signInWithBrowser(await saves.current()),
-    async signOut() {
-      await saves.save({ credentials: await clearing(PASSWORD, TOKEN) })
-      return bridge.signOut().then(done)
-    },
+    resetIdentity: () => bridge.resetIdentity().then(done),
     takeOver: () => bridge.takeOver().then(done),
     forget: () => bridge.forgetConversation().then(done),
     async saveCrosstalk(payload) {
@@ -100,7 +90,10 @@ export function endpoints(ctx: Context, addon: Addon, bridge: MatrixBridge, save
       const { settings, ...failure } = remote
         ? await bridge.prepareRemote(await saves.current(), remote)
         : { settings: {} }
-      return settings ? ((await service(ctx, 'crosstalkSettings').save({ ...others, ...settings })) ?? {}) : failure
+      if (!settings) return failure
+      const saved = service(ctx, 'crosstalkSettings')
+      const conflict = addon.firstConflict((payload as Edit).seen ?? null, saved.current().shown)
+      return conflict ? { conflict } : ((await saved.save({ ...others, ...settings })) ?? {})
     },
     async rename(payload) {
       const { ref, name } = payload as Texts<'ref' | 'name'>

@@ -1,6 +1,6 @@
 // Writes settings and credentials, and has the addon apply them as one step.
 
-import type { MatrixBridge } from '../../index.js'
+import type { CardResult, MatrixBridge } from '../../index.js'
 import type { Context } from '../dsh.js'
 import { service, watchLanguage, watchSaves } from '../host.js'
 import { logError } from '../log.js'
@@ -47,24 +47,35 @@ export class Saves {
     return this.#saved()
   }
 
-  save({ settings = {}, credentials = {} }: Changes): Promise<void> {
+  save(changes: Changes): Promise<void> {
+    return this.#queue(() => this.#write(changes))
+  }
+
+  /** No other save comes between what `step` reads and the saving of the settings that it gives. */
+  change(step: (saved: unknown) => Promise<CardResult>, credentials?: Changes['credentials']): Promise<CardResult> {
     return this.#queue(async () => {
-      const store = service(this.#ctx, 'credentials')
-      const changes = Object.entries(settings).map(([key, value]) => ({ op: 'set' as const, path: [key], value }))
-      const replaced = Object.entries(credentials).filter(([, value]) => value === null || value.trim())
-      const moves = 'homeserverUrl' in settings || 'userId' in settings
-      // DSH would refuse the settings only after the credentials have gone.
-      const [broken] = changes.length ? this.#unparsable() : []
-      if (broken) {
-        await this.#configure()
-        throw new Error(`DSH cannot parse ${broken}`)
-      }
-      // A crash in between then leaves no credential, rather than one beside the wrong homeserver.
-      for (const [name, value] of replaced) if (value === null || moves) await store.unset(name)
-      if (changes.length) await service(this.#ctx, 'settings').mutate(this.#namespace, changes)
-      for (const [name, value] of replaced) if (value !== null) await store.set(name, value)
-      await this.#configure()
+      const { settings, ...rest } = await step(this.#saved())
+      if (settings) await this.#write({ settings, credentials })
+      return rest
     })
+  }
+
+  async #write({ settings = {}, credentials = {} }: Changes): Promise<void> {
+    const store = service(this.#ctx, 'credentials')
+    const changes = Object.entries(settings).map(([key, value]) => ({ op: 'set' as const, path: [key], value }))
+    const replaced = Object.entries(credentials).filter(([, value]) => value === null || value.trim())
+    const moves = 'homeserverUrl' in settings || 'userId' in settings
+    // DSH would refuse the settings only after the credentials have gone.
+    const [broken] = changes.length ? this.#unparsable() : []
+    if (broken) {
+      await this.#configure()
+      throw new Error(`DSH cannot parse ${broken}`)
+    }
+    // A crash in between then leaves no credential, rather than one beside the wrong homeserver.
+    for (const [name, value] of replaced) if (value === null || moves) await store.unset(name)
+    if (changes.length) await service(this.#ctx, 'settings').mutate(this.#namespace, changes)
+    for (const [name, value] of replaced) if (value !== null) await store.set(name, value)
+    await this.#configure()
   }
 
   #configure(): Promise<void> {

@@ -142,9 +142,26 @@ impl MatrixBridge {
         self.worker.run(env, |bridge| async move { bridge.confirm_verification(&flow_id, matches).await })
     }
 
-    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<BrowserSignIn>")]
+    #[napi(catch_unwind, ts_args_type = "saved: unknown", ts_return_type = "Promise<CardResult>")]
     pub fn sign_in_with_browser<'env>(&self, env: &'env Env, saved: Json) -> Result<Object<'env>> {
         self.worker.ask(env, |bridge| async move { bridge.sign_in_with_browser(&saved.0).await })
+    }
+
+    /// To be called once a result `waits`.
+    #[napi(catch_unwind, ts_return_type = "Promise<CardResult>")]
+    pub fn finish_in_browser<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.finish_in_browser().await })
+    }
+
+    /// Also signs out a device that was tried and not saved.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn cancel_set_up<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.cancel_set_up() })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn reset_identity<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.worker.run(env, |bridge| async move { bridge.reset_identity() })
     }
 
     /// Ends the stored device, or a sign-in through the browser that waits.
@@ -197,34 +214,30 @@ impl MatrixBridge {
         self.worker.ask(env, |bridge| async move { CardResult::from(bridge.leave(&saved.0, &room_id).await) })
     }
 
-    /// `settings` is what applies to the room, or to `'*'`. It is not for saving.
-    #[napi(catch_unwind, ts_args_type = "saved: unknown, roomId: string", ts_return_type = "Promise<CardResult>")]
-    pub fn room_settings<'env>(&self, env: &'env Env, saved: Json, room_id: String) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move {
-            CardResult { sources: bridge.room_sources(&room_id), ..bridge.room_settings(&saved.0, &room_id).into() }
-        })
+    /// `form` is a room's ID, `*` or `main`.
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, form: string", ts_return_type = "Promise<CardResult>")]
+    pub fn fields<'env>(&self, env: &'env Env, saved: Json, form: String) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.fields(&saved.0, &form) })
+    }
+
+    #[napi(catch_unwind, ts_args_type = "saved: unknown, edit: unknown", ts_return_type = "Promise<CardResult>")]
+    pub fn try_edit<'env>(&self, env: &'env Env, saved: Json, edit: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.try_edit(&saved.0, &edit.0).await) })
     }
 
     #[napi(
         catch_unwind,
-        ts_args_type = "saved: unknown, roomId: string, changes: unknown",
+        ts_args_type = "saved: unknown, form: string, edit: unknown",
         ts_return_type = "Promise<CardResult>"
     )]
-    pub fn change_room<'env>(
-        &self,
-        env: &'env Env,
-        saved: Json,
-        room_id: String,
-        changes: Json,
-    ) -> Result<Object<'env>> {
-        self.worker
-            .ask(env, |bridge| async move { CardResult::from(bridge.change_room(&saved.0, &room_id, &changes.0)) })
+    pub fn change_form<'env>(&self, env: &'env Env, saved: Json, form: String, edit: Json) -> Result<Object<'env>> {
+        self.worker.ask(env, |bridge| async move { bridge.change_form(&saved.0, &form, &edit.0) })
     }
 
-    /// `form` has `userId`, `password` or `browser`, `owner`, `workspaceId` and perhaps `homeserverUrl`.
+    /// `form` has `userId`, `owner`, `workspaceId`, perhaps `homeserverUrl`, and `password`, `token` or `browser`.
     #[napi(catch_unwind, ts_args_type = "form: unknown", ts_return_type = "Promise<CardResult>")]
     pub fn set_up<'env>(&self, env: &'env Env, form: Json) -> Result<Object<'env>> {
-        self.worker.ask(env, |bridge| async move { CardResult::from(bridge.set_up(&form.0).await) })
+        self.worker.ask(env, |bridge| async move { bridge.set_up(&form.0).await })
     }
 
     /// Opens an encrypted direct chat with an owner, unless there is one.
@@ -296,4 +309,20 @@ pub fn matrix_credentials() -> Vec<&'static str> {
 #[napi(catch_unwind, ts_args_type = "settings: unknown")]
 pub fn matrix_refusal(settings: Json) -> Option<Refusal> {
     edits::check(&settings.0).err().map(Refusal::from)
+}
+
+/// `changes` to the settings as they were `before`, made to keep all that was saved since.
+#[napi(
+    catch_unwind,
+    ts_args_type = "before: unknown, changes: unknown, now: unknown",
+    ts_return_type = "Record<string, unknown>"
+)]
+pub fn rebase_changes(before: Json, changes: Json, now: Json) -> Value {
+    edits::rebase(&before.0, changes.0, &now.0)
+}
+
+/// The first key whose value is not as it was `seen`.
+#[napi(catch_unwind, ts_args_type = "seen: unknown, now: unknown")]
+pub fn first_conflict(seen: Json, now: Json) -> Option<String> {
+    edits::conflict(&seen.0, &now.0)
 }

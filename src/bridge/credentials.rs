@@ -6,8 +6,8 @@ use crate::config::trim;
 use crate::dsh::host::Call;
 use crate::matrix::auth::login::Credentials;
 
-const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
-const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
+pub const ACCESS_TOKEN: &str = "DSH_MATRIX_ACCESS_TOKEN";
+pub const PASSWORD: &str = "DSH_MATRIX_PASSWORD";
 pub const RECOVERY_KEY: &str = "DSH_MATRIX_RECOVERY_KEY";
 const TRANSCRIPTION_KEY: &str = "DSH_MATRIX_TRANSCRIPTION_KEY";
 pub const NAMES: [&str; 4] = [PASSWORD, ACCESS_TOKEN, RECOVERY_KEY, TRANSCRIPTION_KEY];
@@ -20,10 +20,7 @@ pub struct CredentialStore {
 
 impl CredentialStore {
     pub async fn credentials(&self) -> Result<Credentials, Detail> {
-        let password = self.pasted(PASSWORD).await?;
-        // A password wins, so a change of token beside it is no reason to reconnect.
-        let token = self.pasted(ACCESS_TOKEN).await?.filter(|_| password.is_none());
-        Ok(Credentials { password, token: token.map(|token| without_scheme(&token)), browser_device: None })
+        Ok(from(self.pasted(PASSWORD).await?, self.pasted(ACCESS_TOKEN).await?))
     }
 
     pub async fn transcription_key(&self) -> Result<Option<String>, Detail> {
@@ -34,6 +31,12 @@ impl CredentialStore {
         let saved = self.read.call(name.to_owned()).await.or(Err(Detail::CredentialUnavailable))?;
         Ok(saved.map(|value| trim(&value).to_owned()).filter(|value| !value.is_empty()))
     }
+}
+
+pub fn from(password: Option<String>, token: Option<String>) -> Credentials {
+    // A password wins, so a change of token beside it is no reason to reconnect.
+    let token = token.filter(|_| password.is_none()).map(|token| without_scheme(&token));
+    Credentials { password, token, browser_device: None }
 }
 
 /// A token is often copied with its header's "Bearer".

@@ -9,11 +9,12 @@ use super::credentials::RECOVERY_KEY;
 use super::erase;
 use super::error::Result;
 use super::rooms::server;
-use super::sign_in::{self, SignOut};
+use super::sign_in::{self, SettingUp, SignOut, Tried};
 use super::supervisor::Bridge;
 use crate::bridge::policy::settings::Settings;
 use crate::journal::store::Journal;
 use crate::matrix::auth::login::{Credentials, Login};
+use crate::matrix::error::MatrixError;
 use crate::support::{lock, now};
 use crate::tasks::Tasks;
 
@@ -32,26 +33,53 @@ impl Bridge {
             }
         };
         lock(&self.saved).invalid = None;
-        if settings.account != self.context.settings().account {
-            self.cancel_browser_sign_in();
-        }
+        // If the journal fails here it fails the start too, which names the cause.
+        let _ = self.adopt_tried(&settings).await;
         self.apply(settings).await;
     }
 
-    /// Signs the stored device out, and puts `next` in its place if there is one.
-    pub async fn replace_login(self: &Arc<Self>, next: Option<(OwnedUserId, Login)>) -> Result<()> {
+    /// Ends the account's stored device, however it signed in. Clear the password first, or it signs in again.
+    pub async fn sign_out(self: &Arc<Self>) -> Result<()> {
+        self.cancel_set_up();
         let _configuring = self.configuring.lock().await;
-        let (journal, settings) = (self.context.journal().await?, self.context.settings());
-        let leaves_account = next.is_none();
-        let sign_out = journal.read(move |tables| SignOut::of_all(tables, leaves_account)).await?;
+        let settings = self.context.settings();
+        if settings.account.is_none() {
+            return Ok(());
+        }
+        let journal = self.context.journal().await?;
+        let sign_out = journal.read(|tables| SignOut::of_all(tables, true)).await?;
         lock(&self.signing_out).take().inspect(|earlier| earlier.stop());
-        let ended = self.end_sign_in(journal, sign_out, &settings, next).await;
+        let ended = self.end_sign_in(journal, sign_out, &settings, None).await;
         self.apply((*settings).clone()).await;
         ended
     }
 
-    pub fn cancel_browser_sign_in(&self) {
-        lock(&self.browser).take().inspect(|(_, tasks)| tasks.stop());
+    pub fn cancel_set_up(&self) {
+        let SettingUp { cancel, tried, .. } = std::mem::take(&mut *lock(&self.setting_up));
+        cancel.cancel();
+        tried.into_iter().for_each(Tried::sign_out);
+    }
+
+    /// Puts a device that was tried for these settings in the place of the stored one.
+    async fn adopt_tried(&self, settings: &Settings) -> Result<()> {
+        if lock(&self.setting_up).tried.is_none() {
+            return Ok(());
+        }
+        let saved = self.context.credential_store.credentials().await?.password;
+        let is_for_these = |tried: &mut Tried| {
+            settings.account.as_ref() == Some(&tried.account) && (tried.password.is_none() || tried.password == saved)
+        };
+        let Some(Tried { account, tokens, .. }) = lock(&self.setting_up).tried.take_if(is_for_these) else {
+            return Ok(());
+        };
+        let login = Login {
+            homeserver: Some(account.address()),
+            ..tokens.login.lock().await.clone().map_err(MatrixError::from)?
+        };
+        let (journal, user_id) = (self.context.journal().await?, account.user_id.clone());
+        let sign_out = journal.read(move |tables| SignOut::before(tables, &user_id)).await?;
+        lock(&self.signing_out).take().inspect(|earlier| earlier.stop());
+        self.end_sign_in(journal, sign_out, settings, Some((account.user_id, login))).await
     }
 
     async fn apply(self: &Arc<Self>, settings: Settings) {

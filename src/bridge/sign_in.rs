@@ -1,21 +1,26 @@
 //! Which stored devices may still be used, and signing out the rest.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use ruma::{OwnedUserId, UserId};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::context::Context;
 use super::erase;
 use super::error::Result;
 use super::status::codes::Detail;
 use crate::backoff::Backoff;
-use crate::bridge::policy::settings::Settings;
+use crate::bridge::policy::settings::{AccountSettings, Settings};
+use crate::bridge::status::report::BrowserSignIn;
 use crate::files;
 use crate::journal::error::Result as JournalResult;
 use crate::journal::store::{FILE, Journal};
 use crate::journal::tables::Tables;
 use crate::matrix::address;
 use crate::matrix::auth::login::{Credentials, Login};
+use crate::matrix::auth::oauth::Grant;
 use crate::matrix::auth::tokens::TokenKeeper;
 use crate::matrix::crypto::store;
 use crate::matrix::http::server::Server;
@@ -44,6 +49,38 @@ pub async fn credentials(context: &Context, settings: &Settings) -> std::result:
     Ok(browser.map_or(saved, |login| Credentials { browser_device: Some(login.device_id), ..Credentials::default() }))
 }
 
+/// Whether a sign-in by password has left a device for this account.
+pub async fn has_device(context: &Context, account: &AccountSettings) -> bool {
+    let (Some(journal), user_id) = (existing_journal(context).await, account.user_id.clone()) else { return false };
+    let login = journal.read(move |tables| tables.login::<Login>(&user_id)).await.ok().flatten();
+    login.is_some_and(|login| login.oauth.is_none() && login.access_token.is_some())
+}
+
+/// A new device that becomes ours once its account and its password are saved.
+pub struct Tried {
+    pub account: AccountSettings,
+    /// Absent after a sign-in through the browser.
+    pub password: Option<String>,
+    pub tokens: Arc<TokenKeeper>,
+}
+
+impl Tried {
+    pub fn sign_out(self) {
+        tokio::spawn(async move { self.tokens.sign_out().await });
+    }
+}
+
+/// A set-up or a change of account that is under way.
+#[derive(Default)]
+pub struct SettingUp {
+    /// The code of a sign-in through the browser, or why the last one failed.
+    pub shown: Option<BrowserSignIn>,
+    /// That sign-in, and the settings to save after it.
+    pub waiting: Option<(Grant, Server, AccountSettings, Value)>,
+    pub tried: Option<Tried>,
+    pub cancel: CancellationToken,
+}
+
 /// Notes whose messages the journal holds from now on.
 pub fn note_account(tables: Tables<'_>, user_id: &UserId) -> JournalResult<()> {
     let user_id = user_id.as_str().to_lowercase();
@@ -65,6 +102,17 @@ impl SignOut {
     pub fn of_all(tables: Tables<'_>, leaves_account: bool) -> JournalResult<Self> {
         let parsed = |(user_id, login): (String, Login)| Some((UserId::parse(user_id).ok()?, login));
         Ok(Self { devices: tables.logins()?.into_iter().filter_map(parsed).collect(), leaves_account })
+    }
+
+    /// The one that makes way for a new device of this account.
+    pub fn before(tables: Tables<'_>, user_id: &UserId) -> JournalResult<Self> {
+        let is_other = |other: &str| !other.eq_ignore_ascii_case(user_id.as_str());
+        let Self { devices, .. } = Self::of_all(tables, false)?;
+        let leaves_account = match tables.get::<String>(ACCOUNT)? {
+            Some(last) => is_other(&last),
+            None => !devices.is_empty() && devices.iter().all(|(other, _)| is_other(other.as_str())),
+        };
+        Ok(Self { devices, leaves_account })
     }
 
     /// The one that a save amounts to, if any.

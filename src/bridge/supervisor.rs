@@ -7,9 +7,10 @@ use tokio::sync::watch;
 use super::account::{Accounts, SignIn};
 use super::context::Context;
 use super::error::Result;
+use super::sign_in::SettingUp;
 use super::status::codes::Detail;
 use super::status::fault::Fault;
-use super::status::report::{BrowserSignIn, RemoteStatus};
+use super::status::report::RemoteStatus;
 use crate::bridge::chat::runner;
 use crate::bridge::conversation::taken;
 use crate::bridge::desk;
@@ -56,8 +57,7 @@ pub struct Bridge {
     pub remote: Mutex<Option<RemoteStatus>>,
     /// The main room's chat, before the account is connected.
     pub early_main: Mutex<Option<Arc<Chat>>>,
-    /// A sign-in through the browser that waits, or why the last one failed.
-    pub browser: Mutex<Option<(BrowserSignIn, Tasks)>>,
+    pub setting_up: Mutex<SettingUp>,
     /// Settings have been given, valid or not.
     pub configured: watch::Sender<()>,
     pub(super) signing_out: Mutex<Option<Tasks>>,
@@ -73,7 +73,7 @@ impl Bridge {
             connection: watch::Sender::default(),
             remote: Mutex::default(),
             early_main: Mutex::default(),
-            browser: Mutex::default(),
+            setting_up: Mutex::default(),
             configured: watch::Sender::default(),
             signing_out: Mutex::default(),
             configuring: Default::default(),

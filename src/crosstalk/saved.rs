@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::config::Config;
+use super::peers::known::{self, Known};
+use super::store::root::Root;
 use crate::config::{ConfigError, Fields, Warning, WarningKind};
 use crate::files::{self, FORMAT, ReadError};
 
@@ -73,6 +75,19 @@ pub fn change(dsh_home: &Path, row: &Value, changes: &Value) -> io::Result<Resul
     saved.settings.extend(changes.as_object().cloned().unwrap_or_default());
     if let Err(error) = Fields(changes).only(&KEYS).and_then(|()| Config::parse(&over(row, &saved), dsh_home)) {
         return Ok(Err(error));
+    }
+    // People enter the name that they see, and an allowlist goes by the first one, which nobody can take.
+    if let (Ok(config), Some(Value::Array(entries))) =
+        (Config::parse(&over(row, &saved), dsh_home), changes.get("allowlist"))
+    {
+        let root = Root::at(&config.root);
+        let first_name = |entry: &Value| {
+            let reference = known::holder(&root, crate::config::trim(entry.as_str()?))?;
+            Some(Known { root: &root, reference: &reference }.identity()?.name.into())
+        };
+        saved
+            .settings
+            .insert("allowlist".into(), entries.iter().map(|it| first_name(it).unwrap_or(it.clone())).collect());
     }
     files::within(&dsh_home.join("crosstalk"), || files::store(&path(dsh_home), &saved)).map(Ok)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::matrix::send::markdown;
+use crate::markdown;
 
 const TAGS: [(&str, &str); 4] = [
     ("<think>", "</think>"),

@@ -30,6 +30,10 @@ impl Tables<'_> {
         Ok(())
     }
 
+    pub fn rooms_with_usage(self) -> Result<Vec<RoomKey>> {
+        self.rows("SELECT DISTINCT room FROM chat WHERE id IN (SELECT chat FROM usage)", [], |row| Ok(row.get(0)?))
+    }
+
     /// By a room's chats, or by all.
     pub fn used_since(self, room: Option<RoomKey>, time: Millis) -> Result<i64> {
         let sum = "SELECT sum(tokens) FROM usage WHERE time >= ?1

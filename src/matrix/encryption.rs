@@ -106,6 +106,10 @@ impl Client {
         }
     }
 
+    pub fn reset_identity(&self) {
+        self.crypto().inspect(|crypto| crypto.reset_identity());
+    }
+
     pub fn recovery_key_changed(&self) {
         self.crypto().inspect(|crypto| crypto.recovery_key_changed());
     }

@@ -46,6 +46,11 @@ impl Users {
         &self.0
     }
 
+    /// As a person writes them.
+    pub fn typed(&self) -> Vec<&str> {
+        self.0.iter().map(|id| id.strip_prefix('@').filter(|rest| rest.starts_with("*:")).unwrap_or(id)).collect()
+    }
+
     pub fn has_wildcard(&self) -> bool {
         self.0.iter().any(|entry| entry.starts_with("@*:"))
     }

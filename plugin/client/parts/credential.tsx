@@ -31,8 +31,15 @@ export function Credential({ name }: { name: CredentialName }) {
     </>
   )
 
+  const recovery = name === 'DSH_MATRIX_RECOVERY_KEY' && configured && overview.readiness.device?.recovery
+
   return (
-    <Field name={name} aside={aside} hint={writable ? undefined : t.credential.fromEnvironment(name)}>
+    <Field
+      name={name}
+      fault={recovery === 'key-wrong' && t.recovery[recovery]}
+      aside={aside}
+      hint={writable ? undefined : t.credential.fromEnvironment(name)}
+    >
       {(wiring) => (
         <>
           <SecretInput

@@ -6,10 +6,11 @@ import type { Failure } from '../use-action.js'
 export function FailureText({ failure }: { failure?: Failure }) {
   const { t } = useCard()
   if (!failure) return null
-  const { detail, invalid, waitSeconds } = failure
+  const { detail, invalid, conflict, waitSeconds } = failure
+  const refusal = invalid ? t.form.refused(labelOf(t, invalid)) : conflict && t.form.conflict(labelOf(t, conflict))
   return (
     <p className="parley-error" role="alert">
-      {detail ? t.details[detail] : invalid ? t.form.refused(labelOf(t, invalid)) : t.form.failed}
+      {detail ? t.details[detail] : (refusal ?? t.form.failed)}
       {waitSeconds && ` ${t.status.wait(waitSeconds)}`}
     </p>
   )

@@ -19,14 +19,16 @@ interface Props {
   aside?: (wiring: Wiring) => ReactNode
   children?: (wiring: Wiring) => ReactNode
   hint?: string
+  /** What is wrong with the saved value. */
+  fault?: string | false
 }
 
-export function Field({ name, aside, children, hint }: Props) {
+export function Field({ name, aside, children, hint, fault }: Props) {
   const { t } = useCard()
   const { failure } = useForm()
   const id = useId()
   const refusal = failure?.invalid === name ? failure : undefined
-  const wiring = { id, 'aria-describedby': `${id}-hint`, 'aria-invalid': Boolean(refusal) }
+  const wiring = { id, 'aria-describedby': `${id}-hint`, 'aria-invalid': Boolean(refusal ?? fault) }
 
   useEffect(() => {
     if (refusal) document.getElementById(id)?.focus()
@@ -41,6 +43,7 @@ export function Field({ name, aside, children, hint }: Props) {
         {aside?.(wiring)}
       </div>
       {children?.(wiring)}
+      {fault && <p className="parley-error">{fault}</p>}
       <p className={refusal ? 'parley-error' : 'parley-hint'} id={`${id}-hint`}>
         {refusal && `${t.form.invalid} `}
         {refusal?.suggestion && `${fill(t.suggestion, refusal)} `}

@@ -20,10 +20,13 @@ export function Form({ draft, onSubmit, children }: { draft: Draft; onSubmit?: (
 
 export function Footer() {
   const { t } = useCard()
-  const { dirty, busy, failure, discard } = useForm()
+  const { dirty, busy, isSaved, failure, discard } = useForm()
   return (
     <div className="parley-footer">
       <FailureText failure={failure} />
+      <span className="parley-hint" role="status">
+        {isSaved && t.form.saved}
+      </span>
       <Button disabled={!dirty || busy} onClick={discard}>
         {t.form.discard}
       </Button>

@@ -9,7 +9,7 @@ import { useAction } from '../use-action.js'
 import { Invitations, JoinedRooms } from './choices.js'
 import { Findings } from './findings.js'
 
-export function Check() {
+export function Check({ picksRoom }: { picksRoom?: boolean }) {
   const { t, api, overview } = useCard()
   const draft = useForm()
   const [checking, answering] = [useAction<Report | undefined>(), useAction()]
@@ -30,13 +30,13 @@ export function Check() {
   return (
     <div ref={block} className="parley-block">
       <div className="parley-line">
-        <p className="parley-hint parley-grow">{t.check.hint}</p>
+        <p className="parley-hint parley-grow">{picksRoom ? t.check.listHint : t.check.hint}</p>
         <Button disabled={checking.busy} onClick={() => void checking.run(check)}>
-          {checking.busy ? t.check.busy : draft.dirty ? t.check.saveAndRun : t.check.run}
+          {checking.busy ? t.check.busy : draft.dirty ? t.check.saveAndRun : picksRoom ? t.check.list : t.check.run}
         </Button>
       </div>
       {report && !draft.dirty && <Findings report={report} />}
-      {report?.account === 'ok' && <JoinedRooms rooms={report.rooms} />}
+      {picksRoom && report?.account === 'ok' && <JoinedRooms rooms={report.rooms} />}
       {/* With owners, the list of rooms has the invitations as they are now. */}
       {report && !overview.manyRooms && (
         <Invitations

@@ -1,7 +1,8 @@
 // The bridge's device, and signing it in and out.
 import { useCard } from '../context.js'
-import { ActionButton } from '../parts/action.js'
+import { ConfirmButton } from '../parts/confirm.js'
 import { Row } from '../parts/row.js'
+import { BrowserButton, BrowserSignIn } from './browser-sign-in.js'
 
 export function Device() {
   const { t, api, overview } = useCard()
@@ -24,13 +25,17 @@ export function Device() {
         </ul>
       )}
       <div className="parley-buttons">
-        {!overview.firstRun && !byBrowser && (
-          <ActionButton work={() => api('signInWithBrowser').then(() => ({}))}>{t.browser.start}</ActionButton>
-        )}
+        {!overview.firstRun && !byBrowser && <BrowserButton place="device" />}
         {(byBrowser || password?.configured || token?.configured) && (
-          <ActionButton work={() => api('signOut')}>{t.device.signOut}</ActionButton>
+          <ConfirmButton
+            warning={t.device.signOutWarning + (overview.readiness.recoveryKeyUnsaved ? ` ${t.device.keyUnsaved}` : '')}
+            work={() => api('signOut')}
+          >
+            {t.device.signOut}
+          </ConfirmButton>
         )}
       </div>
+      <BrowserSignIn place="device" />
     </div>
   )
 }

@@ -4,6 +4,7 @@ import { useEffect, useState } from 'react'
 import { useCard } from '../context.js'
 import { Button } from '../parts/button.js'
 import { Row } from '../parts/row.js'
+import { Searchable } from '../parts/searchable.js'
 import { Rename } from './rename.js'
 
 const FEEDBACK_MS = 2000
@@ -16,8 +17,12 @@ export function Peers() {
       <span className="parley-label">{t.peers.title}</span>
       <p className="parley-hint">{!peers ? t.peers.off : peers.length ? t.peers.hint : t.peers.none}</p>
       {peers && peers.length > 0 && (
-        <ul className="parley-list parley-whole" aria-label={t.peers.title}>
-          {peers.map(({ name, ref, status, cwd, title, room }) => (
+        <Searchable
+          title={t.peers.title}
+          items={peers}
+          texts={({ name, title, room, cwd }) => [name, title, room, cwd]}
+        >
+          {({ name, ref, status, cwd, title, room }) => (
             <Row
               key={ref}
               name={name}
@@ -26,8 +31,8 @@ export function Peers() {
               <Copy name={name} />
               {overview.crosstalk?.ownRefs.includes(ref) && <Rename name={name} reference={ref} />}
             </Row>
-          ))}
-        </ul>
+          )}
+        </Searchable>
       )}
     </div>
   )

@@ -1,6 +1,7 @@
 // Offers a recovery key that we made. It goes from the host into a file, and is never drawn.
 import { useCard } from '../context.js'
 import { ActionButton } from '../parts/action.js'
+import { ConfirmButton } from '../parts/confirm.js'
 import { Notice } from '../parts/notice.js'
 
 export function RecoveryKey() {
@@ -21,7 +22,9 @@ export function RecoveryKey() {
       <p>{t.recoveryKey.why}</p>
       <div className="parley-buttons">
         <ActionButton work={download}>{t.recoveryKey.download}</ActionButton>
-        <ActionButton work={() => api('recoveryKeySaved')}>{t.recoveryKey.saved}</ActionButton>
+        <ConfirmButton warning={t.recoveryKey.warning} work={() => api('recoveryKeySaved')}>
+          {t.recoveryKey.saved}
+        </ConfirmButton>
       </div>
     </Notice>
   )

@@ -1,9 +1,11 @@
 // The rooms that the agent serves, its invitations, and joining by address.
 import { type FormEvent, useRef, useState } from 'react'
+import type { RoomStatus } from '../../../index.js'
 import { useCard } from '../context.js'
 import { Button } from '../parts/button.js'
 import { FailureText } from '../parts/failure.js'
-import { useAction } from '../use-action.js'
+import { Searchable } from '../parts/searchable.js'
+import { type Failure, useAction } from '../use-action.js'
 import { Invitations } from './choices.js'
 import { Room } from './room.js'
 
@@ -21,6 +23,14 @@ export function Rooms() {
     keepFocus()
     void answering.run(() => api(endpoint, { roomId }))
   }
+  const leave = async (roomId: string): Promise<Failure> => {
+    const result = await api('leave', { roomId })
+    if (!result.detail) keepFocus()
+    return result
+  }
+  // Those that need a person come first, then those in use.
+  const rank = ({ main, detail, unconfirmed, roomId }: RoomStatus): number =>
+    main ? 0 : detail || unconfirmed ? 1 : overview.rooms[roomId]?.tokens ? 2 : 3
   const join = (event?: FormEvent): void => {
     event?.preventDefault()
     void joining
@@ -36,11 +46,13 @@ export function Rooms() {
       <Invitations invitations={invitations} busy={answering.busy} onAnswer={answer} />
       <FailureText failure={answering.failure} />
       {rooms.length ? (
-        <ul className="parley-list parley-whole" aria-label={t.rooms.title}>
-          {rooms.map((room) => (
-            <Room key={room.roomId} room={room} onLeave={() => answer('leave', room.roomId)} />
-          ))}
-        </ul>
+        <Searchable
+          title={t.rooms.title}
+          items={rooms.toSorted((one, other) => rank(one) - rank(other))}
+          texts={({ name, roomId, title, members }) => [name, roomId, title, ...members]}
+        >
+          {(room) => <Room key={room.roomId} room={room} onLeave={() => leave(room.roomId)} />}
+        </Searchable>
       ) : (
         <p className="parley-hint">{t.rooms.none}</p>
       )}

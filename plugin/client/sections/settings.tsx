@@ -1,55 +1,60 @@
-// Every saved setting, in folds that share one Save.
+// The defaults for all rooms, the main room, and the account.
 import { useCard } from '../context.js'
-import { type Group, GROUPS } from '../fields.js'
-import { Fields } from '../parts/fields.js'
+import type { Group } from '../fields.js'
+import { Button } from '../parts/button.js'
+import { Fields, isIn, MoreFields } from '../parts/fields.js'
 import { Fold, useFold } from '../parts/fold.js'
-import { Footer, Form } from '../parts/form.js'
-import { useDraft } from '../use-draft.js'
+import { SettingsForm } from '../parts/settings-form.js'
+import { useUnsaved } from '../use-draft.js'
 import { Check } from './check.js'
 import { Device } from './device.js'
 import { Kept } from './kept.js'
 import { Recommended } from './recommended.js'
-import { RoomSettings } from './room-settings.js'
+import { Unserved } from './unserved.js'
 
 export function Settings() {
-  const { t, api, overview } = useCard()
-  const draft = useDraft('settings', overview.settings, (changes) => api('save', changes))
-  const isOpen = [useFold('account'), useFold('everyRoom'), useFold('mainRoom')].some(([open]) => open)
-
-  const fold = (group: Group & keyof typeof t.folds) => {
-    const has = (key?: string): boolean => GROUPS[group].some((name) => name === key)
-    const field = overview.firstRun ? undefined : overview.readiness.field
-    return {
-      name: group,
-      title: t.folds[group],
-      attention: has(draft.failure?.invalid) ? draft.failure : has(field) && field,
-    }
-  }
+  const { t, overview } = useCard()
+  const [wantsMain, setWantsMain] = useFold('mainRoom')
+  const showsMain = [useUnsaved('main'), overview.hasMain, wantsMain].includes(true)
+  const field = overview.firstRun || overview.onlyCrosstalk ? undefined : overview.readiness.field
+  const attention = (...groups: Group[]) => groups.some((group) => isIn(group, field)) && field
 
   return (
     <>
-      <Form draft={draft}>
-        <Fold {...fold('account')}>
+      <Fold name="defaults" form="*" title={t.folds.defaults} attention={attention('defaults', 'moreDefaults')}>
+        <SettingsForm of="*">
+          <p className="parley-lead parley-hint">{t.rooms.defaultsHint}</p>
+          <Fields group="defaults" />
+          <MoreFields group="moreDefaults" name="*" />
+          <Unserved />
+          {!showsMain && (
+            <div className="parley-block">
+              <div className="parley-line">
+                <p className="parley-hint parley-grow">{t.rooms.mainHint}</p>
+                <Button onClick={() => setWantsMain(() => true)}>{t.rooms.addMain}</Button>
+              </div>
+            </div>
+          )}
+        </SettingsForm>
+      </Fold>
+      {showsMain && (
+        <Fold name="mainRoom" form="main" title={t.folds.mainRoom} attention={attention('mainRoom')}>
+          <SettingsForm of="main">
+            <p className="parley-lead parley-hint">{t.rooms.mainHint}</p>
+            <Check picksRoom />
+            <Recommended />
+            <Fields group="mainRoom" />
+            <Kept />
+          </SettingsForm>
+        </Fold>
+      )}
+      <Fold name="account" form="account" title={t.folds.account} attention={attention('account')}>
+        <SettingsForm of="*" name="account">
           <Fields group="account" />
           <Check />
           <Device />
-        </Fold>
-        <Fold {...fold('everyRoom')}>
-          <Fields group="everyRoom" />
-        </Fold>
-        <Fold {...fold('mainRoom')}>
-          <p className="parley-lead parley-hint">{t.rooms.mainHint}</p>
-          <Recommended />
-          <Fields group="mainRoom" />
-          <Kept />
-        </Fold>
-        {(isOpen || draft.dirty) && <Footer />}
-      </Form>
-      {overview.manyRooms && (
-        <Fold name="others" title={t.folds.others}>
-          <RoomSettings roomId="*" />
-        </Fold>
-      )}
+        </SettingsForm>
+      </Fold>
     </>
   )
 }

@@ -2,10 +2,12 @@
 import type { Counters } from '../../../index.js'
 import { useCard } from '../context.js'
 import { ActionButton } from '../parts/action.js'
+import { ConfirmButton } from '../parts/confirm.js'
 import { Notice } from '../parts/notice.js'
 import { STATE_TONES } from '../parts/state-badge.js'
 import { Warnings } from '../parts/warnings.js'
 import { fill, labelOf } from '../strings/label.js'
+import { BrowserButton } from './browser-sign-in.js'
 
 export function Status() {
   const { t, api, overview } = useCard()
@@ -13,6 +15,7 @@ export function Status() {
   const { state, detail, field, suggestion, waitSeconds, userId, roomId, replacementRoomId, counters, device } =
     readiness
   if (firstRun) return <Warnings warnings={readiness.warnings} />
+  if (overview.onlyCrosstalk) return <Notice>{t.status.onlyCrosstalk}</Notice>
   const counted = (Object.keys(t.counters) as (keyof Counters)[]).filter((key) => counters[key] > 0)
 
   return (
@@ -29,9 +32,7 @@ export function Status() {
           <p key={key}>{t.counters[key](counters[key])}</p>
         ))}
         {detail === 'served-elsewhere' && <ActionButton work={() => api('takeOver')}>{t.status.takeOver}</ActionButton>}
-        {detail === 'sign-in-ended' && (
-          <ActionButton work={() => api('signInWithBrowser').then(() => ({}))}>{t.browser.start}</ActionButton>
-        )}
+        {detail === 'sign-in-ended' && <BrowserButton place="status" />}
         {detail === 'room-not-joined' && (
           <ActionButton work={() => api('join', { roomId: String(settings.roomId) })}>{t.status.join}</ActionButton>
         )}
@@ -41,7 +42,16 @@ export function Status() {
           </ActionButton>
         )}
       </Notice>
-      {device?.recovery && <Notice tone="warning">{t.recovery[device.recovery]}</Notice>}
+      {device?.recovery && (
+        <Notice tone="warning">
+          <p>{t.recovery[device.recovery]}</p>
+          {device.recovery === 'no-secret-storage' && (
+            <ConfirmButton warning={t.device.resetWarning} work={() => api('resetIdentity')}>
+              {t.device.resetIdentity}
+            </ConfirmButton>
+          )}
+        </Notice>
+      )}
       <Warnings warnings={readiness.warnings} />
     </>
   )

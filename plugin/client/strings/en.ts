@@ -31,7 +31,7 @@ const fields: FieldTexts = {
     label: 'Recovery key',
     hint: 'Enter it if the account has one. Otherwise one is made, and this card offers it for download.',
   },
-  roomId: { label: 'Room', hint: 'A room ID or alias. Under Account, check the connection to pick one from a list.' },
+  roomId: { label: 'Room', hint: 'A room ID or alias. Blank means that there is no main room.' },
   workspaceId: {
     label: 'Workspace',
     hint: 'Where the agent works. The main room takes the conversation that you last wrote to there.',
@@ -42,7 +42,7 @@ const fields: FieldTexts = {
   },
   respondToAll: {
     label: 'Respond to every message',
-    hint: 'When off, the agent wakes for mentions, replies and its name.',
+    hint: 'When off, the agent wakes for mentions, replies and its name. Unless you set it, it is on in an owner’s direct chat.',
   },
   allowedSenders: {
     label: 'Allowed senders',
@@ -53,7 +53,10 @@ const fields: FieldTexts = {
     hint: 'How the agent’s display name in a message counts as a mention.',
     options: { substring: 'Anywhere in the text', word: 'As a whole word', off: 'Never' },
   },
-  approveSends: { label: 'Approve each send', hint: 'DSH asks you here before the agent posts to the room.' },
+  approveSends: {
+    label: 'Approve each send',
+    hint: 'DSH asks you here before the agent posts. As a default for all rooms, it skips those that have only owners.',
+  },
   keepConversation: {
     label: 'Keep the same conversation',
     hint: 'After a restart the room returns to the same conversation, so a private chat does not become the room’s.',
@@ -61,7 +64,7 @@ const fields: FieldTexts = {
   language: {
     label: 'Language in rooms',
     hint: 'Of what the plugin itself says. The agent answers in the language that it is asked in.',
-    options: { '': 'The default', en: 'English', zh: '中文' },
+    options: { en: 'English', zh: '中文' },
   },
   timeZone: { label: 'Time zone', hint: 'The agent is told the time in this zone. Empty means this machine’s.' },
   catchUpHours: {
@@ -75,7 +78,7 @@ const fields: FieldTexts = {
   maxAgentTurns: { label: 'Turns that agents may open', hint: 'How many in a row, before a person must write again.' },
   approvers: {
     label: 'Approvers',
-    hint: 'Who may answer approvals and questions from the room, and use !stop, !steer and !status. One user ID on each line. Every member of the room can read the requests.',
+    hint: 'They can have the agent run anything, answer its requests, and stop or steer it. One user ID on each line. Every member of the room can read the requests.',
   },
   reply: {
     label: 'Answers',
@@ -107,7 +110,6 @@ const fields: FieldTexts = {
     label: 'What guests may do',
     hint: 'A guest is anyone who is neither an owner nor an approver.',
     options: {
-      '': 'The default: ask, or anything in a main room with no owners',
       ask: 'Talk, and use tools once an approver allows it',
       talk: 'Only talk',
       full: 'Anything',
@@ -115,10 +117,10 @@ const fields: FieldTexts = {
     },
   },
   threadConversations: { label: 'A conversation for each thread', hint: 'Each thread starts afresh.' },
-  preset: { label: 'Agent preset', hint: 'For the conversations that the plugin creates. Blank is DSH’s default.' },
+  preset: { label: 'Agent preset', hint: 'For the conversations that the plugin creates.' },
   permissions: {
     label: 'Permission preset',
-    hint: 'For the conversations that the plugin creates. Blank is DSH’s default.',
+    hint: 'For the conversations that the plugin creates.',
   },
   'transcription.url': {
     label: 'Transcription service',
@@ -131,6 +133,11 @@ const fields: FieldTexts = {
     hint: 'An account that only the agent uses, like @agent:example.org.',
   },
   'setUp.password': { label: 'Its password', hint: 'Leave it blank to sign in through the browser.' },
+  'setUp.token': {
+    label: 'Its access token',
+    hint: 'In place of a password. Encrypted rooms need one that no other client uses.',
+  },
+  keepRoom: { label: 'Stay without an owner', hint: 'When off, the agent leaves the room once its last owner has.' },
   'setUp.owner': { label: 'Your Matrix ID', hint: 'Your own account, like @you:example.org. You become its owner.' },
   'setUp.workspaceId': { label: 'Its workspace', hint: 'The folder in which the agent works.' },
   'setUp.homeserverUrl': {
@@ -215,15 +222,18 @@ export const en = {
   badges,
   counters,
   folds: {
+    defaults: 'Defaults',
+    more: 'More settings',
+    otherWays: 'Homeserver or access token',
     account: 'Account',
-    everyRoom: 'Every room',
     mainRoom: 'Main room',
-    others: 'Other rooms',
     change: 'Change account',
     crosstalk: 'Crosstalk',
     ignored: 'Not answered lately',
   },
   setUp: {
+    needsWorkspace:
+      'DSH has no workspace yet. Add the agent’s folder in DSH’s sidebar first. What you type here stays.',
     lead: 'Make a Matrix account for the agent in any client. It then opens an encrypted chat with you.',
     change: 'The present account keeps running until the new one has signed in.',
     connect: 'Connect',
@@ -249,6 +259,7 @@ export const en = {
       'Cannot approve or give commands yet, since no session of yours is verified. In Element, open Settings, then Encryption, and verify this device or set up recovery.',
   },
   recoveryKey: {
+    warning: 'The card will not offer this key again. It stays in DSH’s credentials on this machine.',
     why: 'A recovery key was made for the agent’s account. Keep a copy: another machine or a new DSH home needs it.',
     download: 'Download the recovery key',
     saved: 'I have saved it',
@@ -276,6 +287,12 @@ export const en = {
     noImages: 'This conversation’s model does not take images. It can save them, but cannot see them.',
   },
   device: {
+    signOutWarning:
+      'This ends the agent’s device, and erases its password, its keys and the requests that wait. Conversations stay.',
+    keyUnsaved: 'You have not yet saved its recovery key.',
+    resetIdentity: 'Reset the agent’s identity',
+    resetWarning:
+      'The account gets a new identity and a recovery key. Its other sessions must be verified again, and people who chat with it see a warning.',
     name: (id: string) => `Device ${id}`,
     signed: 'Signed',
     unsigned: 'Not signed',
@@ -286,6 +303,8 @@ export const en = {
     noKeys: 'It makes its keys when a room is encrypted',
   },
   status: {
+    onlyCrosstalk:
+      'The account connects this machine to your others, and serves no room. To chat with it, name an owner under Defaults.',
     loading: 'Loading…',
     offline: 'DSH is not answering. The card keeps trying.',
     platform: (platform: string) => `Platform: ${platform}.`,
@@ -298,6 +317,20 @@ export const en = {
     useSuccessor: 'Use the new room',
   },
   form: {
+    saved: 'Saved.',
+    edited: 'Edited',
+    confirm: (action: string) => `Confirm: ${action}`,
+    conflict: (label: string) =>
+      `Nothing was saved, since “${label}” was changed elsewhere. Save again to replace that.`,
+    isNow: (value: string) => `It was changed elsewhere to: ${value}`,
+    inherit: (value: string) => `Inherit: ${value}`,
+    sources: { 'top-level': 'Your default', 'every-other': 'Default outside a main room', own: 'This room’s own' },
+    nothing: 'none',
+    ofDsh: 'DSH’s default',
+    chooseAnother: 'DSH has none of that name. Choose another.',
+    search: (list: string) => `Search: ${list}`,
+    andMore: (count: number) => `And ${count} more. Search to find one.`,
+    noneFound: 'Nothing matches.',
     cancel: 'Cancel',
     save: 'Save',
     saving: 'Saving…',
@@ -321,10 +354,12 @@ export const en = {
     fromEnvironment: (name: string) => `Set by the environment variable ${name}, so it cannot be changed here.`,
   },
   check: {
+    list: 'List rooms',
+    listHint: 'Pick one of the rooms that the account is in.',
     run: 'Check connection',
     saveAndRun: 'Save and check connection',
     busy: 'Checking…',
-    hint: 'Lists the account’s rooms too. Nothing is sent or joined.',
+    hint: 'Tries the saved values. Nothing is sent or joined.',
     steps: { server: 'Server', account: 'Account', membership: 'In the room' },
     outcomes: { ok: 'OK', failed: 'failed', skipped: 'not checked' },
     finding: (step: string, outcome: string) => `${step}: ${outcome}`,
@@ -343,12 +378,29 @@ export const en = {
   },
   audience: {
     everyone:
-      'Every member of the room can instruct the agent. To limit that, name an owner or list allowed senders under Every room.',
+      'Every member of the room can instruct the agent. To limit that, name an owner or list allowed senders under Defaults.',
     powers: (preset: string, policy: string) =>
       `The conversation has the preset “${preset}” and the approval policy “${policy}”.`,
     unknown: 'unknown',
   },
   rooms: {
+    guests: {
+      full: 'Guests may do anything',
+      ask: 'Guests’ tools need an approval',
+      talk: 'Guests may only talk',
+      none: 'Guests are not heard',
+    },
+    approvers: (names: string) => `May do anything: ${names}`,
+    hears: (names: string) => `Hears only owners and ${names}`,
+    workspace: (name: string) => `Workspace: ${name}`,
+    tasks: (names: string) => `Tasks: ${names}`,
+    tokens: (used = '', cap?: string): string => `Tokens today: ${used}${cap ? ` of ${cap}` : ''}`,
+    defaultsHint: 'For every room that has no value of its own. A main room has its own section for how it behaves.',
+    resetWarning:
+      'All of this room’s own settings go, and it follows the defaults. That may give its guests more rights.',
+    addMain: 'Add a main room',
+    unserved: 'Settings of rooms that it has left',
+    remove: 'Remove',
     title: 'Rooms',
     none: 'None yet. Invite the agent to a room, or have it join one.',
     address: 'A room’s address or link',
@@ -363,12 +415,9 @@ export const en = {
     leave: 'Leave',
     unconfirmed: 'An owner’s password alone could have made this unencrypted room, so they are a guest there.',
     confirm: 'Confirm room',
-    leaveNow: 'Leave the room',
     leaveWarning: 'The agent may need a new invitation to return. Its conversation stays in DSH.',
     reset: 'Reset',
     ownHint: 'What you change here applies to this room alone.',
-    othersHint: 'For every room but the main one, unless that room has its own value.',
-    mainSettings: 'Its settings are under Main room.',
     mainHint: 'Optional. It shares a conversation that you use in DSH, where every other room gets one of its own.',
   },
   kept: {
@@ -377,6 +426,7 @@ export const en = {
     forget: 'Forget',
   },
   peers: {
+    allow: 'Add a peer to the allowlist',
     title: 'Crosstalk peers',
     hint: 'Conversations can message each other by these names.',
     none: 'No conversation can be reached yet.',

@@ -24,6 +24,10 @@ impl Bridge {
         Ok(self.running_account()?.client.confirm_verification(flow_id, matches).await?)
     }
 
+    pub fn reset_identity(&self) -> Result<()> {
+        self.running_account().map(|account| account.client.reset_identity())
+    }
+
     /// A key that we made, until the person says that they have a copy.
     pub async fn unsaved_recovery_key(&self) -> Result<Option<String>> {
         Ok(self.running_account()?.recovery_keys.unsaved_key().await)

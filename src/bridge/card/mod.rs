@@ -3,9 +3,11 @@
 pub mod browser;
 pub mod check;
 pub mod connection;
+pub mod forms;
 pub mod keys;
 pub mod overview;
 pub mod readiness;
 pub mod result;
 pub mod rooms;
 pub mod set_up;
+pub mod trial;

@@ -1,16 +1,31 @@
 //! All that the card shows of the running bridge.
 
-use napi_derive::napi;
+use std::collections::{HashMap, HashSet};
 
-use crate::bridge::status::report::{Readiness, RoomStatus};
+use futures_util::future::OptionFuture;
+use napi_derive::napi;
+use serde_json::{Value, json};
+
+use crate::bridge::served::rooms::Rooms;
+use crate::bridge::status::codes::State;
+use crate::bridge::status::report::Readiness;
 use crate::bridge::supervisor::Bridge;
+use crate::bridge::work::usage;
+use crate::config::WarningKind;
 use crate::dsh::host::SessionFacts;
 use crate::support::lock;
 
 #[napi(object, object_from_js = false)]
 pub struct Overview {
     pub readiness: Readiness,
-    pub rooms: Option<Vec<RoomStatus>>,
+    /// By the ID of each room that is served.
+    pub rooms: HashMap<String, RoomView>,
+    /// The entries of rooms that are not, each as JSON.
+    pub unserved: HashMap<String, String>,
+    /// A main room is set, or a key that only one would use.
+    pub has_main: bool,
+    /// The account serves no room, and is there for crosstalk's other machines.
+    pub only_crosstalk: bool,
     pub conversation: Option<ConversationView>,
     /// What `keepConversation` would bind at the next start.
     pub kept: Option<ConversationView>,
@@ -31,6 +46,39 @@ pub struct ConversationView {
     pub takes_images: bool,
 }
 
+/// Who may do what in a room, and what is at work there.
+#[napi(object, object_from_js = false)]
+pub struct RoomView {
+    #[napi(ts_type = "'full' | 'ask' | 'talk' | 'none'")]
+    pub guests: Value,
+    pub approvers: Vec<String>,
+    pub allowed_senders: Vec<String>,
+    pub permissions: Option<String>,
+    pub tokens: i64,
+    pub daily_tokens: Option<i64>,
+    pub tasks: Vec<String>,
+}
+
+async fn views(rooms: &Rooms) -> HashMap<String, RoomView> {
+    let spenders = rooms.account.journal.read(|tables| tables.rooms_with_usage()).await.unwrap_or_default();
+    let mut views = HashMap::new();
+    for room in rooms.all_served() {
+        let (policy, key, owned) =
+            (room.policy(), room.open.key, |ids: Vec<&str>| ids.into_iter().map(Into::into).collect());
+        let view = RoomView {
+            guests: json!(policy.guests),
+            approvers: owned(policy.approvers.typed()),
+            allowed_senders: owned(policy.allowed_senders.typed()),
+            permissions: policy.permissions.clone(),
+            tokens: if spenders.contains(&key) { usage::today(&room, Some(key)).await.unwrap_or(0) } else { 0 },
+            daily_tokens: policy.daily_tokens,
+            tasks: room.chats().iter().filter_map(|chat| chat.task().and(chat.name())).collect(),
+        };
+        views.insert(room.open.room.id.to_string(), view);
+    }
+    views
+}
+
 impl Bridge {
     pub async fn overview(&self) -> Overview {
         let (context, readiness) = (&self.context, self.readiness_with_titles().await);
@@ -46,10 +94,23 @@ impl Bridge {
             let memory = chat.memory();
             memory.stored.state.pinned || memory.settings.as_ref().is_some_and(|settings| settings.keep_conversation)
         });
-        let (settings, saved) = (context.settings(), lock(&self.saved));
+        let (settings, served) = (context.settings(), self.rooms());
+        let rooms = OptionFuture::from(served.as_deref().map(views)).await.unwrap_or_default();
+        let in_use: HashSet<_> = served.iter().flat_map(|it| it.all_served()).flat_map(|it| it.ids.clone()).collect();
+        let is_unserved = |id| readiness.state == State::Bound && !in_use.contains(id) && !settings.lists(id);
+        let unserved = settings.with_entries().filter(|(id, _)| is_unserved(*id));
+        let unserved = unserved.map(|(id, entry)| (id.to_string(), entry.to_string())).collect();
+        let saved = lock(&self.saved);
         let signed_out = matches!(&saved.credentials, Some(Ok(credentials)) if credentials.is_empty());
         Overview {
-            rooms: readiness.rooms.clone(),
+            rooms,
+            unserved,
+            has_main: settings.main_room.is_some()
+                || (settings.account.is_some() && !settings.has_other_rooms() && readiness.remote.is_none())
+                || settings.warnings.iter().any(|warning| warning.kind == WarningKind::Unused),
+            only_crosstalk: readiness.remote.is_some()
+                && readiness.field.as_deref() == Some("roomId")
+                && saved.invalid.is_none(),
             readiness,
             kept: conversation.clone().filter(|_| keeps),
             conversation,

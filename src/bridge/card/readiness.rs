@@ -40,7 +40,7 @@ impl Bridge {
             invitations: Some(Vec::new()),
             warnings: Some(settings.warnings.clone()),
             ignored: Some(self.context.ignored.newest_first()),
-            browser_sign_in: lock(&self.browser).as_ref().map(|(shown, _)| shown.clone()),
+            browser_sign_in: lock(&self.setting_up).shown.clone(),
             ..Readiness::default()
         };
         if let Some(rooms) = connection.as_ref().and_then(|connection| connection.rooms.as_ref()) {

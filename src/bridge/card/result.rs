@@ -12,14 +12,27 @@ use crate::bridge::status::codes::Detail;
 pub struct CardResult {
     #[napi(ts_type = "Record<string, unknown>")]
     pub settings: Option<Value>,
-    /// For a served room's settings, the layer that each comes from.
-    #[napi(ts_type = "Record<string, 'default' | 'top-level' | 'every-other' | 'own'>")]
-    pub sources: Option<Value>,
+    /// A form's fields, by their keys.
+    #[napi(
+        ts_type = "Record<string, { value: unknown; source?: 'default' | 'top-level' | 'every-other' | 'own' | null; inherited?: unknown }>"
+    )]
+    pub fields: Option<Value>,
+    /// The key of a value that was changed elsewhere while it was being edited.
+    pub conflict: Option<String>,
+    /// A sign-in through the browser has begun.
+    pub waits: Option<bool>,
+    pub cancelled: Option<bool>,
     /// The key of a value that is not valid, and what was probably meant.
     pub invalid: Option<String>,
     pub suggestion: Option<String>,
     pub detail: Option<Detail>,
     pub wait_seconds: Option<u32>,
+}
+
+impl CardResult {
+    pub fn cancelled() -> Self {
+        Self { cancelled: Some(true), ..Self::default() }
+    }
 }
 
 impl From<Result<Value>> for CardResult {

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use reqwest::Method;
 use ruma::OwnedUserId;
 use serde_json::{Value, json};
 
-use crate::bridge::account::SignIn;
+use super::result::CardResult;
+use crate::bridge::credentials;
 use crate::bridge::error::Result;
 use crate::bridge::policy::settings::Settings;
 use crate::bridge::policy::{edits, settings};
@@ -14,9 +16,9 @@ use crate::bridge::status::codes::Detail;
 use crate::bridge::supervisor::Bridge;
 use crate::config::{self, ConfigError, Fields};
 use crate::matrix::address;
-use crate::matrix::auth::login::Credentials;
 use crate::matrix::error::MatrixError;
 use crate::matrix::http::server::Server;
+use crate::support::lock;
 
 fn required_id(form: Fields<'_>, key: &str) -> std::result::Result<OwnedUserId, ConfigError> {
     match settings::user_id(form, key)? {
@@ -30,40 +32,58 @@ fn required_id(form: Fields<'_>, key: &str) -> std::result::Result<OwnedUserId, 
 }
 
 impl Bridge {
-    /// Finds the homeserver, signs in unless the browser is to, and gives the settings to save. The owner comes last
-    /// among `owners`.
-    pub async fn set_up(self: &Arc<Self>, form: &Value) -> Result<Value> {
-        let (form, before) = (Fields(form), self.context.settings());
+    /// Ends the set-up that was under way, and runs this one until it is cancelled in turn.
+    pub(super) async fn step(&self, work: impl Future<Output = Result<CardResult>>) -> CardResult {
+        self.cancel_set_up();
+        let cancel = lock(&self.setting_up).cancel.clone();
+        let ended = cancel.run_until_cancelled(work).await;
+        ended.map_or_else(CardResult::cancelled, |ended| ended.unwrap_or_else(|error| Err(error).into()))
+    }
+
+    /// Finds the homeserver and signs in, or begins that in the browser. Gives the settings to save.
+    pub async fn set_up(self: &Arc<Self>, form: &Value) -> CardResult {
+        self.step(self.try_set_up(Fields(form))).await
+    }
+
+    async fn try_set_up(self: &Arc<Self>, form: Fields<'_>) -> Result<CardResult> {
+        let (before, by_browser) = (self.context.settings(), form.flag("browser", false)?);
         let user_id = required_id(form, "userId")?;
-        let password = match form.text("password")? {
-            _ if form.flag("browser", false)? => None,
-            Some(typed) => Some(typed),
-            None => {
-                // The saved password goes to no other account.
-                let is_same = before.account.as_ref().is_none_or(|account| account.user_id == user_id);
-                let saved = self.context.credential_store.credentials().await?.password.filter(|_| is_same);
-                Some(saved.map_or_else(|| config::invalid("password", "is required"), Ok)?)
-            }
-        };
+        let mut credentials = credentials::from(form.text("password")?, form.text("token")?);
+        // The saved password goes to no other account.
+        if credentials.is_empty() && before.account.as_ref().is_none_or(|account| account.user_id == user_id) {
+            credentials.password = self.context.credential_store.credentials().await?.password;
+        }
+        if credentials.is_empty() && !by_browser {
+            config::invalid("password", "is required")?;
+        }
         let owner = required_id(form, "owner")?;
-        if owner == user_id {
-            config::invalid("owner", "must not be the agent's own account")?;
+        // The form shows the first owner, so that is the one that it replaces.
+        let others = before.owners.ids().iter().skip(1).map(String::as_str).filter(|id| *id != owner);
+        let owners: Vec<&str> = [owner.as_str()].into_iter().chain(others).collect();
+        if owners.contains(&user_id.as_str()) {
+            return Err(Detail::OwnAccount.into());
         }
         let workspace_id =
             form.text("workspaceId")?.map_or_else(|| config::invalid("workspaceId", "is required"), Ok)?;
+        self.may_change_to(&user_id).await?;
         let (server, address) = self.find_homeserver(form, &user_id).await?;
-        let others = before.owners.ids().iter().map(String::as_str).filter(|id| *id != owner && *id != user_id);
-        let owners: Vec<&str> = others.chain([owner.as_str()]).collect();
         let mut changes = json!({"homeserverUrl": address, "userId": user_id, "workspaceId": workspace_id});
         edits::check(&changes)?;
         changes["owners"] = json!(owners);
-        if let Some(account) = Settings::parse(&changes)?.account.filter(|_| password.is_some()) {
-            let sign_in = SignIn { account, credentials: Credentials { password, ..Credentials::default() } };
-            if self.accounts.open(&self.context, &server, &sign_in).await?.client.api.lacks_account(&owner).await {
-                return Err(Detail::OwnerUnknown.into());
-            }
+        let account = Settings::parse(&changes)?.account.ok_or(Detail::InvalidSettings)?;
+        // Most servers say this to anyone, which spares one of the few sign-ins that they allow.
+        if owner.server_name() == user_id.server_name()
+            && server.name().await.is_some_and(|name| name == owner.server_name().as_str())
+            && let Err(MatrixError::Refused { status: 404, .. }) =
+                server.v3(Method::GET, &["profile", owner.as_str()]).send().await
+        {
+            return Err(Detail::OwnerUnknown.into());
         }
-        Ok(changes)
+        if by_browser {
+            return self.begin_in_browser(server, account, changes).await;
+        }
+        self.try_sign_in(&server, account, credentials, Some(&owner)).await?;
+        Ok(Ok(changes).into())
     }
 
     /// The one that was typed, the one that is saved for this server name, or the one that the name leads to.

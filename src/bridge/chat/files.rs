@@ -14,9 +14,8 @@ use crate::dsh::said::Presented;
 use crate::ids::SessionId;
 use crate::matrix::error::MatrixError;
 use crate::matrix::files::{MAX_MEDIA_BYTES, kind_of};
-use crate::matrix::send::markdown;
 use crate::support::digest;
-use crate::text;
+use crate::{markdown, text};
 
 /// Of one turn, with those that get a line.
 const MAX_FILES: usize = 20;

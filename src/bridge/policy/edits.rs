@@ -36,6 +36,10 @@ fn key_of(saved: &Value, ids: &[OwnedRoomId]) -> String {
     found.unwrap_or_else(|| ids.first().map_or(EVERY_OTHER, |id| id.as_str()).to_owned())
 }
 
+pub fn has_entry(saved: &Value, ids: &[OwnedRoomId]) -> bool {
+    saved["rooms"].get(key_of(saved, ids)).is_some()
+}
+
 pub fn entry(saved: &Value, ids: &[OwnedRoomId]) -> Map<String, Value> {
     saved["rooms"][key_of(saved, ids)].as_object().cloned().unwrap_or_default()
 }
@@ -48,6 +52,33 @@ pub fn with_entry(saved: &Value, ids: &[OwnedRoomId], entry: Option<Map<String, 
         None => rooms.remove(&key),
     };
     json!({"rooms": rooms})
+}
+
+/// `changes` were worked out from `before`, and other saves have since led to `now`. Gives what overwrites none of those.
+pub fn rebase(before: &Value, mut changes: Value, now: &Value) -> Value {
+    if let Some(after) = changes.get("rooms").is_some().then(|| rooms(&changes)) {
+        let (before, mut now) = (rooms(before), rooms(now));
+        now.retain(|key, _| after.contains_key(key) || !before.contains_key(key));
+        now.extend(after.into_iter().filter(|(key, entry)| before.get(key) != Some(entry)));
+        changes["rooms"] = now.into();
+    }
+    changes
+}
+
+/// The first key whose value is no longer the one that a person saw when they began to edit it.
+pub fn conflict(seen: &Value, now: &Value) -> Option<String> {
+    // JavaScript writes a whole number with no fraction.
+    let is_same = |one: &Value, other: &Value| one == other || (one.is_number() && one.as_f64() == other.as_f64());
+    seen.as_object()?.iter().find(|(key, value)| !is_same(value, &now[key])).map(|(key, _)| key.clone())
+}
+
+#[cfg(test)]
+#[test]
+fn a_slow_change_keeps_what_was_saved_meanwhile() {
+    let before = json!({"rooms": {"!a": {}, "!left": {}}});
+    let now = json!({"rooms": {"!a": {"guests": "none"}, "!left": {}, "!other": {}}});
+    let rebased = rebase(&before, json!({"roomId": "", "rooms": {"!a": {}, "!joined": {}}}), &now);
+    assert_eq!(rebased, json!({"roomId": "", "rooms": {"!a": {"guests": "none"}, "!other": {}, "!joined": {}}}));
 }
 
 #[cfg(test)]

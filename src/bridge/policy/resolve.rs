@@ -51,7 +51,7 @@ impl Settings {
     }
 
     pub fn for_room(&self, ids: &[OwnedRoomId], role: Role) -> Policy {
-        let entry = ids.iter().find_map(|id| self.listed.get(id)).unwrap_or(&Value::Null);
+        let entry = ids.iter().find_map(|id| self.entries.get(id)).unwrap_or(&Value::Null);
         let layers = self.layers(entry, role);
         let source = |key: &String| layers.iter().rfind(|(_, layer)| Fields(layer).get(key).is_some());
         let defaults = room::defaults();

@@ -123,7 +123,8 @@ pub enum Source {
     Own,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum NameMatch {
     #[default]
     Substring,
@@ -131,7 +132,8 @@ pub enum NameMatch {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Reply {
     #[default]
     Tools,
@@ -139,7 +141,8 @@ pub enum Reply {
     Stream,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Guests {
     Full,
     Ask,
@@ -217,6 +220,26 @@ impl Policy {
             language: fields.parsed("language", Language::named, "en or zh")?.unwrap_or_default(),
             zone: fields.parsed("timeZone", zone, "a zone's name, like Asia/Shanghai or Europe/Paris")?,
             ..Self::default()
+        })
+    }
+
+    /// Each setting as it is in force, in the form that [`Self::parse`] reads.
+    pub fn values(&self) -> Value {
+        let text = |text: &Option<String>| text.clone().unwrap_or_default();
+        let transcription = self.transcription.as_ref().map(|it| json!({"url": it.url.as_str(), "model": it.model}));
+        json!({
+            "workspaceId": text(&self.workspace_id), "respondToAll": self.respond_to_all,
+            "allowedSenders": self.allowed_senders.typed(), "nameMatch": self.name_match,
+            "approveSends": self.approve_sends, "keepConversation": self.keep_conversation,
+            "catchUpHours": self.catch_up as f64 / HOUR as f64, "agentSenders": self.agent_senders.typed(),
+            "maxAgentTurns": self.max_agent_turns, "approvers": self.approvers.typed(), "markdown": self.markdown,
+            "typing": self.typing, "threads": self.threads, "reactions": self.reactions,
+            "attachments": self.attachments, "fallbackReply": self.fallback_reply, "reply": self.reply,
+            "guests": self.guests, "edits": self.edits, "threadConversations": self.thread_conversations,
+            "preset": text(&self.preset), "permissions": text(&self.permissions),
+            "transcription": transcription.unwrap_or_else(|| json!({})), "language": self.language.tag(),
+            "timeZone": self.zone.as_ref().and_then(TimeZone::iana_name).unwrap_or_default(), "polls": self.polls,
+            "dailyTokens": self.daily_tokens.unwrap_or(0),
         })
     }
 

@@ -16,6 +16,8 @@ use crate::matrix::users::Users;
 
 /// The key in `rooms` for every room but the main one.
 pub const EVERY_OTHER: &str = "*";
+/// Only a room's own entry has this key. With `false`, the entry alone is no reason to serve the room.
+pub const KEEP_ROOM: &str = "keepRoom";
 
 /// Every key with its default.
 pub fn defaults() -> Value {
@@ -47,10 +49,10 @@ pub struct Settings {
     pub owners: Users,
     pub workspace_id: Option<String>,
     pub warnings: Vec<Warning>,
-    pub(super) dsh_language: Option<String>,
+    pub dsh_language: Option<String>,
     pub(super) top_level: Value,
     pub(super) every_other: Value,
-    pub(super) listed: HashMap<OwnedRoomId, Value>,
+    pub(super) entries: HashMap<OwnedRoomId, Value>,
 }
 
 impl Settings {
@@ -69,8 +71,8 @@ impl Settings {
         }
         let main_room = fields.parsed("roomId", address::room, address::ROOM_FORMS)?;
         let top_level = Policy::parse(fields, &owners)?;
-        let (every_other, listed) = fields.within("rooms", entries)?.unwrap_or_default();
-        if main_room.is_none() && !(owners.is_empty() && listed.is_empty()) {
+        let (every_other, entries) = fields.within("rooms", entries)?.unwrap_or_default();
+        if main_room.is_none() && !(owners.is_empty() && entries.is_empty()) {
             warnings.extend(warnings::unused_keys(&raw));
         }
         warnings.extend(warnings::doubtful_ids(&raw));
@@ -89,20 +91,36 @@ impl Settings {
             main_room,
             owners,
             every_other,
-            listed,
+            entries,
         })
     }
 
+    /// Only its layers, and none of them checked.
+    pub(super) fn as_typed(raw: &Value) -> Self {
+        let entries = raw["rooms"].as_object().into_iter().flatten();
+        Self {
+            owners: Users::parse(Fields(raw), "owners").unwrap_or_default(),
+            top_level: raw.clone(),
+            every_other: raw["rooms"][EVERY_OTHER].clone(),
+            entries: entries.filter_map(|(id, entry)| Some((address::room_id(id)?, entry.clone()))).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = &OwnedRoomId> {
-        self.listed.keys()
+        self.entries.keys().filter(|id| self.lists(id))
+    }
+
+    pub fn with_entries(&self) -> impl Iterator<Item = (&OwnedRoomId, &Value)> {
+        self.entries.iter()
     }
 
     pub fn lists(&self, room_id: &OwnedRoomId) -> bool {
-        self.listed.contains_key(room_id)
+        self.entries.get(room_id).is_some_and(|entry| Fields(entry).flag(KEEP_ROOM, true) == Ok(true))
     }
 
     pub fn has_other_rooms(&self) -> bool {
-        !self.owners.is_empty() || !self.listed.is_empty()
+        !self.owners.is_empty() || self.listed().next().is_some()
     }
 
     /// Whether there is enough to serve a room.
@@ -141,10 +159,15 @@ pub fn merged<const COUNT: usize>(layers: [&Value; COUNT]) -> Value {
 
 fn entries(rooms: Fields<'_>) -> Result<(Value, HashMap<OwnedRoomId, Value>), ConfigError> {
     let defaults = room::defaults();
-    let keys: Vec<&str> = defaults.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    let keys = defaults.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+    let keys: Vec<&str> = [KEEP_ROOM].into_iter().chain(keys).collect();
     let (mut every_other, mut listed) = (Value::Null, HashMap::new());
     for (typed, entry) in rooms.0.as_object().into_iter().flatten() {
-        rooms.within(typed, |entry| entry.only(&keys).and_then(|()| Policy::parse(entry, &Users::default())))?;
+        let known = if config::trim(typed) == EVERY_OTHER { &keys[1..] } else { &keys[..] };
+        rooms.within(typed, |entry| {
+            entry.only(known).and_then(|()| entry.flag(KEEP_ROOM, true))?;
+            Policy::parse(entry, &Users::default())
+        })?;
         match address::room_id(config::trim(typed)) {
             None if config::trim(typed) == EVERY_OTHER => every_other = entry.clone(),
             None => return invalid(typed, "must be '*' or a room's ID, which starts with !"),

@@ -6,7 +6,7 @@ use super::silence::without_silence;
 use crate::dsh::gate::{PLAN_TOOL, QUESTION_TOOL};
 use crate::dsh::reasoning::without_reasoning;
 use crate::dsh::said::{Presented, Said};
-use crate::matrix::send::markdown;
+use crate::markdown;
 use crate::text::without_terminal_codes;
 
 /// About 40 words of English, or 80 characters of Chinese.

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::room::ServedRoom;
 use crate::ids::SessionId;
 use crate::rights::Asker;
 
@@ -46,16 +45,5 @@ impl AwayState {
 
     pub fn has_turn_of(&self, session_id: &str) -> bool {
         self.0.borrow().iter().flat_map(|away| &away.turns).any(|turn| turn.session_id.as_str() == session_id)
-    }
-}
-
-impl ServedRoom {
-    /// The ID of the reason why nothing from the desk may be shown here, if there is one.
-    pub fn refuses_desk(&self) -> Option<&'static str> {
-        let policy = self.policy();
-        match policy.private && self.open.room.is_encrypted() {
-            true => (!policy.has_named_threads()).then_some("needs-threads"),
-            false => Some("away-elsewhere"),
-        }
     }
 }

@@ -11,6 +11,15 @@ use crate::ids::SessionId;
 use crate::rights::Asker;
 
 impl ServedRoom {
+    /// The ID of the reason why nothing from the desk may be shown here, if there is one.
+    pub fn refuses_desk(&self) -> Option<&'static str> {
+        let policy = self.policy();
+        match policy.private && self.open.room.is_encrypted() {
+            true => (!policy.has_named_threads()).then_some("needs-threads"),
+            false => Some("away-elsewhere"),
+        }
+    }
+
     /// Whether the chat takes a conversation that exists in DSH, instead of making its own.
     pub fn takes_conversation(&self, chat: &Chat) -> bool {
         chat.thread.is_none() && self.policy().takes_conversation

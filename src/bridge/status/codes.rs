@@ -134,6 +134,12 @@ pub enum Detail {
     HomeserverNotFound,
     #[error("the homeserver has no account with the owner's ID")]
     OwnerUnknown,
+    #[error("the agent's account is an owner's")]
+    OwnAccount,
+    #[error("the present account's recovery key has not been saved")]
+    RecoveryKeyUnsaved,
+    #[error("the homeserver does not let the account leave the room")]
+    LeaveRefused,
     #[error("that is not a room's ID, alias or link")]
     NotARoomAddress,
     #[error("the homeserver did not let the account make a room")]

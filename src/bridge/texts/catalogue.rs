@@ -34,6 +34,10 @@ fn bundle(tag: &str, source: &str) -> FluentBundle<FluentResource> {
 }
 
 impl Language {
+    pub fn tag(self) -> &'static str {
+        if self == Self::Chinese { "zh" } else { "en" }
+    }
+
     /// By a tag such as `zh` or `zh-CN`, or by its name.
     pub fn named(name: &str) -> Option<Self> {
         match name.split(['-', '_']).next()?.to_lowercase().as_str() {

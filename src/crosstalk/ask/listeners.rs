@@ -66,6 +66,10 @@ impl Listeners {
         listener.tell.try_send(word).is_ok()
     }
 
+    pub fn waits_for(&self, id: &MessageId) -> bool {
+        lock(&self.0).get(id).is_some_and(|listener| listener.wait.is_some() && !listener.tell.is_closed())
+    }
+
     /// The call that waits for `reply`. Only the peer that was asked can answer.
     pub fn call_awaiting(&self, reply: &Message) -> Option<String> {
         let listeners = lock(&self.0);

@@ -13,10 +13,12 @@ use super::{news, policy};
 use crate::crosstalk::ask::{answers, ending, pending};
 use crate::crosstalk::send::post::RECEIPT_WAIT;
 use crate::crosstalk::send::receipts;
+use crate::crosstalk::store::identity::MessageId;
 use crate::crosstalk::store::mailbox::{CORRUPT, SET_ASIDE};
 use crate::crosstalk::store::message::Message;
 use crate::crosstalk::store::receipt::{Fate, Receipt};
 use crate::dsh::handoff::{Delivery, Outcome};
+use crate::dsh::work::Ledger;
 use crate::files::ReadError;
 use crate::support::{HOUR, Millis, is_older_than, lock, now};
 
@@ -107,9 +109,15 @@ impl Inbound<'_> {
             (is_older_than(message.sent_at, crosstalk.config.hold) && waited_in_held()).then_some(Fate::Expired);
         let ends_our_wait = message.is_final() && conversation.listeners.call_awaiting(message).is_some();
         let deadlock = (!ends_our_wait && conversation.listeners.would_deadlock(message)).then_some(Fate::Deadlock);
-        if let Some(fate) =
-            policy::refusal(message, crosstalk.config.allowlist.as_ref(), me.uid).or(expired).or(deadlock)
-        {
+        // Only the peer that we wrote to knows the ID of that message.
+        let is_answer = |id: &MessageId| {
+            let was_sent = |ledger: &mut Ledger| ledger.pieces.iter().any(|work| work.name == id.to_string());
+            crosstalk.dsh.ledger(conversation.handoff.session_id().as_str(), was_sent)
+        };
+        let allowlist = crosstalk.config.allowlist.as_ref().filter(|_| {
+            conversation.listeners.call_awaiting(message).is_none() && !message.reply_to.as_ref().is_some_and(is_answer)
+        });
+        if let Some(fate) = policy::refusal(message, allowlist, me.uid).or(expired).or(deadlock) {
             self.registration.issue(message, fate);
             return mailbox.remove(&name);
         }

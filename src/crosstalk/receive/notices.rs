@@ -17,10 +17,14 @@ pub async fn run(registration: &Registration<'_>) -> Departure {
     let conversation = registration.conversation;
     let directory = registration.crosstalk.root.receipts(&registration.me.reference);
     let (mut queued, allowlist) = (HashSet::new(), registration.crosstalk.config.allowlist.as_ref());
+    let screen = |receipt: Receipt| {
+        let allowlist = allowlist.filter(|_| !conversation.listeners.waits_for(&receipt.id));
+        policy::screen(receipt, allowlist)
+    };
     loop {
         conversation.receipts.notified().await;
         for name in files::json_names(&directory).collect::<BTreeSet<_>>() {
-            let notice = match files::read(&directory.join(&name)).map(|receipt| policy::screen(receipt, allowlist)) {
+            let notice = match files::read(&directory.join(&name)).map(screen) {
                 Ok(Receipt { news: Some(news), to, .. }) => {
                     news::act_on(registration, &to, &news).await;
                     None

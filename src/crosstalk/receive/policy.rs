@@ -12,7 +12,7 @@ pub struct Allowlist {
 }
 
 impl Allowlist {
-    /// An entry with `*`, `?` or a path separator is a glob for the sender's directory; any other is a name.
+    /// An entry with `*`, `?` or a path separator is a glob for the sender's directory; any other is a name or a ref.
     /// `*@machine` is everyone on that machine.
     pub fn new(entries: impl Iterator<Item = String>) -> Result<Self, globset::Error> {
         let (globs, names): (Vec<_>, _) =
@@ -32,7 +32,7 @@ impl Allowlist {
         let on_machine =
             sender.remote.as_ref().is_some_and(|route| self.names.contains(&format!("*@{}", route.machine)));
         on_machine
-            || self.names.contains(&sender.name)
+            || self.names.iter().any(|name| *name == sender.name || name == sender.reference.as_str())
             || (cwd.split('/').all(|part| part != "..") && self.directories.is_match(cwd))
     }
 }

@@ -24,6 +24,7 @@ use crate::support::{HOUR, Millis, is_older_than, lock, now};
 use crate::text;
 
 const MAX_MACHINES: usize = 50;
+const JUST_NOW: Millis = 10_000;
 const MAX_PEERS: usize = 100;
 const MAX_CORRESPONDENTS: usize = 32;
 /// How long past `holdHours` an item's key is remembered. An event that is older still is dropped unread.
@@ -63,7 +64,14 @@ impl Gateway {
         }) else {
             return Ok(());
         };
-        if !self.may_speak_for(event.sender.as_str(), &wire.machine).await? || wire.machine == self.remote.machine {
+        if !self.may_speak_for(event.sender.as_str(), &wire.machine).await? {
+            return Ok(());
+        }
+        if wire.machine == self.remote.machine {
+            // An older event may be from this machine, before it signed in anew.
+            let device = event.encryption.as_ref().and_then(|info| info.sender_device.as_ref());
+            let is_another = device.is_some_and(|device| *device != self.open.client().api.session.device_id);
+            *lock(&self.contested) |= is_another && !is_older_than(wire.sent_at, JUST_NOW);
             return Ok(());
         }
         self.note_machine(&wire)?;

@@ -37,6 +37,9 @@ pub async fn prepare(bridge: &Arc<Bridge>, saved: &Value, remote: &Value) -> Res
     let id = match Fields(remote).text("roomId")? {
         Some(typed) => {
             let id = account.room_id(&room, false).await?;
+            if bridge.rooms().is_some_and(|rooms| rooms.table().main_id().as_ref() == Some(&id)) {
+                return Err(Detail::SameRoom.into());
+            }
             api.join(&id, address::via(&typed).as_deref()).await.map(|()| id)?
         }
         None => own_room(api).await.inspect(|id| complete["roomId"] = json!(id))?,

@@ -1,4 +1,4 @@
-//! The account's cross-signing identity: made if there is none, used if there is one, and never reset.
+//! The account's cross-signing identity: made if there is none, used if there is one, and reset only at a person's word.
 //!
 //! Each step looks at the server before it acts, so a run that was cut short anywhere is finished by the next. The
 //! identity is published last, when its private keys are in secret storage under a recovery key that DSH has saved.
@@ -72,9 +72,16 @@ impl Crypto {
         self.chores.notify_one();
     }
 
+    /// Only for an identity whose private keys are on no server, and so can never sign this device.
+    pub fn reset_identity(&self) {
+        self.is_to_reset.store(self.status().recovery == Some(Recovery::NoSecretStorage), Ordering::Relaxed);
+        self.recovery_key_changed();
+    }
+
     async fn set_up(&self, api: &Api, recovery_keys: &dyn RecoveryKeyStore) -> Result<(), SetUpError> {
-        if !self.refresh_identity(api).await? {
-            self.create_identity(api, recovery_keys).await?;
+        let has_identity = self.refresh_identity(api).await?;
+        if !has_identity || self.is_to_reset.swap(false, Ordering::Relaxed) {
+            self.create_identity(api, recovery_keys, has_identity).await?;
             self.refresh_identity(api).await?;
         }
         // The device may be signed already, by us or from another client, and then only the backup needs the key.
@@ -99,12 +106,17 @@ impl Crypto {
         Ok(has_identity)
     }
 
-    async fn create_identity(&self, api: &Api, recovery_keys: &dyn RecoveryKeyStore) -> Result<(), SetUpError> {
+    async fn create_identity(
+        &self,
+        api: &Api,
+        recovery_keys: &dyn RecoveryKeyStore,
+        resets: bool,
+    ) -> Result<(), SetUpError> {
         let secrets = match Secrets::open(api, recovery_keys).await? {
             Some(secrets) => secrets,
             None => Secrets::create(api, recovery_keys).await?,
         };
-        let public = self.machine.bootstrap_cross_signing(false).await.map_err(failed)?.upload_signing_keys_req;
+        let public = self.machine.bootstrap_cross_signing(resets).await.map_err(failed)?.upload_signing_keys_req;
         let private = self.machine.export_cross_signing_keys().await.map_err(failed)?.ok_or(Recovery::Refused)?;
         for (name, key) in [
             (SecretName::CrossSigningMasterKey, &private.master_key),
@@ -122,7 +134,7 @@ impl Crypto {
         match (api.post(&path, &keys).send().await, api.session.tokens.password_proof()) {
             // A server also asks for the password before it replaces an identity, so look once more that there is none.
             (Err(MatrixError::Refused { session: Some(session), .. }), Some(mut proof)) => {
-                if !self.refresh_identity(api).await? {
+                if resets || !self.refresh_identity(api).await? {
                     proof["session"] = session.into();
                     keys["auth"] = proof;
                     api.post(&path, &keys).send().await?;

@@ -53,6 +53,7 @@ pub struct Crypto {
     pub(super) chores: Notify,
     /// The identity is to be set up again.
     pub(super) new_recovery_key: AtomicBool,
+    pub(super) is_to_reset: AtomicBool,
     /// The count of sign-ins when our keys were last seen on the server.
     pub(super) published: Mutex<Option<u32>>,
     pub(super) shared: super::shared::SharedKeys,
@@ -157,6 +158,7 @@ impl Crypto {
             verifying: watch::Sender::default(),
             chores: Notify::new(),
             new_recovery_key: AtomicBool::new(false),
+            is_to_reset: AtomicBool::new(false),
             published: Mutex::new(published.as_ref().map(|_| api.session.sign_ins())),
         };
         crypto.lists.track(std::slice::from_ref(&api.session.user_id));

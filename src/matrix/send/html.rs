@@ -8,8 +8,8 @@ use comrak::nodes::{ListType, NodeValue};
 use comrak::{Arena, Node};
 use url::Url;
 
-use super::markdown::{Document, local_path};
 use super::tables;
+use crate::markdown::{Document, local_path};
 
 /// Clients drop what is nested 50 or 100 deep. Past this, text keeps its lines and gets no more tags.
 const MAX_DEPTH: usize = 24;

@@ -2,8 +2,6 @@
 
 pub mod compose;
 pub mod html;
-mod literal;
-pub mod markdown;
 pub mod scheduler;
 pub mod spare;
 pub mod split;

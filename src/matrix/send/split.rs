@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use comrak::nodes::NodeValue;
 use comrak::{Arena, Node};
 
-use super::markdown::Document;
+use crate::markdown::Document;
 use crate::text;
 
 /// No event holds more.

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
+use crate::markdown::{local_images, outside_code};
 use crate::matrix::send::html::from_markdown;
-use crate::matrix::send::markdown::{local_images, outside_code};
 use crate::matrix::send::split;
 use crate::testing::seeded;
 

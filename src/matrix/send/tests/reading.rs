@@ -1,5 +1,5 @@
+use crate::markdown::{local_images, outside_code};
 use crate::matrix::send::html::from_markdown;
-use crate::matrix::send::markdown::{local_images, outside_code};
 
 fn paragraph(markdown: &str) -> String {
     let html = from_markdown(markdown);

@@ -9,7 +9,9 @@ use comrak::{Arena, Node, Options};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::literal::{Masked, unmask};
+use self::literal::{Masked, unmask};
+
+mod literal;
 
 /// The parser asks whether to go on after every 256 lines or nodes. This allows eight of them for each byte.
 const BYTES_PER_CHECK: usize = 32;
