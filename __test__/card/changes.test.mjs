@@ -69,6 +69,33 @@ test('what is changed on the card', async (t) => {
     await until(async () => !(team.id in (await saved()).rooms))
   })
 
+  await t.test('a leave that is refused is named, and a set-up that is cancelled changes nothing', async () => {
+    const refusal = { status: 403, body: { errcode: 'M_FORBIDDEN' } }
+    proxy.hook = (exchange) => exchange.path.endsWith('/leave') && exchange.respond(refusal)
+    assert.deepEqual(await call('leave', { roomId: bridge.roomId }), { detail: 'leave-refused' })
+
+    const [before, reached, held] = [await saved(), Promise.withResolvers(), Promise.withResolvers()]
+    proxy.hook = ({ path }) => path.endsWith('/login') && (reached.resolve(), held.promise)
+    await tab.expand('Change account')
+    await tab.fill({ 'The agent’s Matrix ID': guest.userId, 'Its password': guest.password })
+    await call('recoveryKeySaved')
+    await tab.button('Connect').click()
+    await reached.promise
+    await tab.button('Cancel').click()
+    await tab.button('Connect').waitFor()
+    held.resolve()
+    await until(() => proxy.requests.some(({ path, open }) => path.endsWith('/logout') && !open))
+    assert.deepEqual([await saved(), (await guest.request('GET', '/devices')).devices.length], [before, 1])
+    await bridge.room.ask()
+  })
+
+  await t.test('a token is tried as a password is', async () => {
+    const form = { userId: bot.userId, owner: person.userId, workspaceId: bridge.workspace.workspaceId }
+    assert.deepEqual(await call('setUp', { ...form, token: guest.token }), { detail: 'wrong-account' })
+    assert.deepEqual(await call('setUp', { ...form, token: `Bearer ${bot.token} ` }), {})
+    await dsh.status({ state: 'bound', userId: bot.userId })
+  })
+
   await t.test('each new password is tried, and a corrected owner is the only one', async () => {
     const form = { userId: bot.userId, password: bot.password, workspaceId: bridge.workspace.workspaceId }
     for (const owner of [guest, person]) assert.deepEqual(await call('setUp', { ...form, owner: owner.userId }), {})

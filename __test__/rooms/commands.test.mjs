@@ -70,7 +70,7 @@ for (const [kind, encrypted] of ROOMS) {
       await room.say('!compact')
       await room.next(/^(Compacted \d+ history items|No compactable history|Compaction could not)/)
       assert.ok((await (await room.conversation()).history()).some(({ type }) => type.startsWith('compaction/')))
-      assert.match(await room.command('!help', /^!help/), /!use <workspace>/)
+      assert.match(await room.command('!help', /^!help/), /!use <workspace or path>/)
       await room.command('!sesions', /^Did you mean this\? !sessions/)
       assert.ok(!(await room.ask()).request.text.includes('!sesions'))
     })

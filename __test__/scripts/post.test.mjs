@@ -61,10 +61,9 @@ test('posting to an owner’s encrypted rooms', async (t) => {
 
   const team = await Room.served(bridge, { name: 'Team' })
 
-  await t.test('with several rooms it lists them, and bad input posts nothing', async () => {
+  await t.test('an unknown room gets a list of the others, and bad input posts nothing', async () => {
     writeFileSync(join(dsh.home, 'large'), Buffer.alloc((10 << 20) + 1))
     for (const [code, args, said] of [
-      [2, ['hi'], `${team.id}  Team`],
       [3, ['--room', '#none:hs.test', 'hi'], `${room.id}  Ada`],
       [2, ['--room', team.id, ' '], 'empty'],
       [2, ['--room', team.id, '\x1b[0m'], 'empty'],
@@ -75,6 +74,9 @@ test('posting to an owner’s encrypted rooms', async (t) => {
       assert.deepEqual([result.code, result.stderr.includes(said)], [code, true], result.stderr)
     }
     assert.deepEqual(await team.rest(), [])
+    await bridge.change({ owners: [bridge.person.userId, '@bo:hs.test'] })
+    const { code, stderr } = await post(['hi'])
+    assert.deepEqual([code, stderr.includes(`${team.id}  Team`)], [2, true])
   })
 
   await t.test('it is kept while DSH is down, and posted once and in order through a crash', async () => {

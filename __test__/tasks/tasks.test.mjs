@@ -1,5 +1,6 @@
 // Tasks on real DSH and git. The rules are in src/bridge/tests/tasks.rs, and what git does in src/git/tests.rs.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import {
   cpSync,
   existsSync,
@@ -8,6 +9,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
@@ -17,11 +19,21 @@ import { cli } from '../../harness/cli.mjs'
 import { templateHome } from '../../harness/dsh-home.mjs'
 import { since } from '../../harness/hosts.mjs'
 import { inThread } from '../../harness/matrix.mjs'
+import { scratch } from '../../harness/process.mjs'
 import { makeRepository } from '../../harness/repository.mjs'
 import { calling, owned, reporting, threadOf } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
 const shell = (command) => calling('bash', { command, description: 'Work' })
+
+test('with no git, a task says so', async (t) => {
+  const PATH = scratch('bin')
+  for (const tool of ['node', 'dirname', 'sed', 'uname', 'readlink'])
+    symlinkSync(execFileSync('sh', ['-c', `command -v ${tool}`], { encoding: 'utf8' }).trim(), join(PATH, tool))
+  const { room, workspace } = await owned(t, { dsh: { env: { PATH } } })
+  makeRepository(workspace.path, { 'a.txt': 'one\n' })
+  for (const command of ['!task Add a line', '!diff']) await room.command(command, /That needs git/)
+})
 
 test('tasks', async (t) => {
   // The sandbox leaves the temp folder writable, so nothing there could show that it holds.
