@@ -51,7 +51,7 @@ for (const [kind, encrypted] of ROOMS) {
 
     await t.test('a guest’s answer and question ring for that guest', async () => {
       await group.request([calling('ask_user_question', { questions }), 'For Bo.'], {}, guest)
-      const question = await group.prompt(/Which\?/)
+      const question = await group.prompt(/^The agent asks: Which\?/)
       assert.equal(await rings(guest, question), true)
       await question.answer('That one', guest)
       const answer = await group.next(/^For Bo/)

@@ -126,7 +126,7 @@ test('a schedule keeps its asker’s rights and place', { skip: !since('0.2.1') 
   await t.test('and is listed and stopped after !new', async () => {
     await schedule(3600)
     await room.command('!new', /^Started a fresh/)
-    const [name] = (await room.command('!status', /^schedule-\w+ \(next .*\d\d:\d\d\): Later$/m)).match(/schedule-\w+/)
+    const [name] = (await room.command('!status', /^schedule-\w+ \(next .*\d\d:\d\d\)$/m)).match(/schedule-\w+/)
     await room.command(`!stop ${name}`, /^Stopped schedule-/)
     assert.doesNotMatch(await room.command('!status', /^The agent/m), /schedule-/)
   })

@@ -125,7 +125,7 @@ test('a room names its conversation, and is told when the loop guard holds its w
   const lead = await until(() => heartbeats(rootOf(dsh)).find((beat) => beat.room === 'Team'))
   await room.command('!name Team Lead', /is called team-lead\./)
   await room.command('!name', /is called team-lead\./)
-  await until(async () => /team-lead .*title "Team", room "Team"/.test((await cli(dsh, ['list'])).stdout))
+  await until(async () => /team-lead .*title "ask-\w+ \(Team\)", room "Team"/.test((await cli(dsh, ['list'])).stdout))
 
   const worker = await Peer.join(dsh, 'worker')
   const passOn = (to, message) => calling('send_message', { to, message })

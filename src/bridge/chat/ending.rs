@@ -62,7 +62,12 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     if let Some(round) = round.filter(|_| diverted.is_none() && !was_barred) {
         notice = rounds::close(room, chat, due, round, &mut posts).or(notice.filter(|_| !is_routine));
     }
-    name_schedule(language, due, policy.private && !was_barred, &mut posts, &mut notice);
+    if diverted.is_none() && !was_barred {
+        name_schedule(language, due, &mut posts, &mut notice);
+    }
+    let report = (!is_routine && *end != End::Stopped).then(|| report(chat, due, outcome)).flatten();
+    // What a worker has found rings once, when its coordinator passes it on.
+    let is_routine = is_routine || (report.is_some() && *end == End::Answered);
     // In a direct chat the earlier posts have rung by themselves.
     let has_rung = posts.iter().any(|post| matches!(post, Post::Final(_))) || (policy.direct && due.goal.is_none());
     if *end == End::Answered && policy.answers() && !has_rung && !is_routine {
@@ -94,7 +99,6 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     });
     let stored = sends.as_ref().map(|(direct, sends)| (direct.open.key, sends.clone()));
     let (used, unfinished) = (usage::take(&room.context), unfinished(room, chat, due, *end).filter(|_| is_present));
-    let report = (!is_routine && *end != End::Stopped).then(|| report(chat, due, outcome)).flatten();
     room.commit_and_post(chat, drafts, move |tables| {
         report.into_iter().try_for_each(|report| tables.change_task(id, |task| task.reports.push(report)).map(drop))?;
         tables.note_used(&used)?;
@@ -111,10 +115,10 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     Ok(())
 }
 
-/// Says which schedule a result is from. Its title is the model's words, which only a private room may see.
-fn name_schedule(language: Language, due: &Due, is_private: bool, posts: &mut [Post], notice: &mut Option<String>) {
+/// Says which schedule a result is from.
+fn name_schedule(language: Language, due: &Due, posts: &mut [Post], notice: &mut Option<String>) {
     let Some(title) = &due.schedule else { return };
-    let title = if is_private && !title.is_empty() { text::line(title, 80) } else { words!(language, "a-schedule") };
+    let title = if title.is_empty() { words!(language, "a-schedule") } else { text::line(title, 80) };
     let first = posts.iter_mut().find_map(|post| match post {
         Post::Early(text) | Post::Final(text) => Some(text),
         Post::Whole(_) => None,
