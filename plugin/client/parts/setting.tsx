@@ -54,7 +54,8 @@ export function Setting({ name }: { name: SettingKey }) {
         <span className="parley-badge">{t.form.edited}</span>
       ) : (
         standing &&
-        standing.source !== (standing.isOwn ? 'top-level' : 'default') && (
+        standing.source !== 'default' &&
+        !(standing.isOwn && standing.source === 'top-level') && (
           <span className="parley-badge">{t.form.sources[standing.source]}</span>
         )
       )}

@@ -59,10 +59,11 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     let has_finished = matches!(end, End::Answered | End::Silent | End::NoText);
     let round = if has_finished && due.goal.is_some() { Box::pin(rounds::judge(room, due)).await } else { None };
     let is_routine = matches!(round, Some(Round::Routine));
-    if let Some(round) = round.filter(|_| diverted.is_none() && !was_barred) {
-        notice = rounds::close(room, chat, due, round, &mut posts).or(notice.filter(|_| !is_routine));
-    }
-    if diverted.is_none() && !was_barred {
+    // A schedule's title and a goal's blocker are the model's words too.
+    if (round.is_some() || due.schedule.is_some()) && !audience::is_barred(room, chat, &due.session_id).await? {
+        if let Some(round) = round {
+            notice = rounds::close(room, chat, due, round, &mut posts).or(notice.filter(|_| !is_routine));
+        }
         name_schedule(language, due, &mut posts, &mut notice);
     }
     let report = (!is_routine && *end != End::Stopped).then(|| report(chat, due, outcome)).flatten();
