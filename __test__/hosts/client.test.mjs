@@ -9,10 +9,12 @@ const failure = (status) => new Error(`transport failure: HTTP ${status}`)
 
 /** Loads and applies the bundle. The stand-in for JSX hands back the card's props. */
 function load({ slot = 'settings.plugin.item', locale = {}, call, browserLanguage = 'en-GB' } = {}) {
-  const [styles, entries, disposers] = [new Set(), [], []]
+  const [styles, listeners, entries, disposers] = [new Set(), new Set(), [], []]
   const modules = { react: { createContext() {} }, 'react/jsx-runtime': { jsx: (_, props) => props } }
   let id, plugin
   runInNewContext(bundle, {
+    addEventListener: (_, listener) => listeners.add(listener),
+    removeEventListener: (_, listener) => listeners.delete(listener),
     navigator: { language: browserLanguage },
     document: {
       head: { append: (style) => styles.add(style) },
@@ -41,16 +43,25 @@ function load({ slot = 'settings.plugin.item', locale = {}, call, browserLanguag
       register: (entry, draw) => entries.push({ ...entry, ...draw() }),
     },
   })
-  return { id, plugin, styles, entries, card: entries[0], unload: () => disposers.forEach((dispose) => dispose()) }
+  return {
+    id,
+    plugin,
+    styles,
+    listeners,
+    entries,
+    card: entries[0],
+    unload: () => disposers.forEach((dispose) => dispose()),
+  }
 }
 
-test('the bundle asks only for what every release has, and takes its styles away with it', () => {
-  const { id, plugin, styles, unload } = load()
+test('the bundle asks only for what every release has, and takes its styles and listeners away with it', () => {
+  const { id, plugin, styles, listeners, unload } = load()
   assert.equal(id, 'dsh-parley')
   assert.deepEqual([...plugin.inject], ['slots', 'locale', 'connection'])
   assert.match([...styles][0].textContent, /\.parley-card/)
+  assert.equal(listeners.size, 1)
   unload()
-  assert.equal(styles.size, 0)
+  assert.deepEqual([styles.size, listeners.size], [0, 0])
 })
 
 test('a host with neither slot still loads', () => {
