@@ -64,14 +64,14 @@ test('tasks', async (t) => {
     const trap = `git config core.fsmonitor 'touch ${mark}'; git config filter.trap.clean 'touch ${mark}; cat'`
     const commit = `echo two >> a.txt; git commit -qam Two && echo committed; touch '${folder}/x' || echo contained; ${trap}`
     const write = (file_path, content) => calling('write', { file_path, content })
-    // The tests' DSH 0.2.1 lacks the sandbox's helper.
-    const work = since('0.2.1') ? write('b.txt', 'two\n') : shell(commit)
+    // The tests' later releases lack the sandbox's helper.
+    const work = since('0.1.2') ? write('b.txt', 'two\n') : shell(commit)
     model.script('Add a line', write('new.loud', 'quiet\n'), work, reporting)
     model.script('Draft the notes', write('notes.md', 'Draft\n'), held.promise)
     const [first, second] = [await room.say('!task Add a line'), await room.say('!task Draft the notes')]
     const result = await room.next(/^\[add-line\] result: /)
     assert.equal(threadOf(result), first)
-    if (!since('0.2.1')) assert.match(result.content.body, /committed.*contained/s)
+    if (!since('0.1.2')) assert.match(result.content.body, /committed.*contained/s)
     assert.doesNotMatch((await room.ask()).request.text, /Add a line/)
     await room.command('!status', /^add-line: idle, not merged\ndraft-notes: /m)
     await until(async () => /^add-line \[/m.test((await cli(dsh, ['list'])).stdout))

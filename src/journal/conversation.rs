@@ -77,10 +77,12 @@ impl Tables<'_> {
         self.rows(all, [], |row| Ok(row.get(0)?))
     }
 
-    /// Takes `permissions` as applied to those of a room's conversations that have none on record.
+    /// Takes `permissions` as applied to those of a room's conversations that have none on record. One that DSH is still
+    /// to make gets them then.
     pub fn assume_permissions(self, room: RoomKey, permissions: &str) -> Result<()> {
         let update = "UPDATE conversation SET facts = json_set(facts, '$.permissions', ?)
-            WHERE chat IN (SELECT id FROM chat WHERE room = ?) AND facts ->> 'made' AND facts ->> 'permissions' IS NULL";
+            WHERE chat IN (SELECT id FROM chat WHERE room = ?) AND facts ->> 'made' AND facts ->> 'permissions' IS NULL
+            AND NOT EXISTS (SELECT 1 FROM chat WHERE chat.session_id = conversation.session_id AND state ->> 'new')";
         self.run(update, (permissions, room)).map(drop)
     }
 }

@@ -90,6 +90,7 @@ pub struct Job {
 #[derive(Default)]
 pub struct Session {
     pub workspace_id: String,
+    pub permissions: Option<String>,
     is_live: bool,
     /// By its place in the log.
     pub running: Option<usize>,

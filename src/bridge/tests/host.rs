@@ -119,8 +119,9 @@ pub fn hosts(dsh: &Arc<Mutex<Dsh>>) -> (BridgeHost, SessionHost) {
         listing: call(dsh, |dsh, asked: crate::dsh::control::ListedConversation| {
             Some(if dsh.sessions.contains_key(&asked.session_id) { Listing::Listed } else { Listing::Unlisted })
         }),
-        create: call(dsh, |dsh, NewConversation { session_id, workspace_id, .. }| {
-            dsh.sessions.entry(session_id).or_default().workspace_id = workspace_id;
+        create: call(dsh, |dsh, NewConversation { session_id, workspace_id, permissions, .. }| {
+            let session = dsh.sessions.entry(session_id).or_default();
+            (session.workspace_id, session.permissions) = (workspace_id, permissions.or(session.permissions.take()));
             Some(())
         }),
         set_permissions: call(dsh, |_, _| Some(())),

@@ -133,3 +133,18 @@ fn tokens_are_counted_once_however_the_plugin_ends() {
         world.command(&ALONE, "!status", expected);
     }
 }
+
+#[test]
+fn a_conversation_from_new_gets_the_rooms_permissions_even_after_a_restart() {
+    let mut world = World::unstarted();
+    world.settings["permissions"] = "read-only".into();
+    world.start();
+    world.settle();
+    world.command(&ALONE, "!new", "Started a fresh");
+    world.end(End::Kill);
+    world.start();
+    world.ask(OWNER, &ALONE, "");
+    world.post_with("Answer");
+    let dsh = world.dsh();
+    assert_eq!(dsh.sessions[&dsh.turns[0].session_id].permissions.as_deref(), Some("read-only"));
+}
