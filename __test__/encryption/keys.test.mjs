@@ -121,10 +121,14 @@ test('after its key store is restored from a backup, the agent mends the session
   await dsh.status({ state: 'bound' })
   await bridge.settle()
   await bridge.send('matrix_send_message', { body: 'moves the session on' })
-  await whileDown(dsh, () => (rmSync(store, { recursive: true }), cpSync(copy, store, { recursive: true })))
+  await whileDown(dsh, () => {
+    rmSync(store, { recursive: true })
+    cpSync(copy, store, { recursive: true })
+    // The mending begins with the start, and may be over before the status says so.
+    proxy.requests.length = 0
+  })
   await dsh.status({ state: 'bound' })
   await person.crypto.forceDiscardSession(roomId)
-  proxy.requests.length = 0
   await bridge.mention('its key is lost')
   await until(() => proxy.requests.some(({ path, open }) => path.includes('/sendToDevice/m.room.encrypted') && !open))
   await until(
