@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { startSynapse } from '../harness/synapse.mjs'
 import { catchUp } from './compare/groups/catch-up.mjs'
+import { conversations } from './compare/groups/conversations.mjs'
 import { crosstalk } from './compare/groups/crosstalk.mjs'
 import { dsh } from './compare/groups/dsh.mjs'
 import { history } from './compare/groups/history.mjs'
@@ -12,6 +13,7 @@ import { tasks } from './compare/groups/tasks.mjs'
 import { encrypted, plain } from './compare/groups/live.mjs'
 import { many } from './compare/groups/many.mjs'
 import { backlog, devices, neighbour, rooms } from './compare/groups/sizes.mjs'
+import { slowKeys } from './compare/groups/slow-keys.mjs'
 import { judge } from './compare/measures.mjs'
 import { table } from './compare/table.mjs'
 
@@ -23,7 +25,9 @@ const GROUPS = {
   encrypted,
   dsh,
   history,
+  conversations,
   tasks,
+  'slow-keys': slowKeys,
   many,
   rooms,
   neighbour,

@@ -57,46 +57,33 @@ const listing = (roomIds) => ({
   '*': { reply: 'tools', typing: false, guests: 'full' },
 })
 
+/** Every call that the bridge can make of DSH, as `answer(name)` makes it. */
+export function hostCalls(answer) {
+  const calls = (names) => Object.fromEntries(names.split(/\s+/).map((name) => [name, answer(name)]))
+  return {
+    ...calls(`readCredential writeCredential listSessions bind unbind respond repeatRequests stopTurn takesImages
+      saveImage readFile speak`),
+    control: calls(`listing create laterTurns runningWork workspaces replay addWorkspace removeWorkspace commands
+      runCommand resumeGoal state workspaceOf models selectModel setPermissions stopWork`),
+  }
+}
+
 /** `onOffer` gets the text of each envelope. A password wins over a token. `roomId` is the main room, and `roomIds` others. */
 export function startBridge(addon, { home, url, userId, roomId, roomIds, token, password }, onOffer = nothing) {
   const credentials = { DSH_MATRIX_ACCESS_TOKEN: token, DSH_MATRIX_PASSWORD: password }
-  const host = {
+  const answers = {
     readCredential: async (name) => credentials[name] ?? null,
     writeCredential: async ({ name, value }) => void (credentials[name] = value),
     listSessions: async () => ['session'],
     bind: async () => {},
     unbind: async () => {},
-    respond: nothing,
-    repeatRequests: nothing,
-    stopTurn: nothing,
     takesImages: async () => false,
-    saveImage: nothing,
-    readFile: nothing,
-    speak: nothing,
-    control: {
-      listing: async () => 'listed',
-      create: async () => {},
-      laterTurns: async () => [],
-      runningWork: async () => [],
-      ...Object.fromEntries(
-        [
-          'workspaces',
-          'replay',
-          'addWorkspace',
-          'removeWorkspace',
-          'commands',
-          'runCommand',
-          'resumeGoal',
-          'state',
-          'workspaceOf',
-          'models',
-          'selectModel',
-          'setPermissions',
-          'stopWork',
-        ].map((name) => [name, nothing]),
-      ),
-    },
+    listing: async () => 'listed',
+    create: async () => {},
+    laterTurns: async () => [],
+    runningWork: async () => [],
   }
+  const host = hostCalls((name) => answers[name] ?? nothing)
   const settings = { homeserverUrl: url, userId, roomId, workspaceId: 'workspace', rooms: roomIds && listing(roomIds) }
   const dsh = new addon.Conversations(home, String(performance.timeOrigin))
   const sessions = conversations((event) => dsh.observe(event), onOffer)

@@ -72,13 +72,13 @@ function start(ctx: Context, addon: Addon): void {
   })
   ctx.inject(
     ['dshMatrix'],
-    guarded((lent) => {
+    guarded((scope) => {
       const cancellation = new addon.Cancellation()
       // It is rejected only when the other row stops first.
-      const carrying = service(lent, 'dshMatrix')
+      const carrying = service(scope, 'dshMatrix')
         .carry(node, cancellation)
         .catch(() => {})
-      lent.effect(() => () => (cancellation.cancel(), carrying))
+      scope.effect(() => () => (cancellation.cancel(), carrying))
     }),
   )
 

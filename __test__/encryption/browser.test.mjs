@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { test } from 'node:test'
-import { PASSWORD } from '../../harness/bridge.mjs'
+import { PASSWORD, TOKEN } from '../../harness/bridge.mjs'
 import { prepared } from '../../harness/fixture.mjs'
 import { inJournal, journalPath } from '../../harness/journal.mjs'
 import { startOAuth } from '../../harness/oauth.mjs'
@@ -85,6 +85,14 @@ test('a sign-in through the browser', async (t) => {
     await killInRefresh(bridge, strict)
     await dsh.status({ state: 'failed', detail: 'sign-in-ended' })
     await signIn()
+  })
+
+  await t.test('a token that is saved on the card takes its place', async () => {
+    const edit = { roomId: '*', settings: {}, seen: {}, credentials: { [TOKEN]: bot.token } }
+    assert.deepEqual(await dsh.rpc('saveRoom', edit, '/dsh-matrix'), {})
+    await dsh.status({ state: 'bound', byBrowser: false })
+    await bridge.device({ id: bot.deviceId })
+    await until(() => !stored(bridge).length)
   })
 })
 

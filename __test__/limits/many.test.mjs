@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { hostCalls } from '../../bench/stand-in.mjs'
 import { inJournal } from '../../harness/journal.mjs'
 import { listen } from '../../harness/loopback.mjs'
 import { scratch } from '../../harness/process.mjs'
@@ -75,38 +76,7 @@ test('past 1,000 rooms or 10,000 chats the next is refused by name, and an idle 
           rooms: { '*': { threadConversations: true } },
         },
         host: {
-          ...calls(
-            'writeCredential',
-            'listSessions',
-            'bind',
-            'unbind',
-            'readFile',
-            'respond',
-            'repeatRequests',
-            'stopTurn',
-            'takesImages',
-            'saveImage',
-            'speak',
-          ),
-          control: calls(
-            'workspaces',
-            'listing',
-            'create',
-            'setPermissions',
-            'replay',
-            'laterTurns',
-            'runningWork',
-            'stopWork',
-            'addWorkspace',
-            'removeWorkspace',
-            'commands',
-            'runCommand',
-            'resumeGoal',
-            'state',
-            'workspaceOf',
-            'models',
-            'selectModel',
-          ),
+          ...hostCalls(refuse),
           readCredential: async (name) => (name.endsWith('TOKEN') ? 'token' : null),
         },
         sessions: calls('offer', 'locate', 'withdraw', 'inspect', 'summarize'),

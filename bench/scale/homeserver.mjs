@@ -29,8 +29,8 @@ export async function startHomeserver({ rooms = 1, members = 2, missed = 0, encr
   let news = Promise.withResolvers()
   let starts = 0
 
-  function say(room, body) {
-    const content = { msgtype: 'm.text', body, 'm.mentions': { user_ids: [USER] } }
+  function say(room, body, extra) {
+    const content = { msgtype: 'm.text', body, 'm.mentions': { user_ids: [USER] }, ...extra }
     const sender = users[1 + (stream.length % (members - 1))]
     stream.push({ ...event(`$message${stream.length}`, 'm.room.message', sender, content), room_id: roomIdOf(room) })
     news.resolve()

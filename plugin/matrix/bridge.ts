@@ -1,4 +1,4 @@
-// Starts the addon's bridge, and lends it DSH's services.
+// Starts the addon's bridge, and gives it DSH's services.
 
 import type { BridgeHost, MatrixBridge, ToolSpec } from '../../index.js'
 import { type Addon, cancellable } from '../addon.js'

@@ -106,7 +106,7 @@ impl Bridge {
     }
 
     /// A room for remote crosstalk, which needs no main room and no workspace.
-    pub async fn lend(self: &Arc<Self>, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {
+    pub async fn open_remote_room(self: &Arc<Self>, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {
         self.until_configured().await;
         self.connect(false);
         let mut connections = self.connection.subscribe();
@@ -114,7 +114,7 @@ impl Bridge {
             .wait_for(|connection| connection.as_ref().is_none_or(|connection| connection.rooms.is_some()))
             .await;
         match connected.ok().and_then(|connection| connection.clone()) {
-            Some(Connection { rooms: Some(rooms), .. }) => rooms.lend(room).await,
+            Some(Connection { rooms: Some(rooms), .. }) => rooms.open_remote_room(room).await,
             _ if lock(&self.saved).invalid.is_some() => Err(Detail::InvalidSettings.into()),
             _ => Err(Detail::NoAccount.into()),
         }

@@ -60,26 +60,27 @@ impl Bridge {
         tried.into_iter().for_each(Tried::sign_out);
     }
 
-    /// Puts a device that was tried for these settings in the place of the stored one.
+    /// Puts a sign-in that was tried for these settings in the place of the stored one.
     async fn adopt_tried(&self, settings: &Settings) -> Result<()> {
         if lock(&self.setting_up).tried.is_none() {
             return Ok(());
         }
-        let saved = self.context.credential_store.credentials().await?.password;
-        let is_for_these = |tried: &mut Tried| {
-            settings.account.as_ref() == Some(&tried.account) && (tried.password.is_none() || tried.password == saved)
+        let saved = self.context.credential_store.credentials().await?;
+        let is_for_these = |Tried { account, credentials, .. }: &mut Tried| {
+            settings.account.as_ref() == Some(account) && (credentials.is_empty() || *credentials == saved)
         };
-        let Some(Tried { account, tokens, .. }) = lock(&self.setting_up).tried.take_if(is_for_these) else {
+        let Some(Tried { account, device, .. }) = lock(&self.setting_up).tried.take_if(is_for_these) else {
             return Ok(());
         };
-        let login = Login {
-            homeserver: Some(account.address()),
-            ..tokens.login.lock().await.clone().map_err(MatrixError::from)?
-        };
+        let mut next = None;
+        if let Some(device) = device {
+            let login = device.login.lock().await.clone().map_err(MatrixError::from)?;
+            next = Some((account.user_id.clone(), Login { homeserver: Some(account.address()), ..login }));
+        }
         let (journal, user_id) = (self.context.journal().await?, account.user_id.clone());
         let sign_out = journal.read(move |tables| SignOut::before(tables, &user_id)).await?;
         lock(&self.signing_out).take().inspect(|earlier| earlier.stop());
-        self.end_sign_in(journal, sign_out, settings, Some((account.user_id, login))).await
+        self.end_sign_in(journal, sign_out, settings, next).await
     }
 
     async fn apply(self: &Arc<Self>, settings: Settings) {

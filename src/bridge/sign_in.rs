@@ -56,17 +56,20 @@ pub async fn has_device(context: &Context, account: &AccountSettings) -> bool {
     login.is_some_and(|login| login.oauth.is_none() && login.access_token.is_some())
 }
 
-/// A new device that becomes ours once its account and its password are saved.
+/// A sign-in that takes the place of the stored one, once its account and its credentials are saved.
 pub struct Tried {
     pub account: AccountSettings,
-    /// Absent after a sign-in through the browser.
-    pub password: Option<String>,
-    pub tokens: Arc<TokenKeeper>,
+    /// Empty after a sign-in through the browser.
+    pub credentials: Credentials,
+    /// The device that it has made. A token makes none.
+    pub device: Option<Arc<TokenKeeper>>,
 }
 
 impl Tried {
     pub fn sign_out(self) {
-        tokio::spawn(async move { self.tokens.sign_out().await });
+        if let Some(device) = self.device {
+            tokio::spawn(async move { device.sign_out().await });
+        }
     }
 }
 
@@ -104,25 +107,25 @@ impl SignOut {
         Ok(Self { devices: tables.logins()?.into_iter().filter_map(parsed).collect(), leaves_account })
     }
 
-    /// The one that makes way for a new device of this account.
-    pub fn before(tables: Tables<'_>, user_id: &UserId) -> JournalResult<Self> {
-        let is_other = |other: &str| !other.eq_ignore_ascii_case(user_id.as_str());
+    /// Of every device. It leaves the account if the one that signed in last `is_other`.
+    fn of_change(tables: Tables<'_>, is_other: impl Fn(&str) -> bool) -> JournalResult<Self> {
         let Self { devices, .. } = Self::of_all(tables, false)?;
         let leaves_account = match tables.get::<String>(ACCOUNT)? {
             Some(last) => is_other(&last),
-            None => !devices.is_empty() && devices.iter().all(|(other, _)| is_other(other.as_str())),
+            None => !devices.is_empty() && devices.iter().all(|(user_id, _)| is_other(user_id.as_str())),
         };
         Ok(Self { devices, leaves_account })
+    }
+
+    /// The one that makes way for a new sign-in to this account.
+    pub fn before(tables: Tables<'_>, user_id: &UserId) -> JournalResult<Self> {
+        Self::of_change(tables, |other| !other.eq_ignore_ascii_case(user_id.as_str()))
     }
 
     /// The one that a save amounts to, if any.
     pub fn implied(tables: Tables<'_>, settings: &Settings, credentials: &Credentials) -> JournalResult<Option<Self>> {
         let is_other = |user_id: &str| settings.account.is_some() && !is_named(settings, user_id);
-        let mut devices = Self::of_all(tables, false)?.devices;
-        let has_changed = match tables.get::<String>(ACCOUNT)? {
-            Some(last) => is_other(&last),
-            None => !devices.is_empty() && devices.iter().all(|(user_id, _)| is_other(user_id.as_str())),
-        };
+        let Self { mut devices, leaves_account: has_changed } = Self::of_change(tables, is_other)?;
         devices.retain(|(user_id, login)| match login.oauth {
             _ if is_other(user_id.as_str()) => true,
             // A browser's sign-in for another address must not be taken for the password's.

@@ -120,8 +120,7 @@ fn expand_variable(path: &str, dsh_home: &Path) -> Result<String, ConfigError> {
 }
 
 fn expand_home(path: &str) -> String {
-    let rest = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator));
-    rest.zip(std::env::home_dir()).map_or_else(|| path.to_owned(), |(rest, home)| format!("{}{rest}", home.display()))
+    shellexpand::tilde_with_context(path, || std::env::home_dir()?.into_os_string().into_string().ok()).into_owned()
 }
 
 #[cfg(test)]

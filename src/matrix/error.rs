@@ -116,7 +116,7 @@ impl MatrixError {
     }
 
     /// Whether the same request may work later.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_temporary(&self) -> bool {
         self.is_ambiguous()
             || matches!(self, Self::Unreachable | Self::Certificate | Self::RateLimited(_) | Self::Locked)
     }

@@ -10,10 +10,20 @@ import { alternate } from '../trial.mjs'
 const COUNT = 20
 const PAUSE = 100
 /** One boot differs from the next by more than the plugin adds to it. */
-const ROUNDS_PER_REPEAT = 5
+export const ROUNDS_PER_REPEAT = 5
 
 export const reports = (host, kind) =>
   [...host.child.stdout.matchAll(new RegExp(`^stopwatch ${kind} (.*)\n`, 'gm'))].map(([, json]) => JSON.parse(json))
+
+/** Boots a host that has the stopwatch anew, with both rows `disabled` or not, and gives what that cost. */
+export async function bootOf(host, disabled) {
+  await host.stop()
+  host.rows = { 'dsh-matrix': { disabled }, crosstalk: { disabled } }
+  await host.start()
+  const booted = await host.child.until(() => reports(host, 'boot')[0], 'it reported its boot')
+  if (!disabled) await host.status({ state: 'bound' })
+  return booted
+}
 
 /** Every run gets its own, because DSH's cost grows with the conversation that earlier runs would leave. */
 async function stoppedBridge(model, synapse) {
@@ -27,7 +37,6 @@ async function stoppedBridge(model, synapse) {
 
 async function converse(bridge) {
   const host = bridge.dsh
-  await host.status({ state: 'bound' })
   for (let index = 0; index < COUNT; index++) {
     await bridge.mention(stamped(index))
     const logged = () => reports(host, 'logged').some((stamp) => stamp.index === index)
@@ -41,12 +50,8 @@ export async function dsh({ synapse, repeats }) {
   const model = await startModel()
   const boot = (disabled) => async () => {
     const bridge = await stoppedBridge(model, await synapse())
-    const host = bridge.dsh
-    host.rows = { 'dsh-matrix': { disabled }, crosstalk: { disabled } }
-    await host.start()
-    const booted = await host.child.until(() => reports(host, 'boot')[0], 'it reported its boot')
-    const figures = { ...booted, ...(disabled ? {} : await converse(bridge)) }
-    await host.stop()
+    const figures = { ...(await bootOf(bridge.dsh, disabled)), ...(disabled ? {} : await converse(bridge)) }
+    await bridge.dsh.stop()
     return figures
   }
   return alternate(repeats * ROUNDS_PER_REPEAT, { parley: boot(false), without: boot(true) }).finally(model.close)

@@ -10,7 +10,7 @@ import { Room } from '../../../harness/rooms.mjs'
 import { median } from '../statistics.mjs'
 import { get } from '../subjects/clients.mjs'
 import { alternate } from '../trial.mjs'
-import { reports } from './dsh.mjs'
+import { bootOf, reports } from './dsh.mjs'
 
 const CONVERSATIONS = 10
 const EVENTS = 100_000
@@ -43,14 +43,7 @@ async function grow({ dsh: host, model, conversation }) {
 }
 
 async function starts(host, repeats) {
-  const boot = (disabled) => async () => {
-    await host.stop()
-    host.rows = { 'dsh-matrix': { disabled }, crosstalk: { disabled } }
-    await host.start()
-    const booted = await host.child.until(() => reports(host, 'boot')[0], 'it reported its boot')
-    if (!disabled) await host.status({ state: 'bound' })
-    return booted
-  }
+  const boot = (disabled) => () => bootOf(host, disabled)
   const { parley, without } = await alternate(repeats, { parley: boot(false), without: boot(true) })
   await boot(false)()
   const usual = median(without.map(({ memory }) => memory))

@@ -1,7 +1,8 @@
-// A hundred encrypted rooms on Synapse. The rooms are made once, and every run is a new device in them.
+// A hundred encrypted rooms on Synapse. The rooms are made once, and every run is a new device in them. Ours then starts again.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Element } from '../../../harness/element.mjs'
 import { ENCRYPTED, mentioning, User } from '../../../harness/matrix.mjs'
+import { scratch } from '../../../harness/process.mjs'
 import { until } from '../../../harness/until.mjs'
 import { stamped } from '../stamp.mjs'
 import { alternate, trial } from '../trial.mjs'
@@ -17,9 +18,11 @@ export async function many({ synapse, repeats }) {
   while (roomIds.length < ROOMS) roomIds.push(await user.createRoom([bot], ENCRYPTED))
   const person = await Element.start(user)
 
+  const restart = []
   const converse = (client) => async () => {
     const device = await bot.newDevice()
-    const figures = await trial('live', { ...device, roomIds, client, encrypted: true, count: COUNT }, async () => {
+    const job = { ...device, home: scratch('home'), roomIds, client, encrypted: true, count: COUNT }
+    const figures = await trial('live', job, async () => {
       await until(() => device.deviceKeys())
       await person.learnDevice(bot.userId, device.deviceId)
       for (const roomId of roomIds) await person.say(roomId, 'Hello.', mentioning(bot))
@@ -28,10 +31,12 @@ export async function many({ synapse, repeats }) {
         await person.say(roomIds[index % ROOMS], stamped(index), mentioning(bot))
       }
     })
+    if (client === 'parley') restart.push(await trial('start', job))
     await device.request('POST', '/logout', {})
     // A new device cannot read the last message of an earlier run, and must not be charged for trying.
     for (const roomId of roomIds) await user.send(roomId, {}, 'bench.end')
     return figures
   }
-  return alternate(repeats, { parley: converse('parley'), sdk: converse('sdk') }).finally(Element.stopAll)
+  const runs = await alternate(repeats, { parley: converse('parley'), sdk: converse('sdk') }).finally(Element.stopAll)
+  return { ...runs, restart }
 }

@@ -11,6 +11,7 @@ use crate::bridge::sign_in::Tried;
 use crate::bridge::status::codes::Detail;
 use crate::bridge::status::report::BrowserSignIn;
 use crate::bridge::supervisor::Bridge;
+use crate::matrix::auth::login::Credentials;
 use crate::matrix::auth::oauth::{Grant, GrantError};
 use crate::matrix::auth::session::Session;
 use crate::matrix::auth::tokens::TokenKeeper;
@@ -76,7 +77,7 @@ impl Bridge {
             let _ = tokens.sign_out().await;
             return Err(error.into());
         }
-        self.keep_tried(Tried { account, password: None, tokens });
+        self.keep_tried(Tried { account, credentials: Credentials::default(), device: Some(tokens) });
         Ok(())
     }
 }

@@ -60,7 +60,7 @@ impl Bridge {
         let Ok(next) = Settings::parse(&merged_over(saved, edit["settings"].clone())) else { return Ok(json!({})) };
         if let Some((rooms, main)) = self.rooms().zip(next.main_room.as_ref()).filter(|_| touches(&["roomId"]))
             && let Ok(id) = rooms.account.room_id(main, false).await
-            && rooms.table().lent.as_ref().is_some_and(|lent| lent.room.id == id)
+            && rooms.table().remote.as_ref().is_some_and(|remote| remote.room.id == id)
         {
             return Err(Detail::SameRoom.into());
         }

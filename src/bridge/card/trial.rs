@@ -98,12 +98,19 @@ impl Bridge {
                 if lacks_owner || cancel.is_cancelled() || sign_in::has_device(&bridge.context, &account).await {
                     let _ = tokens.sign_out().await;
                 } else {
-                    bridge.keep_tried(Tried { account, password: credentials.password, tokens });
+                    bridge.keep_tried(Tried { account, credentials, device: Some(tokens) });
                 }
+            } else if !lacks_owner && !cancel.is_cancelled() && bridge.is_by_browser() {
+                // Left in place, that sign-in would go on winning over the token.
+                bridge.keep_tried(Tried { account, credentials, device: None });
             }
             if lacks_owner { Err(Detail::OwnerUnknown.into()) } else { Ok(()) }
         });
         trial.await.unwrap_or(Err(Detail::MatrixStartFailed.into()))
+    }
+
+    fn is_by_browser(&self) -> bool {
+        matches!(lock(&self.saved).credentials, Some(Ok(Credentials { browser_device: Some(_), .. })))
     }
 
     pub(super) fn keep_tried(&self, tried: Tried) {

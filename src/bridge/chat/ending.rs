@@ -39,16 +39,7 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     let was_barred = is_barred().await?;
     let posts = if was_barred { Vec::new() } else { writing::posts(room, due, parts, &mut posted.clone()).await };
     let is_present = chat.memory().stored.session_id.as_ref() == Some(&due.session_id);
-    let can_retry = is_present || due.goal.is_some();
-    let is_ending = chat.task().is_some_and(|task| task.phase != Phase::Open);
-    let next_step = (end.is_unfinished() && policy.gives_notices && !is_ending)
-        .then(|| words!(language, if can_retry { "how-to-retry" } else { "ask-again" }));
-    let at_cap = if *end == End::Stopped { Box::pin(cap::why_stopped(room, due)).await? } else { None };
-    let rings = *end != End::Stopped || matches!(at_cap, Some(cap::Standing::Half));
-    let notice = match at_cap {
-        Some(standing) => Some(standing.words_for_stop(language)),
-        None => end.notice(language).map(|cause| language.sentences([Some(cause), next_step])),
-    };
+    let (notice, rings) = end_notice(room, chat, due, *end, is_present).await?;
     let (mut posts, mut notice, mut diverted) = (posts, notice, None);
     // Somebody may have joined during an upload.
     if was_barred || is_barred().await? {
@@ -68,21 +59,20 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     }
     let report = (!is_routine && *end != End::Stopped).then(|| report(chat, due, outcome)).flatten();
     // What a worker has found rings once, when its coordinator passes it on.
-    let is_routine = is_routine || (report.is_some() && *end == End::Answered);
+    let is_quiet = is_routine || (report.is_some() && *end == End::Answered);
     // In a direct chat the earlier posts have rung by themselves.
     let has_rung = posts.iter().any(|post| matches!(post, Post::Final(_))) || (policy.direct && due.goal.is_none());
-    if *end == End::Answered && policy.answers() && !has_rung && !is_routine {
+    if *end == End::Answered && policy.posts_answers() && !has_rung && !is_quiet {
         notice.get_or_insert_with(|| words!(language, "answer-is-above"));
     }
     let mut drafts = Vec::new();
     for place in due.places() {
-        let is_last = !is_routine && notice.is_none();
+        let is_last = !is_quiet && notice.is_none();
         drafts.extend(writing::drafts((room, chat), Some(&place), &posts, is_last, &answered).await);
         if let Some(text) = &notice {
             let mut notice = chat.notice(text, writing::reply_to(room, &place), place.thread.as_deref());
-            // Whoever has stopped a turn knows of it, and the cap has a notice of its own.
             if rings {
-                room.ring(&mut notice, if is_routine { &[] } else { &place.people });
+                room.ring(&mut notice, if is_quiet { &[] } else { &place.people });
             }
             if !parts.is_empty() {
                 notice.content[OWN_POST] = AFTER_ANSWER.into();
@@ -90,7 +80,7 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
             drafts.push(notice);
         }
     }
-    if is_routine {
+    if is_quiet {
         writing::silence(&mut drafts);
     }
     drafts.first_mut().into_iter().for_each(|first| answered.mark(&mut first.content));
@@ -114,6 +104,28 @@ pub async fn post(rooms: &Rooms, room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: 
     reports::deliver(room, chat);
     chat.memory().acted_on.retain(|event_id| !answered.also.contains(event_id));
     Ok(())
+}
+
+/// What is said of a turn that did not simply answer, and whether that rings.
+async fn end_notice(
+    room: &ServedRoom,
+    chat: &Chat,
+    due: &Due,
+    end: End,
+    is_present: bool,
+) -> Result<(Option<String>, bool)> {
+    let language = room.language();
+    if end == End::Stopped
+        && let Some(standing) = Box::pin(cap::why_stopped(room, due)).await?
+    {
+        // A cap that is reached has rung with a notice of its own.
+        return Ok((Some(standing.words_for_stop(language)), standing == cap::Standing::Half));
+    }
+    let is_ending = chat.task().is_some_and(|task| task.phase != Phase::Open);
+    let next_step = (end.is_unfinished() && room.policy().gives_notices && !is_ending)
+        .then(|| words!(language, if is_present || due.goal.is_some() { "how-to-retry" } else { "ask-again" }));
+    // Whoever has stopped a turn knows of it.
+    Ok((end.notice(language).map(|cause| language.sentences([Some(cause), next_step])), end != End::Stopped))
 }
 
 /// Says which schedule a result is from.
@@ -165,7 +177,7 @@ async fn divert(
 ) -> Result<Option<(Arc<ServedRoom>, Vec<Draft>)>> {
     let needs_encryption =
         audience::audience_of(room, &due.session_id).await?.is_none_or(|audience| audience.encrypted);
-    let direct = rooms.direct_chat_for(None, needs_encryption).filter(|direct| direct.policy().answers());
+    let direct = rooms.direct_chat_for(None, needs_encryption).filter(|direct| direct.policy().posts_answers());
     let Some(direct) = direct else { return Ok(None) };
     let mut posts = writing::posts(&direct, due, parts, &mut posted).await;
     let heading = words!(direct.language(), "from-room", room = code(&room.name()));

@@ -6,13 +6,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::bridge::host::{FileFault, FileRequest};
-use crate::bridge::outbox::upload::upload;
+use crate::bridge::outbox::upload::{NoFile, upload};
 use crate::bridge::said::parts::cleaned;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::words;
 use crate::dsh::said::Presented;
 use crate::ids::SessionId;
-use crate::matrix::error::MatrixError;
 use crate::matrix::files::{MAX_MEDIA_BYTES, kind_of};
 use crate::support::digest;
 use crate::{markdown, text};
@@ -96,11 +95,7 @@ impl Files<'_> {
         let ((msgtype, media_type), language) = (kind_of(name), self.room.language());
         let body = caption.as_deref().unwrap_or(name);
         let content = json!({"msgtype": msgtype, "body": body, "filename": name, "m.mentions": {}});
-        upload(&self.room.open, content, media_type, data).await.map_err(|error| match error {
-            MatrixError::Refused { status: 413, .. } => words!(language, "file-too-large"),
-            MatrixError::Refused { status, .. } => words!(language, "file-refused", status = status),
-            _ => words!(language, "file-failing"),
-        })
+        upload(&self.room.open, content, media_type, data).await.map_err(|error| NoFile::from(&error).words(language))
     }
 }
 

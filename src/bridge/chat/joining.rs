@@ -15,7 +15,7 @@ use crate::journal::database::Flush;
 /// What the turn does not take stays in the inbox, and gets a turn of its own.
 pub async fn join(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
     let (key, id, journal, policy) = (room.open.key, chat.id, room.open.journal(), room.policy());
-    let Some(request) = chat.memory().request.clone().filter(|_| policy.answers()) else { return Ok(()) };
+    let Some(request) = chat.memory().request.clone().filter(|_| policy.posts_answers()) else { return Ok(()) };
     let is_running = |handoff: &Handoff| handoff.turn(|turn| turn.is_opened_by(&request.message_id)) == Some(true);
     let Some(handoff) = room.handoff(chat).filter(is_running) else { return Ok(()) };
     let next = journal.read(move |tables| tables.next_waiting(key, id, 1)).await?.pop();

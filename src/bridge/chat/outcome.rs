@@ -65,7 +65,7 @@ pub fn parts(said: &[Said], policy: &Policy) -> Vec<Part> {
     parts.retain(|part| match &part.content {
         Content::File(file) if policy.approve_sends => file.approved && policy.reply != Reply::Tools,
         Content::Final(_) => policy.falls_back(),
-        _ => policy.answers(),
+        _ => policy.posts_answers(),
     });
     parts
 }
@@ -73,7 +73,7 @@ pub fn parts(said: &[Said], policy: &Policy) -> Vec<Part> {
 pub fn of(turn: &Turn, policy: &Policy) -> Outcome {
     let mut parts = parts(&turn.said, policy);
     let last_send = turn.last_send.as_deref().map(str::trim);
-    let is_sent = |text: &str| last_send.is_some_and(|sent| sent == text || !policy.answers());
+    let is_sent = |text: &str| last_send.is_some_and(|sent| sent == text || !policy.posts_answers());
     parts.retain(|part| !matches!(&part.content, Content::Final(text) if is_sent(text)));
     let end = match (turn.end.as_str(), turn.cause.as_deref()) {
         ("completed" | "max-tokens", _) => return finished(turn, policy, parts),
@@ -101,7 +101,8 @@ fn finished(turn: &Turn, policy: &Policy, mut parts: Vec<Part>) -> Outcome {
     let last_text = texts.next().filter(|(at, _)| !is_silent || matches!(turn.said[*at], Said::Superseded(_)));
     let has_sent_since = turn.sent_after.is_some_and(|count| last_text.as_ref().is_none_or(|(at, _)| *at < count));
     // The turn has ended with no text, so its last one is all the answer that there is.
-    if let Some((at, text)) = last_text.filter(|(_, text)| policy.answers() && !has_sent_since && !text.is_empty())
+    if let Some((at, text)) =
+        last_text.filter(|(_, text)| policy.posts_answers() && !has_sent_since && !text.is_empty())
         && !matches!(turn.said[at], Said::Text { before: None, .. })
         && !parts::is_posted_early(&turn.said[at])
     {
@@ -113,7 +114,7 @@ fn finished(turn: &Turn, policy: &Policy, mut parts: Vec<Part>) -> Outcome {
     }
     let end = match parts.is_empty() {
         _ if is_silent || has_sent_since => End::Silent,
-        true if policy.answers() && turn.sent_after.is_none() => End::NoText,
+        true if policy.posts_answers() && turn.sent_after.is_none() => End::NoText,
         true => End::Silent,
         false => End::Answered,
     };

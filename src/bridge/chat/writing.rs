@@ -37,7 +37,7 @@ pub async fn posts(room: &ServedRoom, due: &Due, parts: &[Part], posted: &mut Po
             (Content::Final(text), _) => posts.push(Post::Final(text.clone())),
             (Content::Early(text), _) => posts.push(Post::Early(text.clone())),
         }
-        if let (Content::Early(text) | Content::Final(text), true) = (content, policy.answers()) {
+        if let (Content::Early(text) | Content::Final(text), true) = (content, policy.posts_answers()) {
             posts.extend(files.images_in(text).await.into_iter().map(Post::Whole));
         }
     }
@@ -47,7 +47,7 @@ pub async fn posts(room: &ServedRoom, due: &Due, parts: &[Part], posted: &mut Po
 /// Whom a post about the request replies to. Where nobody else speaks, a quote of the question is only in the way.
 pub fn reply_to<'a>(room: &ServedRoom, Trigger { event_id, thread, .. }: &'a Trigger) -> Option<&'a EventId> {
     let policy = room.policy();
-    Some(&**event_id).filter(|_| thread.is_some() || (!policy.direct && policy.answers()))
+    Some(&**event_id).filter(|_| thread.is_some() || (!policy.direct && policy.posts_answers()))
 }
 
 /// With `rings`, the last final text calls the people who asked. Each event leaves room for `mark`.

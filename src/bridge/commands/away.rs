@@ -1,7 +1,7 @@
 //! `!away` and `!away off`.
 
 use super::call::{Call, Done, say};
-use crate::bridge::conversation::lending;
+use crate::bridge::conversation::desk::end_away;
 use crate::bridge::error::Result;
 use crate::bridge::served::away::{self, Away};
 use crate::bridge::texts::catalogue::words;
@@ -13,7 +13,7 @@ pub async fn begin(call @ Call { rooms, room, language, .. }: Call<'_>) -> Resul
     }
     let (state, asker) = (&room.context.away, Asker { chat: room.own_chat.id, ..call.asker(&"".into()) });
     if state.get().is_some_and(|before| before.asker.chat != asker.chat) {
-        lending::end_away(rooms).await?;
+        end_away(rooms).await?;
     }
     let away =
         Away { asker, turns: state.get().map(|before| before.turns).unwrap_or_default(), taken_back: Vec::new() };
@@ -23,6 +23,6 @@ pub async fn begin(call @ Call { rooms, room, language, .. }: Call<'_>) -> Resul
 }
 
 pub async fn end(Call { rooms, language, .. }: Call<'_>) -> Result<Done> {
-    lending::end_away(rooms).await?;
+    end_away(rooms).await?;
     say(words!(language, "away-off"))
 }

@@ -41,7 +41,7 @@ pub struct Style {
 
 impl From<&Policy> for Style {
     fn from(settings: &Policy) -> Self {
-        Self { short: settings.answers(), owners: settings.has_operators, falls_back: settings.falls_back() }
+        Self { short: settings.posts_answers(), owners: settings.has_operators, falls_back: settings.falls_back() }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::bridge::policy::room::Policy;
 use crate::dsh::tool::PromptSection;
 
 pub fn section(settings: &Policy, is_task: bool) -> PromptSection {
-    let (answers, owners) = (settings.answers(), settings.has_operators);
+    let (answers, owners) = (settings.posts_answers(), settings.has_operators);
     let parts = [
         (true, "Matrix room policy"),
         (answers, "[matrix …] blocks come from a Matrix room; background ones are not for you."),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{noting, threads};
-use crate::bridge::conversation::lending;
+use crate::bridge::conversation::desk::{end_away, give_back};
 use crate::bridge::error::Result;
 use crate::bridge::served::away::{self, Away, DeskTurn};
 use crate::bridge::served::rooms::Rooms;
@@ -57,12 +57,12 @@ async fn bring_up_to_date(rooms: &Arc<Rooms>) -> Result<()> {
         let context = &room.context;
         let Some(Away { asker, turns, taken_back }) = context.away.get() else { return Ok(()) };
         if room.refuses_desk().is_some() || !room.policy().owners.contains(&asker.user_id) {
-            lending::end_away(&rooms).await?;
+            end_away(&rooms).await?;
             room.post_soon(&room.own_chat, room.own_chat.notice(&words!(room.language(), "away-ended"), None, None));
             return Ok(());
         }
         for chat in room.chats().iter().filter(|chat| chat.desk().is_some_and(|id| taken_back.contains(&id))) {
-            lending::give_back(&room, chat, Some("taken-back")).await?;
+            give_back(&room, chat, Some("taken-back")).await?;
         }
         for turn in turns {
             let DeskTurn { session_id, message_id, asks, .. } = &turn;

@@ -123,7 +123,7 @@ pub(super) async fn retry(
         };
         progress.may_have_left.store(ambiguous, Ordering::Relaxed);
         // What is owed outlasts a rejected sign-in or a failing key store. Only the room's own refusal ends it.
-        let is_final = if send.owed { error.is_refusal() } else { !error.is_passing() };
+        let is_final = if send.owed { error.is_refusal() } else { !error.is_temporary() };
         if is_final || age > deadline {
             if !ambiguous {
                 let too_large = matches!(error, MatrixError::Refused { status: 413, .. });

@@ -253,7 +253,7 @@ impl Policy {
     }
 
     /// Whether every turn's final text is posted. DSH cannot ask for an approval outside a turn, so not with `approveSends`.
-    pub fn answers(&self) -> bool {
+    pub fn posts_answers(&self) -> bool {
         self.reply != Reply::Tools && !self.approve_sends
     }
 
@@ -263,11 +263,11 @@ impl Policy {
 
     /// Whether a thread can be given a conversation that runs beside the room's own.
     pub fn has_named_threads(&self) -> bool {
-        self.answers() && self.threads
+        self.posts_answers() && self.threads
     }
 
     pub fn streams(&self) -> bool {
-        self.reply == Reply::Stream && self.answers()
+        self.reply == Reply::Stream && self.posts_answers()
     }
 
     /// A fallback reply would bypass the approval of each send.

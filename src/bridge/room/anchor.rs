@@ -95,7 +95,7 @@ pub async fn find(
             _ if late.may_lack_some => late::PAGE_SIZE,
             _ => PAGE_SIZE,
         };
-        let Some(page) = patience.bear(pages.next(&open.client().api, &open.room.id, size).await)? else {
+        let Some(page) = patience.or_give_up(pages.next(&open.client().api, &open.room.id, size).await)? else {
             return Ok((parts, if anchored && !late.awaits_one() { End::Anchored } else { End::Failed(from) }));
         };
         count += page.len();
@@ -118,7 +118,10 @@ pub async fn find(
                 }
             }
         }
-        if pages.ended || count >= MAX_EVENTS || (anchored && patience.bear(late.is_done(open).await)? == Some(true)) {
+        if pages.ended
+            || count >= MAX_EVENTS
+            || (anchored && patience.or_give_up(late.is_done(open).await)? == Some(true))
+        {
             break;
         }
         open.give_way(began).await;

@@ -44,7 +44,7 @@ impl Gap {
         patience: &mut Patience,
     ) -> Result<Option<Self>> {
         let mut late = Late::new(floor, open.room.state().federated);
-        let asked = patience.bear(late.ask(open, &cursor.synced, until).await)?;
+        let asked = patience.or_give_up(late.ask(open, &cursor.synced, until).await)?;
         // That spares a start the search in each quiet room. In the middle of a gap, the newest may have been a late one.
         if is_quiet && cursor.page == cursor.synced && asked.is_some() && !late.awaits_one() {
             return Ok(None);
@@ -92,7 +92,7 @@ impl Gap {
             drop_history(&mut events, self.floor.filter(|_| self.hole.is_some()));
             return Ok((events, before.map(|page| Cursor::within(&page, &self.until))));
         };
-        let page = patience.bear(pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await)?;
+        let page = patience.or_give_up(pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await)?;
         let reached = pages.from.clone().unwrap_or_default();
         let Some(mut events) = page else {
             self.hole = Some((reached, self.searched_to.clone()));

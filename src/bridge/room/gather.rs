@@ -56,7 +56,7 @@ impl Gatherer<'_> {
         let names = message.as_ref().and_then(|message| message.reply_to.clone()).or_else(reacts_to).filter(|_| wanted);
         let found = self.find(names.as_deref()).await;
         // A needless turn costs less than a request that is lost.
-        let is_unknown = message.is_some() && found.as_ref().is_err_and(MatrixError::is_passing);
+        let is_unknown = message.is_some() && found.as_ref().is_err_and(MatrixError::is_temporary);
         let target = found.ok().flatten();
         let root = self
             .find(event.thread().as_deref().filter(|_| wanted && settings.threads && message.is_some()))

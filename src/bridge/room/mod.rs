@@ -21,5 +21,6 @@ pub mod task;
 pub mod unreadable;
 pub mod voice;
 
+pub mod decoder;
 #[cfg(test)]
 pub mod tests;

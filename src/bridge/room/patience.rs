@@ -25,7 +25,7 @@ impl Patience {
     }
 
     /// `None` for a failure that is given up on.
-    pub fn bear<T>(&mut self, result: Result<T, MatrixError>) -> Result<Option<T>, MatrixError> {
+    pub fn or_give_up<T>(&mut self, result: Result<T, MatrixError>) -> Result<Option<T>, MatrixError> {
         match result {
             Err(error) if self.gives_up(&error) => Ok(None),
             result => result.map(Some),

@@ -5,32 +5,27 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
 use super::cursor::Cursor;
+use super::decoder::Decoder;
 use super::gap::{Gap, drop_history};
 use super::holes::{self, Retries};
 use super::patience::Patience;
-use super::reader::{Arrived, Batch, Progress, Reader};
+use super::reader::{Arrived, Reader};
 use super::reading::Reading;
 use crate::backoff::Backoff;
 use crate::bridge::error::Result;
 use crate::bridge::open_room::OpenRoom;
 use crate::journal::database::Flush;
 use crate::journal::room::{Start, StoredRoom};
-use crate::matrix::crypto::rooms::Opened;
-use crate::matrix::crypto::status::Unreadable;
-use crate::matrix::error::MatrixError;
-use crate::matrix::events::event::{Event, id_of};
+use crate::matrix::events::event::id_of;
 use crate::matrix::room::state::{Membership, Unread, keep_recent};
 use crate::matrix::sync::first_cursor::{self, BEGINNING, FirstCursor};
-use crate::support::{Millis, digest};
-
-/// A key that is this late is unlikely to come.
-const KEY_GRACE: Duration = Duration::from_secs(15);
+use crate::support::Millis;
 
 struct Stream<'a, R> {
     open: &'a OpenRoom,
@@ -43,13 +38,8 @@ struct Stream<'a, R> {
     recent: Vec<Box<RawValue>>,
     /// Events may have passed by since the cursor.
     behind: bool,
-    /// Messages from before the room turned encrypted count, although we read them afterwards.
-    encrypted_at_cursor: bool,
+    decoder: Decoder<'a, R>,
     encryption_stored: bool,
-    /// Events may be waiting for their keys.
-    undecrypted: bool,
-    /// When those that still wait are to be reported.
-    overdue_at: Option<Instant>,
     /// What is left of the gap in which the reader became full.
     gap: Option<Gap>,
     retries: Retries,
@@ -67,10 +57,8 @@ pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
         reading: None,
         recent: Vec::new(),
         behind: true,
-        encrypted_at_cursor: encrypted,
+        decoder: Decoder::new(open, reader, encrypted),
         encryption_stored: encrypted,
-        undecrypted: true,
-        overdue_at: Some(Instant::now() + KEY_GRACE),
         gap: None,
         retries: Retries::default(),
         patience: Patience::default(),
@@ -100,10 +88,11 @@ pub async fn read(open: &OpenRoom, stored: StoredRoom, reader: &impl Reader) {
         let may_read = !stream.behind && !reader.is_full();
         let with_holes = stream.reading.clone().filter(|reading| may_read && !reading.holes.is_empty());
         let has_holes = with_holes.is_some();
+        let overdue_at = stream.decoder.overdue_at().filter(|_| open.room.membership() != Membership::Unknown);
         tokio::select! {
             () = open.room.synced.notified() => {}
-            _ = keys.changed(), if stream.undecrypted => new_keys = true,
-            () = sleep_until(stream.overdue_at.unwrap_or_else(Instant::now)), if stream.undecrypted && stream.overdue_at.is_some() && open.room.membership() != Membership::Unknown => new_keys = true,
+            _ = keys.changed(), if stream.decoder.awaits_keys => new_keys = true,
+            Some(()) = OptionFuture::from(overdue_at.map(sleep_until)) => new_keys = true,
             () = reader.has_room(), if open.backlogged.load(Ordering::Relaxed) => {}
             (events, left) = stream.retries.next(open, with_holes.unwrap_or_default()), if has_holes => {
                 if stream.fill_hole(&events, left).await.is_err() {
@@ -144,10 +133,8 @@ impl<R: Reader> Stream<'_, R> {
                 Err(error) => return Err(error.into()),
             }
         }
-        if new_keys && self.undecrypted {
-            self.undecrypted = encrypted;
-            self.retry_undecrypted().await?;
-            self.overdue_at.take_if(|at| *at <= Instant::now());
+        if new_keys && self.decoder.awaits_keys {
+            self.decoder.retry(self.cursor.as_ref(), encrypted, &mut self.patience).await?;
         }
         let left_with_news = !self.behind && !self.recent.is_empty();
         self.behind = match until.as_deref().filter(|_| joined || left_with_news) {
@@ -181,7 +168,7 @@ impl<R: Reader> Stream<'_, R> {
             let events = std::mem::take(&mut self.recent);
             self.deliver(&events, Cursor::at(until), Arrived::Live).await.inspect_err(|_| self.recent = events)?;
         }
-        (self.cursor, self.encrypted_at_cursor) = (Some(Cursor::at(until)), encrypted);
+        (self.cursor, self.decoder.is_encrypted) = (Some(Cursor::at(until)), encrypted);
         self.recent.clear();
         // An earlier release has placed the cursor.
         if self.floor().is_none() {
@@ -306,7 +293,7 @@ impl<R: Reader> Stream<'_, R> {
             Some(Start::Invitation) => look_back(first_cursor::Start::Invitation).await,
             Some(Start::At(time)) => look_back(first_cursor::Start::At(time)).await,
         };
-        self.patience.bear(first.failure.map_or(Ok(()), Err))?;
+        self.patience.or_give_up(first.failure.map_or(Ok(()), Err))?;
         let (cursor, reading) =
             (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes: Vec::new() });
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
@@ -317,7 +304,7 @@ impl<R: Reader> Stream<'_, R> {
             tables.move_cursor(key, Some(&placed))
         });
         place.await?;
-        (self.cursor, self.reading, self.encrypted_at_cursor) = (Some(cursor), Some(reading), encrypted);
+        (self.cursor, self.reading, self.decoder.is_encrypted) = (Some(cursor), Some(reading), encrypted);
         self.recent.clear();
         if first.is_cut_short {
             self.report_missed();
@@ -325,155 +312,9 @@ impl<R: Reader> Stream<'_, R> {
         Ok(())
     }
 
-    /// Tries again the events that wait for their keys.
-    async fn retry_undecrypted(&mut self) -> Result<()> {
-        let (key, Some(cursor)) = (self.open.key, self.cursor.clone().filter(|_| self.undecrypted)) else {
-            return Ok(());
-        };
-        let mut position = 0;
-        loop {
-            let next = self.open.journal().commit(Flush::Later, move |tables| {
-                tables.give_up_on_keys(key).and_then(|()| tables.awaiting_keys(key, position))
-            });
-            let (positions, raws): (Vec<_>, Vec<_>) = next.await?.into_iter().unzip();
-            let Some(last) = positions.last() else {
-                self.undecrypted = position > 0;
-                return Ok(());
-            };
-            position = *last;
-            self.deliver(&raws, cursor.clone(), Arrived::Late).await?;
-        }
-    }
-
     async fn deliver(&mut self, raws: &[Box<RawValue>], cursor: Cursor, arrived: Arrived) -> Result<()> {
-        let (open, late) = (self.open, arrived == Arrived::Late);
-        let mut progress = Progress {
-            room: open.key,
-            cursor: cursor.text(),
-            seen: Vec::new(),
-            undecrypted: Vec::new(),
-            settled: Vec::new(),
-            unreadable: Vec::new(),
-        };
-        let count = raws.len();
-        let mut outers: Vec<_> = raws.iter().filter_map(|raw| Some((Event::read(raw)?, &**raw))).collect();
-        progress.unreadable.resize(count - outers.len(), Unreadable::Damaged);
-        let (mut failures, overdue) = (Vec::new(), late && self.overdue_at.is_some_and(|at| at <= Instant::now()));
-        if !late {
-            progress.seen = self.drop_repeats(&mut outers).await?;
-        }
-        let (mut events, mut encrypted) = (Vec::new(), self.encrypted_at_cursor);
-        for (outer, raw) in outers {
-            encrypted |= outer.kind == "m.room.encryption" && outer.state_key.as_deref() == Some("");
-            let (id, wanted) = (outer.id.clone(), self.reader.wants(&outer.sender));
-            let (heading, relation) = (outer.heading(), outer.content["m.relates_to"].clone());
-            let sketch = || Event { content: serde_json::json!({"m.relates_to": relation}), ..heading };
-            // Element sends these in the clear, which the emoji make safe.
-            self.take_verification(&outer).await;
-            let opened = match self.decrypt(raw, outer, encrypted, wanted).await {
-                // It waits like one whose key is late, and is tried again with those.
-                Err(error) if late || matches!(error, MatrixError::KeyStore(_)) || self.patience.gives_up(&error) => {
-                    if !late {
-                        tracing::warn!("an event of {} cannot be read yet: {error}", open.room.id);
-                    }
-                    Opened::Undecrypted(Unreadable::NoKey)
-                }
-                opened => opened?,
-            };
-            match opened {
-                Opened::Undecrypted(reason) => {
-                    progress.undecrypted.extend((wanted && (!late || overdue)).then(|| (id, raw.to_owned(), reason)));
-                    failures.extend(
-                        (wanted && (overdue || (!late && reason != Unreadable::NoKey))).then(|| (sketch(), reason)),
-                    );
-                }
-                Opened::Unreadable(reason) => {
-                    progress.unreadable.extend(wanted.then_some(reason));
-                    failures.extend(wanted.then(|| (sketch(), reason)));
-                    progress.settled.extend(late.then_some(id));
-                }
-                opened => {
-                    if let Opened::Event(event @ Event { encryption: Some(_), .. }) = &opened {
-                        self.take_verification(event).await;
-                    }
-                    events.extend(opened.event().map(|event| Event { late, ..event }));
-                    progress.settled.extend(late.then_some(id));
-                }
-            }
-        }
-        progress.settled.extend(events.iter().filter_map(|event| event.redacts.clone()));
-        self.undecrypted |= !progress.undecrypted.is_empty();
-        if !late && !progress.undecrypted.is_empty() {
-            self.overdue_at = Some(Instant::now() + KEY_GRACE);
-        }
-
-        if !(progress.seen.is_empty()
-            && progress.settled.is_empty()
-            && progress.undecrypted.is_empty()
-            && progress.unreadable.is_empty())
-        {
-            self.reader.read(Batch { events, arrived, progress, failures }).await?;
-        }
-        (self.cursor, self.encrypted_at_cursor) = (Some(cursor), encrypted);
+        self.decoder.deliver(raws, &cursor, arrived, &mut self.patience).await?;
+        self.cursor = Some(cursor);
         Ok(())
-    }
-
-    /// Gives the marks by which the events that stay are known from now on.
-    async fn drop_repeats(&self, events: &mut Vec<(Event, &RawValue)>) -> Result<Vec<String>> {
-        // A server could repeat a ciphertext under a new event ID.
-        let marks = |event: &Event| {
-            [event.id.to_string()]
-                .into_iter()
-                .chain(event.content["ciphertext"].as_str().map(|text| digest(text, 32)))
-                .collect()
-        };
-        let (key, marks): (_, Vec<Vec<String>>) =
-            (self.open.key, events.iter().map(|(event, _)| marks(event)).collect());
-        let sort = self.open.journal().read(move |tables| {
-            let (mut in_batch, mut fresh, mut kept) = (HashSet::new(), Vec::new(), Vec::new());
-            for marks in marks {
-                let mut repeated = false;
-                for mark in &marks {
-                    repeated |= !in_batch.insert(mark.clone()) || tables.has_seen(key, mark)?;
-                }
-                kept.push(!repeated);
-                fresh.extend(marks.into_iter().filter(|_| !repeated));
-            }
-            Ok((fresh, kept))
-        });
-        let (fresh, kept) = sort.await?;
-        let mut kept = kept.into_iter();
-        events.retain(|_| kept.next().unwrap_or(false));
-        Ok(fresh)
-    }
-
-    /// If a step fails, the other client times out, and the person starts again.
-    async fn take_verification(&self, event: &Event) {
-        if let Err(error) = self.open.client().take_verification(&self.open.room, event).await {
-            tracing::warn!("a step of a verification failed: {error}");
-        }
-    }
-
-    async fn decrypt(
-        &self,
-        raw: &RawValue,
-        outer: Event,
-        encrypted: bool,
-        wanted: bool,
-    ) -> std::result::Result<Opened, MatrixError> {
-        match self.open.client().decrypt(&self.open.room, raw, outer, encrypted).await? {
-            Opened::Event(event) if self.reader.needs_proof() => self.prove(event, wanted).await,
-            opened => Ok(opened),
-        }
-    }
-
-    async fn prove(&self, event: Event, wanted: bool) -> std::result::Result<Opened, MatrixError> {
-        let client = self.open.client();
-        if !wanted || event.encryption.is_none() || client.is_from_this_device(&event) {
-            return Ok(Opened::Void);
-        }
-        let doubt = client.doubt(&self.open.room, &event).await?;
-        client.note_doubt(&event.sender, doubt);
-        Ok(if doubt.is_none() { Opened::Event(event) } else { Opened::Undecrypted(Unreadable::WrongSender) })
     }
 }

@@ -135,7 +135,7 @@ impl Rooms {
         } else {
             let table = self.table();
             Scope::Only(
-                table.main_id().into_iter().chain(table.lent.as_ref().map(|lent| lent.room.id.clone())).collect(),
+                table.main_id().into_iter().chain(table.remote.as_ref().map(|remote| remote.room.id.clone())).collect(),
             )
         };
         self.account.client.scope.send_if_modified(|before| std::mem::replace(before, scope.clone()) != scope);
@@ -272,7 +272,7 @@ impl Rooms {
                 table.over_limit.insert(room.id.clone());
                 return Ok(());
             }
-            table.lent.take_if(|lent| lent.room.id == room.id).inspect(|lent| lent.tasks.stop());
+            table.remote.take_if(|remote| remote.room.id == room.id).inspect(|remote| remote.tasks.stop());
         }
         let joined = owners.iter().filter_map(|owner| room.state().roster.joined_since(owner)).min();
         let chosen = match joined {

@@ -2,6 +2,6 @@
 
 pub mod arrange;
 pub mod greeting;
-pub mod lending;
+pub mod remote;
 pub mod server;
 pub mod upgrades;

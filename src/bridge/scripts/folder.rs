@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::bridge::outbox::upload::NoFile;
 use crate::files::{self, FORMAT};
 use crate::private;
 use crate::support::{now, random_hex};
@@ -40,20 +41,6 @@ pub enum Posted {
     NoSuchRoom,
     /// The room has its text, and a line about the file.
     WithoutFile(NoFile),
-}
-
-/// `Display` is what the script is told.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "kebab-case")]
-pub enum NoFile {
-    #[error("it is larger than the homeserver allows")]
-    TooLarge,
-    #[error("the homeserver refused the upload (HTTP {0})")]
-    Refused(u16),
-    #[error("its upload kept failing")]
-    Failing,
-    #[error("the copy that was kept of it cannot be read")]
-    Unreadable,
 }
 
 /// `rooms.json`: the rooms as they were last served, so that a post can be addressed while DSH is down.

@@ -9,10 +9,11 @@ use serde_json::json;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
-use super::folder::{Folder, NoFile, Post, Posted, SET_ASIDE};
+use super::folder::{Folder, Post, Posted, SET_ASIDE};
 use crate::bridge::chat::answer;
 use crate::bridge::error::{BridgeError, Result};
 use crate::bridge::outbox::queue::Draft;
+use crate::bridge::outbox::upload::NoFile;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::served::rooms::Rooms;
 use crate::bridge::status::codes::Detail;
@@ -85,12 +86,7 @@ pub async fn take(rooms: &Rooms, id: &str, post: Post, uploads: &mut Uploads) ->
         missing = attached.as_ref().err().copied();
         file.push(attached.unwrap_or_else(|why| {
             let language = room.language();
-            let why = match why {
-                NoFile::TooLarge => words!(language, "file-too-large"),
-                NoFile::Refused(status) => words!(language, "file-refused", status = status),
-                NoFile::Failing => words!(language, "file-failing"),
-                NoFile::Unreadable => words!(language, "file-copy-unreadable"),
-            };
+            let why = why.words(language);
             let body = words!(language, "file-not-posted", name = text::line(name, 255), why = why);
             room.own_chat.draft(MESSAGE, json!({"msgtype": "m.text", "body": body, "m.mentions": {}}), None)
         }));
@@ -150,8 +146,7 @@ async fn attach(
     let Ok(data) = off_thread(move || fs::read(data)).await else { return Some(Err(NoFile::Unreadable)) };
     match open.client().attach(&open.room, content, media_type, data).await {
         Ok(content) => Some(Ok(room.own_chat.draft(MESSAGE, content, None))),
-        Err(MatrixError::Refused { status: 413, .. }) => Some(Err(NoFile::TooLarge)),
-        Err(MatrixError::Refused { status, .. }) => Some(Err(NoFile::Refused(status))),
+        Err(error @ MatrixError::Refused { .. }) => Some(Err(NoFile::from(&error))),
         Err(error) => {
             let pause = Duration::from_secs(2u64.saturating_pow(uploads.failures)).min(LONGEST_PAUSE);
             uploads.next = Some(Instant::now() + pause.max(error.retry_after()));

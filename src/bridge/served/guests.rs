@@ -51,7 +51,7 @@ impl ServedRoom {
             let mut backoff = Backoff::up_to(1);
             for _ in 0..ATTEMPTS {
                 match self.open.client().api.changes_since(&self.open.room, event_id).await {
-                    Err(error) if error.is_passing() => backoff.pause_at_least(error.retry_after()).await,
+                    Err(error) if error.is_temporary() => backoff.pause_at_least(error.retry_after()).await,
                     changes => return changes.ok(),
                 }
             }

@@ -58,7 +58,7 @@ impl Rooms {
             let (mut backoff, room) = (Backoff::up_to(60), rooms.account.client.room(&id));
             let membership = room.membership();
             while let Err(error) = step(rooms.clone(), id.clone()).await {
-                if matches!(&error, BridgeError::Matrix(error) if !error.is_passing()) {
+                if matches!(&error, BridgeError::Matrix(error) if !error.is_temporary()) {
                     tracing::warn!("cannot {what} the room {id}: {error}");
                     break;
                 }

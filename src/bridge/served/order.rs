@@ -20,7 +20,8 @@ impl ServedRoom {
         let is_followed = |turn: &Turn| turn.origin == Some(Origin::Chat(chat.id));
         let read =
             |turn: &Turn| is_followed(turn).then(|| (turn.started, turn.shown, turn.said[turn.shown..].to_vec()));
-        let Some((started, shown, rest)) = handoff.turn(read).flatten().filter(|_| self.policy().answers()) else {
+        let Some((started, shown, rest)) = handoff.turn(read).flatten().filter(|_| self.policy().posts_answers())
+        else {
             return;
         };
         if let Some(last) = rest.iter().rposition(is_posted_early) {

@@ -37,7 +37,7 @@ pub struct Table {
     pub stored: HashMap<OwnedRoomId, StoredRoom>,
     pub main: MainRoom,
     /// The room of remote crosstalk.
-    pub lent: Option<Arc<OpenRoom>>,
+    pub remote: Option<Arc<OpenRoom>>,
     pub server: ServedFrom,
     /// Rooms that would be served, but for the limit.
     pub over_limit: HashSet<OwnedRoomId>,

@@ -43,7 +43,7 @@ pub fn typed_folder(
     dsh_home: &Path,
 ) -> Option<std::result::Result<PathBuf, &'static str>> {
     let typed = typed.replacen('～', "~", usize::from(typed.starts_with('～')));
-    let path = Path::new(&typed).strip_prefix("~").map_or_else(|_| typed.clone().into(), |rest| user_home.join(rest));
+    let path = PathBuf::from(&*shellexpand::tilde_with_context(&typed, || user_home.to_str()));
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let (folder, user_home, dsh_home) = (real(&path), real(user_home), real(dsh_home));
     path.is_absolute().then(|| match folder.is_dir() {

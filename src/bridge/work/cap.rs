@@ -81,8 +81,7 @@ fn is_guest(policy: &Policy, user_id: &str, rights: Rights) -> bool {
 
 /// Set if the cap would stop this turn.
 pub async fn why_stopped(room: &ServedRoom, due: &Due) -> Result<Option<Standing>> {
-    let (policy, rights) = (room.policy(), if due.is_free { Rights::Full } else { Rights::Ask });
-    let is_guests = !due.is_free || due.people.iter().any(|person| is_guest(&policy, person, rights));
+    let is_guests = !due.is_free || due.people.iter().any(|person| is_guest(&room.policy(), person, Rights::Full));
     Ok(Some(standing(room).await?).filter(|standing| standing.stops(is_guests)))
 }
 

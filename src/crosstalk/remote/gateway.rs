@@ -78,7 +78,7 @@ impl Gateway {
             .try_for_each(|path| private::directory(path))
             .map_err(storage_failed)?;
         let held = private::try_lock(&root.gateway_lock()).map_err(storage_failed)?.ok_or(Detail::CarriedElsewhere)?;
-        let (open, stored) = bridge.lend(&remote.room).await?;
+        let (open, stored) = bridge.open_remote_room(&remote.room).await?;
         let (key, machine, user_id) = (open.key, owner_key(&remote.machine), open.client().user_id().to_owned());
         // The spool is the stored copy, and receivers drop repeats, so what an earlier run left in doubt is just sent again.
         open.journal()

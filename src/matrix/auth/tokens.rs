@@ -131,7 +131,7 @@ impl TokenKeeper {
             Some((client_id, endpoint)) => oauth::revoke(&self.server, &login, client_id, endpoint).await,
             None => self.server.v3(Method::POST, &["logout"]).with(&json!({})).signed(self).send().await,
         };
-        ended.or_else(|error| if error.is_passing() { Err(error) } else { Ok(()) })
+        ended.or_else(|error| if error.is_temporary() { Err(error) } else { Ok(()) })
     }
 }
 

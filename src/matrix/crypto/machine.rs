@@ -163,7 +163,7 @@ impl Crypto {
         };
         crypto.lists.track(std::slice::from_ref(&api.session.user_id));
         if rolled_back {
-            crypto.give(Vec::new(), &(with_zero(BTreeMap::new()), None)).await?;
+            crypto.give_to_machine(Vec::new(), &(with_zero(BTreeMap::new()), None)).await?;
         }
         Ok(Some(crypto))
     }
@@ -214,7 +214,7 @@ impl Crypto {
             || (first && lock(&self.key_counts).is_some());
         let (steps, events): (Vec<_>, Vec<_>) =
             changes.to_device.events.into_iter().partition(|raw| kind(raw).starts_with("m.key.verification."));
-        let (processed, room_keys) = self.give(events, &counts).await?;
+        let (processed, room_keys) = self.give_to_machine(events, &counts).await?;
         for event in &processed {
             match event {
                 ProcessedToDeviceEvent::UnableToDecrypt { encrypted_event, .. } => {
@@ -250,7 +250,7 @@ impl Crypto {
         Ok(devices_changed || !processed.is_empty())
     }
 
-    async fn give(
+    async fn give_to_machine(
         &self,
         to_device_events: Vec<Raw<AnyToDeviceEvent>>,
         counts: &KeyCounts,
@@ -276,7 +276,7 @@ impl Crypto {
         let listings: Vec<_> = asking.into_iter().map(|user_id| self.expect_verification(api, user_id)).collect();
         join_all(listings).await;
         // To the machine, a count that is left out has not changed.
-        if steps.is_empty() { Ok(()) } else { self.give(steps, &KeyCounts::default()).await.map(drop) }
+        if steps.is_empty() { Ok(()) } else { self.give_to_machine(steps, &KeyCounts::default()).await.map(drop) }
     }
 
     /// A device that was signed out loses its keys on the server, and the machine uploads them only once.

@@ -67,7 +67,7 @@ impl Crypto {
         let mut backoff = Backoff::up_to(60);
         loop {
             self.unflushed.notified().await;
-            while let Some(error) = self.flush(api).await.err().filter(MatrixError::is_passing) {
+            while let Some(error) = self.flush(api).await.err().filter(MatrixError::is_temporary) {
                 backoff.pause_at_least(error.retry_after()).await;
             }
             backoff.reset();

@@ -85,7 +85,7 @@ impl Rollback {
         };
         loop {
             self.used.notified().await;
-            while let Some(error) = raise().await.err().filter(MatrixError::is_passing) {
+            while let Some(error) = raise().await.err().filter(MatrixError::is_temporary) {
                 backoff.pause_at_least(error.retry_after()).await;
             }
             backoff.reset();

@@ -10,7 +10,7 @@ use crate::bridge::status::codes::Detail;
 use crate::journal::room::StoredRoom;
 
 impl Rooms {
-    pub async fn lend(&self, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {
+    pub async fn open_remote_room(&self, room: &str) -> Result<(Arc<OpenRoom>, StoredRoom)> {
         let id = self.account.room_id(room, true).await?;
         if let Some(main) = &self.context.settings().main_room
             && self.account.room_id(main, true).await.is_ok_and(|main| main == id)
@@ -32,7 +32,7 @@ impl Rooms {
         let open = Arc::new(OpenRoom::new(self.account.clone(), &stored, self.tasks.within()));
         {
             let mut table = self.table();
-            (table.lent, table.stored) =
+            (table.remote, table.stored) =
                 (Some(open.clone()), all.into_iter().map(|room| (room.id.clone(), room)).collect());
         }
         self.set_scope();
