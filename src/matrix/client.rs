@@ -77,6 +77,7 @@ pub struct Client {
     /// Unset until encryption is needed; `None` if the device's keys are another client's.
     pub(super) crypto: OnceCell<Option<Crypto>>,
     pub(super) keys_published: watch::Sender<bool>,
+    pub(super) publishing: tokio::sync::Mutex<()>,
     pub(super) ended_verification: Mutex<Option<(Verification, Millis)>>,
     pub(super) unverified: Mutex<BTreeMap<OwnedUserId, Doubt>>,
 }
@@ -99,6 +100,7 @@ impl Client {
             recovery,
             crypto: OnceCell::new(),
             keys_published: watch::Sender::default(),
+            publishing: Default::default(),
             ended_verification: Mutex::default(),
             unverified: Mutex::default(),
         }

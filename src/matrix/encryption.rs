@@ -50,7 +50,10 @@ impl Client {
 
     /// Others can encrypt for this device only once its keys are on the server.
     pub async fn publish_keys(&self) -> Result<(), MatrixError> {
-        if let Some(crypto) = self.start_crypto().await?.filter(|_| !*self.keys_published.borrow()) {
+        let Some(crypto) = self.start_crypto().await?.filter(|_| !self.has_published_keys()) else { return Ok(()) };
+        // At a start every encrypted room asks at once.
+        let _publishing = self.publishing.lock().await;
+        if !self.has_published_keys() {
             Box::pin(crypto.upload_keys(&self.api)).await?;
             Box::pin(crypto.republish(&self.api)).await?;
             self.keys_published.send_replace(true);

@@ -42,7 +42,7 @@ const fields: FieldTexts = {
   },
   respondToAll: {
     label: 'Respond to every message',
-    hint: 'When off, the agent wakes for mentions, replies and its name. Unless you set it, it is on in an owner’s direct chat.',
+    hint: 'When off, the agent wakes for mentions, replies and its name. By default it is on in an owner’s direct chat, unless that is the main room.',
   },
   allowedSenders: {
     label: 'Allowed senders',

@@ -20,7 +20,7 @@ export const zh: Strings = {
     owners: { label: '所有者', hint: '每行一个用户 ID。agent会接受他们的邀请，并为每个房间建立独立的会话。' },
     respondToAll: {
       label: '响应每条消息',
-      hint: '关闭时，只有提及、回复或出现其名字才会唤醒 agent。未设置时，在与所有者的私聊中为开启。',
+      hint: '关闭时，只有提及、回复或出现其名字才会唤醒 agent。在与所有者的私聊中默认开启，主房间除外。',
     },
     allowedSenders: {
       label: '允许的发送者',

@@ -5,6 +5,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::pages::Pages;
+use crate::matrix::address;
 use crate::matrix::api::{Api, Direction};
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event;
@@ -63,6 +64,9 @@ impl Api {
     ) -> FirstCursor {
         let (me, mut pages) = (&self.session.user_id, Pages::new(Direction::Backward, Some(next), None));
         let mut newest = newest.and_then(|raw| event::parse(raw.get()));
+        if matches!((start, &newest), (Start::At(time), Some(newest)) if arrived_before(newest, time, me)) {
+            return FirstCursor::behind(next, newest.as_slice(), me);
+        }
         let mut found = FirstCursor::behind(next, &[], me);
         for _ in 0..MAX_PAGES {
             let asked = now();
@@ -93,11 +97,19 @@ impl Api {
     }
 }
 
+fn is_from_home(event: &Value, me: &UserId) -> bool {
+    event["sender"].as_str().is_some_and(|sender| address::server_of(sender) == me.server_name())
+}
+
 /// Another server could name any time.
 fn stamp(event: &Value, me: &UserId) -> Millis {
-    let server = event["sender"].as_str().and_then(|sender| sender.split_once(':')).map(|(_, server)| server);
     let stamp = event["origin_server_ts"].as_i64().unwrap_or_default();
-    if server == Some(me.server_name().as_str()) { stamp } else { stamp.min(now()) }
+    if is_from_home(event, me) { stamp } else { stamp.min(now()) }
+}
+
+/// Only where that is sure. Another server's event may have arrived long after it was written.
+fn arrived_before(event: &Value, time: Millis, me: &UserId) -> bool {
+    is_from_home(event, me) && event["unsigned"]["age"].as_i64().is_some_and(|age| now().saturating_sub(age) < time)
 }
 
 /// Whether the event gives the user this membership. A change of name only repeats it.
@@ -121,5 +133,20 @@ fn a_server_clock_counts_only_where_it_agrees_with_the_age() {
     for (stamp, expected) in [(950, 950), (5, 900), (99_999, 1000)] {
         let event = serde_json::json!({"origin_server_ts": stamp, "unsigned": {"age": 100}});
         assert_eq!(sent_at(&event, 1000, 1100), expected);
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn only_the_age_of_an_event_from_our_own_server_spares_the_search() {
+    let hour = crate::support::HOUR;
+    for (sender, age, expected) in [
+        ("@a:home", Some(2 * hour), true),
+        ("@a:home", Some(5), false),
+        ("@a:home", None, false),
+        ("@a:far", Some(2 * hour), false),
+    ] {
+        let event = serde_json::json!({"sender": sender, "origin_server_ts": 1, "unsigned": {"age": age}});
+        assert_eq!(arrived_before(&event, now() - hour, ruma::user_id!("@me:home")), expected, "{event}");
     }
 }
