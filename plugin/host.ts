@@ -1,4 +1,4 @@
-// Every difference between DSH releases, each behind a probe of what the host offers. See docs/hosts.md.
+// Every difference between DSH releases, each behind a probe of what the host offers. See docs/developing.md.
 
 import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, realpathSync } from 'node:fs'

@@ -44,7 +44,7 @@ for (const settings of [{}, { fallbackReply: true }, { reply: 'final', approveSe
   })
 }
 
-// The bound is about 900 tokens, at the ratio that docs/prompts.md gives.
+// The bound is about 900 tokens, at the ratio that docs/tools.md gives.
 test('what the plugin adds to each request stays small', { skip: since('0.1.2') }, async (t) => {
   const size = ({ system, body }) => system.length + JSON.stringify(body.tools).length
   const { room, dsh, workspace } = await owned(t)

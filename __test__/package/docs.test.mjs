@@ -39,7 +39,7 @@ test('every setting and every status code is in its reference, in the words of t
   )
   assert.deepEqual(
     lacking(
-      'docs/status.md',
+      'docs/troubleshooting.md',
       Object.entries(words.details).map(([code, text]) => `| \`${code}\` | ${text}`),
     ),
     [],

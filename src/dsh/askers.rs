@@ -10,7 +10,7 @@ use crate::rights::{Asker, Kind, Work};
 use crate::support::{lock, now};
 
 impl Conversations {
-    /// The journal's is read the first time.
+    /// The first call for a conversation loads its ledger from the journal.
     pub fn ledger<T>(&self, id: &str, change: impl FnOnce(&mut Ledger) -> T) -> T {
         let mut ledgers = lock(&self.ledgers);
         change(

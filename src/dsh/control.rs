@@ -81,7 +81,7 @@ pub enum Listing {
 pub struct NewConversation {
     pub workspace_id: String,
     pub session_id: String,
-    /// Unless it has one.
+    /// The conversation's title, unless it has one already.
     pub title: Option<String>,
     pub preset: Option<String>,
     pub permissions: Option<String>,
@@ -133,10 +133,10 @@ pub struct Running {
     pub id: String,
     pub kind: String,
     pub label: Option<String>,
-    /// Of a goal: how many have begun, and how many it has.
+    /// A goal's rounds: how many have begun, and how many it may have.
     pub round: Option<u32>,
     pub rounds: Option<u32>,
-    /// Of a schedule.
+    /// When a schedule fires next.
     pub next_time: Option<f64>,
 }
 

@@ -35,7 +35,7 @@ pub fn without_reasoning(text: &str) -> String {
         prose.get(prose.partition_point(|range| range.end <= at)).is_some_and(|it: &Range<usize>| it.contains(&at))
     };
     let (mut kept, mut at) = (String::new(), 0);
-    // What a tag that is never closed would be searched for in vain, again and again.
+    // Found once, or each tag that is never closed would cost a search of the whole text.
     let last_closings = TAGS.map(|(_, closing)| text.rfind(closing).unwrap_or(0));
     while let Some(line) = text[at..].split_inclusive('\n').next() {
         let is_closed = TAGS.iter().zip(last_closings).any(|((tag, _), last)| line.starts_with(tag) && last > at);

@@ -52,7 +52,7 @@ pub struct Turn {
     pub worker: Option<(String, String)>,
     pub todos: Vec<Todo>,
     pub said: Vec<Said>,
-    /// How much of that the room has been shown, or is not to be.
+    /// How many entries of `said` the room has been shown, or is not to be shown.
     pub shown: usize,
     /// How much it had said when a tool last put something in a room, and the last text that it sent.
     pub sent_after: Option<usize>,
@@ -127,7 +127,7 @@ impl Turn {
         self.earlier_openers.first().or(self.openers.first().filter(|_| self.has_begun))
     }
 
-    /// Gives what says where it comes from, and takes that as settled.
+    /// Gives the messages that show where the turn comes from, and marks it as traced.
     pub(super) fn tracing(&mut self) -> Self {
         self.is_traced = true;
         let Self { started, origin, asker, openers, earlier_openers, .. } = self;

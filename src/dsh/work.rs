@@ -7,7 +7,7 @@ use napi_derive::napi;
 
 use crate::rights::{Asker, Kind, Work};
 
-/// For each conversation. Work that may still run never gives way to work that is over.
+/// A ledger's bounds. They are apart, so that work which may still run is never dropped for work that is over.
 const MAX_OPEN: usize = 1000;
 const MAX_OVER: usize = 200;
 /// Every message ID of ours starts with this.

@@ -11,7 +11,7 @@ use super::scratch::Scratch;
 const MAX_PATCH: u64 = 8 << 20;
 
 pub struct Changes {
-    /// The same for the same changes, and for no others.
+    /// Identifies these changes: equal changes have the same ID, and no others do.
     pub id: String,
     pub files: Vec<ChangedFile>,
     /// Absent if it is too large to show.

@@ -21,7 +21,7 @@ pub struct Origin {
     pub own_branch: String,
 }
 
-/// A copy and its surroundings.
+/// A task's copy, with the paths that work on it needs.
 #[derive(Clone)]
 pub struct WorkingCopy {
     /// Holds all copies, and no agent can write it.

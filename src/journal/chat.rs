@@ -55,7 +55,7 @@ pub struct Unfinished {
     pub guest: Option<Box<Asker>>,
 }
 
-/// Of a thread that we have given a conversation, whatever `threadConversations` says.
+/// A thread of a task or from the desk. It has a conversation whatever `threadConversations` says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {
     /// Each of its posts starts with this.

@@ -22,7 +22,7 @@ pub struct InFlight {
     pub asker: Option<Asker>,
     #[serde(default)]
     pub triggers: Vec<OwnedEventId>,
-    /// The senders of those, but for agents.
+    /// The people who sent those triggers. Agents are left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub people: Vec<String>,
     /// The skills that an owner has named in them.

@@ -18,7 +18,7 @@ pub struct Due {
     /// The trigger that asked for it, and its thread.
     pub event_id: OwnedEventId,
     pub thread: Option<OwnedEventId>,
-    /// Those in other threads whose work it reports on too.
+    /// The requests in other threads whose work this turn also reports on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Trigger>,
     /// Absent for a later turn, whose work says who asked.

@@ -48,7 +48,7 @@ pub struct RoomFacts {
 /// What has happened about `dailyTokens` on one day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cap {
-    /// Its midnight.
+    /// The midnight at which that day began.
     pub day: Millis,
     /// What had been used when an owner last granted more.
     pub granted: i64,

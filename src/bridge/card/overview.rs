@@ -20,7 +20,7 @@ pub struct Overview {
     pub readiness: Readiness,
     /// By the ID of each room that is served.
     pub rooms: HashMap<String, RoomView>,
-    /// The entries of rooms that are not, each as JSON.
+    /// The settings of rooms that are not served, each as JSON.
     pub unserved: HashMap<String, String>,
     /// A main room is set, or a key that only one would use.
     pub has_main: bool,

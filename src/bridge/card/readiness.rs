@@ -17,7 +17,7 @@ use crate::matrix::crypto::status::Unreadable;
 use crate::matrix::room::state::Membership;
 use crate::support::lock;
 
-/// Of invitations, and of rooms past the limit.
+/// The most invitations that a status lists, and the most rooms past the limit.
 const MAX_LISTED: usize = 200;
 const MAX_MEMBERS: usize = 5;
 

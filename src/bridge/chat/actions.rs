@@ -16,10 +16,10 @@ use crate::journal::reply_due::Due;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
     Queue,
-    /// By a message of the turn.
+    /// Follows one turn, which the ID of its message names.
     Reply(String),
     Work(SessionId),
-    /// While a file waits for the rest of its request.
+    /// Asks whether the sender types, while a file waits for the rest of its request.
     Typing,
 }
 

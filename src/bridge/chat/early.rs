@@ -61,7 +61,7 @@ pub async fn post_until_end(
 }
 
 async fn post(room: &Arc<ServedRoom>, chat: &Arc<Chat>, due: &Due, handoff: &Handoff) -> Result<()> {
-    // Only then do we know who is in the room.
+    // Who is in the room is known only once it has been read.
     room.open.until_ready().await;
     let read = |turn: &Turn| is_of(due, turn).then(|| (turn.started.is_some(), turn.settled().to_vec()));
     let Some((is_whole, live)) = handoff.turn(read).flatten() else { return Ok(()) };

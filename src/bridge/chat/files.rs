@@ -16,12 +16,12 @@ use crate::matrix::files::{MAX_MEDIA_BYTES, kind_of};
 use crate::support::digest;
 use crate::{markdown, text};
 
-/// Of one turn, with those that get a line.
+/// The most files of one turn, counting those that are refused with a line of text.
 const MAX_FILES: usize = 20;
 const MAX_CAPTION: usize = 2000;
 
 pub struct Files<'a> {
-    /// Where they go.
+    /// The room that gets the files.
     pub room: &'a ServedRoom,
     /// They are read from its workspace.
     pub session_id: &'a SessionId,

@@ -28,7 +28,7 @@ const TYPING_POLL: Duration = Duration::from_secs(2);
 /// The wait for the rest of a request. After a restart it begins anew, since the files are still in the inbox.
 struct Hold {
     began: Duration,
-    /// Of the newest file.
+    /// The newest file's position in the inbox.
     position: i64,
     /// When that file came, or its sender was last seen typing.
     active: Duration,
@@ -270,7 +270,7 @@ impl Machine {
         self.steps.remove(&lane);
         if self.awaited.take_if(|awaited| *awaited == lane).is_some() {
             self.at_boundary = true;
-            // A join that is under way looks when it is done.
+            // If a join is under way, its end reads the queue anew.
             if !self.steps.contains_key(&Lane::Queue) {
                 self.rest();
             }
@@ -303,7 +303,7 @@ impl Machine {
         }
     }
 
-    /// The journal then says where to go on.
+    /// After the pause the queue is read anew from the journal, instead of repeating the step.
     fn pause_queue(&mut self, failure: Failure, now: Duration) {
         // Only a save or a command can end these, and each wakes the chat.
         if matches!(failure.detail, Detail::NoWorkspace | Detail::WorkspaceNotFound | Detail::HostUnsupported) {

@@ -64,7 +64,7 @@ pub async fn follow(
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     }
     let ready_since = Instant::now();
-    // Only then do we know who is in the room.
+    // Who is in the room is known only once it has been read.
     room.open.until_ready().await;
     let outcome = turn.map_or(Outcome::UNSEEN, |turn| outcome::of(&turn, &room.policy()));
     if outcome.end != End::Silent {

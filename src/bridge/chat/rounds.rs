@@ -24,7 +24,7 @@ const MAX_NOTICES: usize = 4;
 const ATTEMPTS: usize = 8;
 
 pub enum Round {
-    /// Another follows.
+    /// Another round follows.
     Routine,
     /// With the words for how the goal stands, unless it is gone.
     Last(Option<String>),

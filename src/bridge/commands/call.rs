@@ -1,4 +1,4 @@
-//! What a command's function is given, and what it comes to.
+//! The arguments and the result of a command's function.
 
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ pub struct Done {
     pub shared: bool,
     /// The chat takes over the work of that conversation, and its running turn.
     pub takes_over: bool,
-    /// What the command's message waits as from now on. It then gets no other answer.
+    /// The request that takes the command's place in the inbox. The command then gets no answer of its own.
     pub becomes: Option<(Kind, Record)>,
 }
 

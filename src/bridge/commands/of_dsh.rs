@@ -98,7 +98,7 @@ pub async fn run_or_pass_on(call: Call<'_>, position: i64, command: &DshCommand)
     let known = if is_meant { known? } else { known.unwrap_or_default() };
     match known.iter().find(|known| known.name == name) {
         Some(HostCommand { is_skill: true, .. }) => ask(Record { skill: Some(name), ..record }),
-        // DSH has only a browser download for it.
+        // DSH gives this command's result only as a download in the browser.
         Some(_) if name == "export" => say(words!(call.language, "needs-browser", name = name)),
         Some(_) => {
             let begun = Record { command: Some(DshCommand { has_begun: true, ..command.clone() }), ..record };
@@ -123,7 +123,7 @@ pub async fn plan(call @ Call { words, language, .. }: Call<'_>) -> Result<Done>
 }
 
 pub async fn goal(call: Call<'_>) -> Result<Done> {
-    // With a phone's full stop, DSH would take these for an objective.
+    // A phone may add a full stop, and DSH would then take `pause.` for an objective.
     let control =
         Some(spelling::normal(call.words)).filter(|it| ["", "clear", "pause", "resume"].contains(&it.as_str()));
     run_and_show(call, "goal", control.as_deref().unwrap_or(call.words)).await

@@ -15,7 +15,7 @@ use crate::ids::{ChatId, SessionId};
 use crate::support::{HOUR, Millis, is_older_than, now};
 use crate::text;
 
-/// With these a line fits the 40 columns of a phone.
+/// These lengths keep a line within the 40 columns of a phone.
 const MAX_NAME: usize = 14;
 const MAX_STEP: usize = 19;
 /// A failure in another chat is no longer mentioned after this.

@@ -121,7 +121,7 @@ pub async fn in_order(
     if let Some(due) = &due {
         takeover::take_turn(&room.context, due).await;
     }
-    // If the journal cannot be read, the next look says so.
+    // If the journal cannot be read, the chat's next read of its queue reports that.
     let _ = room.count_waiting().await;
     Ok(due)
 }

@@ -24,7 +24,7 @@ pub enum Words {
     None,
     Exactly(&'static str),
     Some,
-    /// Anything, and a number is given in plain digits.
+    /// Any text. A number in it is passed on in ASCII digits.
     Number,
     Any,
 }
@@ -159,7 +159,7 @@ pub fn parse(text: &str, basic_only: bool) -> Option<Parsed> {
         };
         return Some(Parsed::Command(Typed { command, words }));
     }
-    // "! now" is more likely a remark than a command with two slips in it.
+    // "! now" is more likely a remark than `!new` with two typing mistakes.
     if is_spaced {
         return None;
     }

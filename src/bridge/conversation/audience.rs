@@ -55,7 +55,7 @@ pub async fn leave_if_barred(room: &Arc<ServedRoom>, chat: &Arc<Chat>, place: Pl
         }
         own.filter(|own| own.existing.is_some()).map_or(Ok(true), |own| own.apply(tables))
     };
-    // One notice speaks for the room's threads too, but the main room's own chat has none to give.
+    // The room's own chat posts one notice for all. In the main room it keeps its conversation, so each thread posts.
     let text = words!(room.language(), if bar == Bar::Lent { "not-main" } else { "not-private" });
     let is_told = chat.thread.is_none() || room.policy().takes_conversation;
     room.commit_and_post(chat, is_told.then(|| chat.notice(&text, None, None)).into_iter().collect(), leave).await?;

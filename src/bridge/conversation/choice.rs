@@ -38,14 +38,14 @@ impl Switch {
         tables.own(self.chat, &session_id, &self.workspace_id, self.place)?;
         tables.change_conversation(&session_id, |conversation| {
             conversation.made |= new;
-            // Outside the main room, only an owner's `!resume` leads to one that was lent.
+            // Outside the main room, a conversation that was begun in DSH comes only by an owner's `!resume`.
             conversation.audience.lent &= self.place.takes_conversation;
         })?;
         Ok(true)
     }
 }
 
-/// In the form of DSH's own.
+/// It looks like the IDs that DSH makes.
 fn new_session_id() -> SessionId {
     let groups = [8, 4, 4, 4, 12].map(random_hex);
     format!("session-{}", groups.join("-")).into()
@@ -108,7 +108,7 @@ pub async fn own(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<()> {
     let workspace_id = room.workspace_id(chat)?;
     room.context
         .change_chat(chat, Flush::Now, move |tables| {
-            // We put our own on record as we make them.
+            // A conversation that we create is recorded at that moment.
             let is_lent = tables.owner_of(session_id.as_str())?.is_none();
             tables.own(stored.id, &session_id, &workspace_id, place)?;
             tables.change_conversation(&session_id, |conversation| conversation.audience.lent |= is_lent)
@@ -180,7 +180,7 @@ pub async fn return_to(room: &Arc<ServedRoom>, chat: &Arc<Chat>, workspace_id: &
     Ok(Switch { existing: last.filter(|_| usable), ..switch })
 }
 
-/// By its subject, once there is a request to take that from.
+/// A new conversation's title: the first words of its request, or `None` if no request waits.
 async fn title(room: &ServedRoom, chat: &Chat) -> Result<Option<String>> {
     let (key, id) = (room.open.key, chat.id);
     let next = room.open.journal().read(move |tables| tables.next_waiting(key, id, 1)).await?.pop();

@@ -76,7 +76,7 @@ pub fn next_triggers(mut waiting: Vec<Waiting>, root: Option<&Record>) -> Vec<Wa
     if waiting.len() <= 1 {
         return waiting;
     }
-    // A guest answers for their own turn, so two guests share none.
+    // A turn's approvals and limits go by one guest, so two guests never share a turn.
     let key = |Record { thread, owner, rights, sender, expired, .. }: &Record| {
         (thread.clone(), *expired, *owner, *rights, (!rights.is_full()).then(|| sender.clone()))
     };

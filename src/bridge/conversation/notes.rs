@@ -46,7 +46,7 @@ pub async fn correct(room: Arc<ServedRoom>, chat: Arc<Chat>, correction: Record)
     }
 }
 
-/// Of a send that was given up after it had been called pending.
+/// Tells the model that a send which was reported as pending has been given up.
 pub async fn report_unknown_send(room: &ServedRoom, chat: &Chat, created: Millis) {
     let text = format!(
         "The message that you sent at {} was never confirmed, and is no longer retried. \

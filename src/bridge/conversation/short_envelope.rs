@@ -13,7 +13,7 @@ const MARKERS: Markers = Markers {
 };
 const END: &str = "\n[/matrix]";
 pub const CUT: &str = "\n[cut: the message was too long; matrix_read_recent_messages reads it by its eventId]";
-/// Of a quote with its links.
+/// The most characters of a quote with its links.
 pub const MAX_QUOTE: usize = 700;
 const MAX_LABEL: usize = 24;
 /// An older message shows its time.

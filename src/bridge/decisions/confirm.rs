@@ -40,7 +40,7 @@ impl Rooms {
         let is_safe =
             |chat: &Arc<ServedRoom>| chat.open.room.is_encrypted() && chat.policy().private && has_owner(chat);
         let chats = self.all_served().into_iter().filter(is_safe);
-        // The oldest, since whoever made this room may have made another.
+        // The oldest direct chat, since someone with a stolen password may have made a newer one.
         let chat = chats.min_by_key(|chat| (!chat.policy().direct, chat.open.key.0)).filter(|_| has_owner(room));
         let Some(chat) = chat else { return Ok(()) };
         let (id, code) = (room.open.room.id.clone(), approvals::new_code(&chat).await?);

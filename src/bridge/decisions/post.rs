@@ -13,7 +13,7 @@ use crate::text::{self, visible};
 pub const FILE_NAME: &str = "request.txt";
 /// How much of each end of a text is shown beside the file. Four such texts fit any event.
 const END_LENGTH: usize = 800;
-/// A text in this language is drawn, and not shown as code.
+/// A block with this language is rendered as Markdown, and not shown as code.
 const MARKDOWN: &str = "markdown";
 
 enum Part {
@@ -148,7 +148,7 @@ fn arguments(raw: &str, subject: Option<String>, reason: Option<&str>) -> Vec<Pa
     if let Some(key) = subject_key(&rest).filter(|key| rest[*key].as_str() == subject.as_deref()) {
         rest.remove(key);
     }
-    // DSH makes its reason of this one.
+    // DSH repeats this argument in the request's reason.
     let is_in_reason = |value: &Value| value.as_str().zip(reason).is_some_and(|(it, reason)| reason.contains(it));
     rest.retain(|key, value| key != "justification" || !is_in_reason(value));
     let mut take = |keys: &[&str]| {

@@ -5,7 +5,7 @@ use crate::bridge::served::away::DeskTurn;
 use crate::dsh::host::{Happening, SessionEvent};
 use crate::dsh::work::{ID_PREFIX, Opener};
 
-/// Of the turns that wait for a thread, and of the conversations that were taken back.
+/// The most turns that wait for a thread, and the most conversations that are noted as taken back.
 const MAX_NOTED: usize = 1000;
 
 pub fn observe(context: &Context, event: &SessionEvent) {

@@ -37,7 +37,7 @@ enum Layer {
 }
 
 impl Form {
-    /// Those that it may change, the one that wins first. A new value goes in the last.
+    /// The layers that this form may change, the strongest first. A new value goes in the last.
     fn layers(&self, key: &str) -> &'static [Layer] {
         match self.kind {
             Kind::Room => &[Layer::Entry],

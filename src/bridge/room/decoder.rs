@@ -25,7 +25,7 @@ const KEY_GRACE: Duration = Duration::from_secs(15);
 pub struct Decoder<'a, R> {
     open: &'a OpenRoom,
     reader: &'a R,
-    /// Of the room at the cursor. Messages from before it turned encrypted count, although we read them afterwards.
+    /// Whether the room was encrypted at the cursor. Plain messages from before that count, although we read them later.
     pub is_encrypted: bool,
     /// Events may be waiting for their keys.
     pub awaits_keys: bool,

@@ -170,7 +170,7 @@ impl<R: Reader> Stream<'_, R> {
         }
         (self.cursor, self.decoder.is_encrypted) = (Some(Cursor::at(until)), encrypted);
         self.recent.clear();
-        // An earlier release has placed the cursor.
+        // A cursor that an earlier release has placed has no floor yet.
         if self.floor().is_none() {
             let floor = FirstCursor::after(until, newest.as_deref(), open.client().user_id()).floor;
             self.store(Reading { floor: Some(floor), ..self.reading.clone().unwrap_or_default() }).await?;

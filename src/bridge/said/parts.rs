@@ -1,4 +1,4 @@
-//! The posts that a turn's texts and files come to, in their order.
+//! Turns a turn's texts and files into posts, in their order.
 
 use std::collections::HashSet;
 
@@ -23,7 +23,7 @@ pub enum Content {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
-    /// How much of what was said is dealt with once this is posted.
+    /// How many of the turn's texts and files are done with once this is posted.
     pub through: usize,
     pub content: Content,
 }

@@ -1,4 +1,4 @@
-//! The word with which the model says that it has nothing to post, however it dresses that up.
+//! Finds `NO_REPLY`, by which the model asks for silence, also in Markdown or with punctuation.
 
 const SILENCE: &str = "NO_REPLY";
 /// In lower case. Markdown may escape the underscore.

@@ -10,7 +10,7 @@ use crate::journal::error::Result;
 use crate::journal::tables::Tables;
 use crate::matrix::events::event::{ANSWERS, Event};
 
-/// Of the answers and commands that one turn's outcome names.
+/// The most answers and commands that one turn's outcome names.
 pub const MAX_ALSO: usize = 32;
 
 /// Its JSON is in our events.

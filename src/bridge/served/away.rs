@@ -14,7 +14,7 @@ pub const KEY: &str = "away";
 pub struct Away {
     /// The owner's command, which names the room by its chat.
     pub asker: Asker,
-    /// Those that have begun, and are not yet owed to a thread.
+    /// The desk's turns that have begun, and whose outcome no thread is owed yet.
     pub turns: Vec<DeskTurn>,
     /// The conversations that a prompt in the browser has taken back.
     pub taken_back: Vec<SessionId>,

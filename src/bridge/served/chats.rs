@@ -39,7 +39,7 @@ pub struct Memory {
     pub registered: Option<(SessionId, Arc<Policy>)>,
     /// The workspace in which the main room's conversation was chosen.
     pub chosen_in: Option<String>,
-    /// The way that its envelope in flight takes.
+    /// The handoff that is offering its envelope, by which that can be taken back.
     pub offering: Option<Handoff>,
     /// The request that was last handed over, until the chat is idle.
     pub request: Option<Arc<Handed>>,

@@ -40,7 +40,7 @@ impl ServedRoom {
         View::present(&self.open.room, user_id)
     }
 
-    /// Spares the requests, where it was our own server that put the time on their joining.
+    /// Needs no request if the guest joined on our own server, whose clock we trust.
     fn was_joined(&self, user_id: &str, time: Millis) -> bool {
         address::server_of(user_id) == self.me().server_name().as_str()
             && self.open.room.state().roster.joined_since(user_id).is_some_and(|since| since < time)

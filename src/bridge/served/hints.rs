@@ -1,4 +1,4 @@
-//! What DSH's events say about the main room's conversation. They are noted here, and `main_choice` acts on them.
+//! What DSH's events say about the main room's conversation. `conversation/taken.rs` acts on it.
 
 use std::sync::{Mutex, MutexGuard};
 

@@ -16,11 +16,11 @@ pub enum Limit {
     GuestHint,
     /// The same for all guests together.
     RoomHint,
-    /// How to mend something that lasts.
+    /// Advice on a lasting problem, such as a session that is not verified.
     Remedy,
-    /// The same, in place of the answer that someone waits for.
+    /// Such advice, where it takes the place of an answer that someone waits for.
     RemedyAgain,
-    /// No two outages that are worth a word can end closer together.
+    /// The notice of an outage. Only one of ten minutes gets it, so no two can end closer together.
     Outage,
 }
 

@@ -29,7 +29,7 @@ impl Rooms {
         });
     }
 
-    /// `via` made the upgrade, so their server is in the room.
+    /// `via` is the user who upgraded the room, so their server can let us join.
     pub fn join_successor(self: &Arc<Self>, id: OwnedRoomId, via: OwnedUserId) {
         self.keep_trying(id, "join", move |rooms, id| {
             let server = via.server_name().to_string();

@@ -14,9 +14,9 @@ use crate::ids::ChatId;
 use crate::rights::Asker;
 use crate::support::{digest, lock};
 
-/// For each chat.
+/// The most open requests of one chat.
 const MAX_OPEN: usize = 32;
-/// No two of these look alike.
+/// The characters of a code. No two look alike.
 const CODE_ALPHABET: &[u8] = b"ACDEFHJKMNPQRTUVWXY3479";
 /// A code is longer only once the short ones are used up.
 pub const CODE_LENGTHS: std::ops::RangeInclusive<usize> = 4..=6;
@@ -25,7 +25,7 @@ const REQUEST_MARK: &str = "request:";
 #[derive(Clone)]
 pub struct Open {
     pub request: Request,
-    /// Set if a room's message has caused it.
+    /// Who asked for the turn, if a room's message has caused it.
     pub worker: Option<Worker>,
     /// A script has opened its turn.
     pub by_script: bool,

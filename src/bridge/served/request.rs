@@ -36,7 +36,7 @@ pub struct Question {
     pub intent: Option<Intent>,
 }
 
-/// Says that a question is more than that. For a plan, `approve` is the label of the choice that approves it.
+/// Marks a special question. For a plan, `approve` is the label of the choice that approves it.
 #[napi(object, object_to_js = false)]
 #[derive(Clone, Debug, Default)]
 pub struct Intent {

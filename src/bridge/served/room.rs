@@ -124,7 +124,7 @@ impl ServedRoom {
         room.state().name(self.me()).unwrap_or_else(|| room.id.to_string())
     }
 
-    /// Always of the present, so a save or a new member counts from the next event on.
+    /// It follows the present settings and members, so a change counts from the next event on.
     pub fn policy(&self) -> Arc<Policy> {
         let (saved, state) = (self.context.settings(), self.open.room.state());
         let mut cached = lock(&self.resolved);

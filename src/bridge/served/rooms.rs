@@ -72,7 +72,7 @@ pub struct Rooms {
     pub start_fault: Fault,
     /// Held while rooms are started and stopped.
     pub arranging: tokio::sync::Mutex<()>,
-    /// They have just been.
+    /// Fires each time that rooms have been started and stopped.
     pub arranged: watch::Sender<()>,
     table: Mutex<Table>,
 }

@@ -60,7 +60,7 @@ const NO: &[&str] = &[
     "拒绝",
     "拒絕",
 ];
-/// These begin like a no.
+/// Phrases that begin like a no, and are none.
 const NO_OBJECTION: &[&str] =
     &["no problem", "no problems", "no prob", "no worries", "no objection", "no objections", "no need to ask"];
 const POLITE: &[&str] = &["please", "pls", "thanks", "thank you", "thx", "请", "請", "谢谢", "謝謝"];

@@ -10,7 +10,7 @@ const MAX_NAMED: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
-    /// The ID of a message.
+    /// The ID of a text in `texts/`.
     #[error("{0}")]
     Said(&'static str),
     #[error("{0}")]

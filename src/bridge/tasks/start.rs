@@ -22,7 +22,7 @@ use crate::rights::Asker;
 use crate::support::{off_thread, random_hex};
 use crate::text;
 
-/// In one room, of those that have not ended.
+/// The most tasks of one room that have not ended.
 const MAX_TASKS: usize = 20;
 const MAX_NAME: usize = 20;
 const FILLERS: [&str; 10] = ["a", "an", "the", "to", "of", "in", "for", "and", "please", "all"];
@@ -74,7 +74,7 @@ pub async fn check(room: &ServedRoom, source: &Chat, own: Option<&Chat>) -> std:
     Ok(())
 }
 
-/// Gives the folder of the copy that the task is about, unless that is all of it.
+/// Gives the subfolder of the copy to work in, if the workspace is a subfolder of its repository.
 pub async fn start(
     room: &Arc<ServedRoom>,
     chat: &Arc<Chat>,

@@ -9,7 +9,7 @@ use crate::bridge::served::room::{MAX_RUNNING_TASKS, ServedRoom};
 use crate::bridge::texts::catalogue::words;
 use crate::journal::task::Phase;
 
-/// Waits for a free slot, and for the outcome of a merge. Tells whether the chat still is what it was.
+/// Waits for a free slot, and for the outcome of a merge. False if the task has ended meanwhile.
 pub async fn wait_for_turn(room: &Arc<ServedRoom>, chat: &Arc<Chat>) -> Result<bool> {
     match chat.task().map(|task| task.phase) {
         None => return Ok(true),

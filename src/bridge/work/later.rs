@@ -46,7 +46,7 @@ pub fn places(
 
 /// Stores the replies that the conversation's new turns owe the chat, and gives them. Then notes which work is over.
 pub async fn survey(room: &Arc<ServedRoom>, chat: &Arc<Chat>, session_id: SessionId) -> Result<Vec<Due>> {
-    // Only then do we know who is in the room.
+    // Who is in the room is known only once it has been read.
     room.open.until_ready().await;
     let (context, id, asked) = (&room.context, chat.id, session_id.clone());
     let read = move |tables: Tables<'_>| Ok((tables.watched_until(id, &asked)?, tables.conversation(asked.as_str())?));

@@ -38,7 +38,7 @@ pub async fn watch(rooms: &Arc<Rooms>) {
     }
 }
 
-/// For a person, for its subagent, or for a peer's answer. The last two are watched by themselves.
+/// Whether it waits for a person, its subagent or a peer. A stall of the last two gets its own notice.
 fn waits_for_another(rooms: &Rooms, Worker { session_id, .. }: &Worker, all: &[Worker]) -> bool {
     let in_turn = rooms.context.conversations.tracker(session_id.as_str(), |tracker| {
         tracker.turn.iter().any(|turn| turn.awaits_person() || turn.tool.iter().any(|(name, _)| name == "send_message"))

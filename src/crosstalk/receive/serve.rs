@@ -8,7 +8,7 @@ use crate::crosstalk::service::Crosstalk;
 use crate::crosstalk::store::mailbox::SET_ASIDE;
 use crate::crosstalk::store::receipt::Fate;
 
-/// Tells whether it ends in a rest.
+/// Tells whether the conversation was left resting, as `peers/resting.rs` describes.
 pub async fn serve(crosstalk: &Crosstalk, conversation: &Conversation) -> bool {
     let Some(registration) = register(crosstalk, conversation).await else {
         crosstalk.resting.remove(&conversation.reference);
