@@ -405,7 +405,7 @@ export interface Image {
   name: string
 }
 
-/** Says that a question is more than that. For a plan, `approve` is the label of the choice that approves it. */
+/** Marks a special question. For a plan, `approve` is the label of the choice that approves it. */
 export interface Intent {
   kind: string
   approve?: string
@@ -474,7 +474,7 @@ export interface Models {
 export interface NewConversation {
   workspaceId: string
   sessionId: string
-  /** Unless it has one. */
+  /** The conversation's title, unless it has one already. */
   title?: string
   preset?: string
   permissions?: string
@@ -504,7 +504,7 @@ export interface Overview {
   readiness: Readiness
   /** By the ID of each room that is served. */
   rooms: Record<string, RoomView>
-  /** The entries of rooms that are not, each as JSON. */
+  /** The settings of rooms that are not served, each as JSON. */
   unserved: Record<string, string>
   /** A main room is set, or a key that only one would use. */
   hasMain: boolean
@@ -735,10 +735,10 @@ export interface Running {
   id: string
   kind: string
   label?: string
-  /** Of a goal: how many have begun, and how many it has. */
+  /** A goal's rounds: how many have begun, and how many it may have. */
   round?: number
   rounds?: number
-  /** Of a schedule. */
+  /** When a schedule fires next. */
   nextTime?: number
 }
 

@@ -33,7 +33,8 @@ for (const [fault, failing] of Object.entries({
     const bridge = await startWith(() => answer())
     t.after(() => bridge.stop())
     await until(async () => (await bridge.readiness()).detail === 'session-inspection-failed')
-    answer = async () => ['session']
+    // A plain value counts as an answer too.
+    answer = () => ['session']
     await until(async () => (await bridge.readiness()).state === 'bound')
   })
 }

@@ -35,8 +35,11 @@ where
                 function.call_with_return_value(
                     (argument,).into(),
                     ThreadsafeFunctionCallMode::NonBlocking,
-                    // An error that left this callback would end the host. The caller learns of it by the drop.
-                    move |returned, env| Ok(await_value(&env, returned, settle).unwrap_or_default()),
+                    move |returned, env| {
+                        // An error that left this callback would end the host. The caller learns of it by the drop.
+                        let _ = await_value(&env, returned, settle);
+                        Ok(())
+                    },
                 );
                 answer.await.unwrap_or_else(|_| Err(HostError("DSH is shutting down".into())))
             }
@@ -52,7 +55,9 @@ fn await_value(env: &Env, returned: Result<Unknown<'_>>, settle: Settle) -> Resu
     };
     let fulfilled = Rc::new(Cell::new(Some(settle)));
     let rejected = fulfilled.clone();
-    let read = PromiseRaw::resolve(env, value)?.then(move |CallbackContext { value, .. }| {
+    let promise =
+        if value.is_promise()? { PromiseRaw::new(env.raw(), value.raw()) } else { PromiseRaw::resolve(env, value)? };
+    let read = promise.then(move |CallbackContext { value, .. }| {
         fulfilled.take().into_iter().for_each(|settle| settle(Ok(value)));
         Ok(())
     })?;

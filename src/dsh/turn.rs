@@ -127,7 +127,7 @@ impl Turn {
         self.earlier_openers.first().or(self.openers.first().filter(|_| self.has_begun))
     }
 
-    /// Gives the messages that show where the turn comes from, and marks it as traced.
+    /// Marks the turn as traced, and gives a copy of the fields that show where it comes from.
     pub(super) fn tracing(&mut self) -> Self {
         self.is_traced = true;
         let Self { started, origin, asker, openers, earlier_openers, .. } = self;

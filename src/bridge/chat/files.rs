@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::bridge::host::{FileFault, FileRequest};
-use crate::bridge::outbox::upload::{NoFile, upload};
+use crate::bridge::outbox::no_file::NoFile;
+use crate::bridge::outbox::upload::upload;
 use crate::bridge::said::parts::cleaned;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::words;

@@ -4,5 +4,6 @@ pub mod queue;
 pub mod retry;
 pub mod upload;
 
+pub mod no_file;
 #[cfg(test)]
 pub mod tests;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::bridge::outbox::upload::NoFile;
+use crate::bridge::outbox::no_file::NoFile;
 use crate::files::{self, FORMAT};
 use crate::private;
 use crate::support::{now, random_hex};
