@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { cli } from '../../harness/cli.mjs'
 import { host } from '../../harness/fixture.mjs'
 import { mentioning } from '../../harness/matrix.mjs'
-import { heartbeats, namesIn, Peer, rootOf, writeAtomically } from '../../harness/peers.mjs'
+import { heartbeats, namesIn, Peer, replying, rootOf, writeAtomically } from '../../harness/peers.mjs'
 import { calling, owned, Room } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
@@ -60,6 +60,11 @@ test('an ask that gets no answer gets the final text of its own turn, or the cau
   await configure(dsh, { mode: 'allowlist', allowlist: [asker.name] }, asker, worker)
   model.once(asked('barred?'), 'Words from outside the allowlist.')
   assert.match(await asker.tell(worker, 'barred?', { waitSeconds: 60 }), /Words from outside the allowlist/)
+  const overdue = model.hold(asked('overdue?'))
+  assert.match(await asker.tell(worker, 'overdue?', { waitSeconds: 1 }), /timed out/)
+  overdue.release({ calls: [replying((await overdue.reached()).prompt, { message: 'A late answer.' })] })
+  await asker.received('A late answer.')
+  await worker.idle()
   assert.match(await worker.tell(asker, 'unasked'), /^refused: .*allowlist/)
   await configure(dsh, {})
 })
