@@ -164,17 +164,4 @@ impl Tables<'_> {
         self.run("UPDATE chat SET session_id = ? WHERE id = ?", (session_id, chat))?;
         self.change_chat(chat, |state| (state.new, state.pinned, state.model, state.unfinished) = Default::default())
     }
-
-    /// Moves a room's own chat, with all that waits in it, to the room that replaces it.
-    pub fn move_chat(self, from: RoomKey, to: RoomKey) -> Result<()> {
-        let (moved, replaced) = (self.open_chat(from, None)?.id, self.open_chat(to, None)?.id);
-        self.run("DELETE FROM chat WHERE id = ?", [replaced])?;
-        self.run("UPDATE chat SET room = ? WHERE id = ?", (to, moved))?;
-        // A server refuses an answer in a thread of another room.
-        self.run("UPDATE inbox SET record = json_remove(record, '$.thread') WHERE chat = ?", [moved])?;
-        self.run("UPDATE in_flight SET flight = json_remove(flight, '$.thread') WHERE chat = ?", [moved])?;
-        self.run("UPDATE reply_due SET due = json_remove(due, '$.thread', '$.also') WHERE chat = ?", [moved])?;
-        self.run("UPDATE OR REPLACE inbox SET room = ?1, chat = ?2 WHERE chat IN (?2, ?3)", (to, moved, replaced))
-            .map(drop)
-    }
 }

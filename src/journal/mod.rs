@@ -20,12 +20,13 @@ pub mod seen;
 pub mod set_aside;
 pub mod store;
 pub mod tables;
+pub mod task;
 pub mod undecrypted;
+mod upgrade;
+pub mod usage;
 pub mod work;
 
 #[cfg(test)]
 pub mod power;
-pub mod task;
 #[cfg(test)]
 pub mod tests;
-pub mod usage;

@@ -73,7 +73,7 @@ pub async fn follow(
     progress.end(matches!(outcome.end, End::Answered | End::Silent));
     // An upgraded room takes no more posts. The move stops this task, and the reply is then owed in the new room.
     let mut arranged = rooms.arranged.subscribe();
-    let _ = arranged.wait_for(|()| chat.thread.is_some() || !rooms.is_moving_on(room)).await;
+    let _ = arranged.wait_for(|()| !rooms.is_moving_on(room)).await;
     Ok(outcome)
 }
 

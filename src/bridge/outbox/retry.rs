@@ -1,5 +1,6 @@
 //! Finds out what became of one send, without ever putting it in the room twice.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ruma::OwnedEventId;
@@ -13,6 +14,7 @@ use crate::matrix::api::Direction;
 use crate::matrix::client::Link;
 use crate::matrix::error::MatrixError;
 use crate::matrix::events::event::{Event, OWN_POST, event_id};
+use crate::matrix::send::compose;
 use crate::matrix::send::scheduler::Priority;
 use crate::matrix::sync::pages::Pages;
 use crate::support::{HOUR, Millis, is_older_than, now};
@@ -76,6 +78,7 @@ pub(super) async fn retry(
     let priority = if is_request { Priority::Approval } else { Priority::Answer };
     let (mut backoff, mut ambiguous) = (Backoff::up_to(10), resumed);
     let (mut error, mut unsearchable_since) = (MatrixError::Unreachable, None);
+    let mut content = Cow::Borrowed(&send.content);
     loop {
         let may_withdraw = progress.may_withdraw(ambiguous);
         tokio::select! {
@@ -105,7 +108,7 @@ pub(super) async fn retry(
                 return Err(if cause.is_rejection() { cause } else { MatrixError::Unreachable });
             }
             // Encrypted anew for each request: the room may have turned encrypted, or lost a member.
-            let (kind, content) = client.encrypt(room, &send.kind, &send.content).await?;
+            let (kind, content) = client.encrypt(room, &send.kind, &content).await?;
             if progress.may_withdraw(ambiguous) && progress.withdrawn.is_cancelled() {
                 return Err(MatrixError::Unreachable);
             }
@@ -122,8 +125,14 @@ pub(super) async fn retry(
             Err(error) => error,
         };
         progress.may_have_left.store(ambiguous, Ordering::Relaxed);
+        if let Some(outside) = compose::without_refused_thread(&content, &error) {
+            content = Cow::Owned(outside);
+            continue;
+        }
+        // An upgraded room takes no more posts. The move stops this task, and takes what is owed along.
+        let is_upgraded = matches!(error, MatrixError::Refused { status: 403, .. }) && room.state().tombstone.is_some();
         // What is owed outlasts a rejected sign-in or a failing key store. Only the room's own refusal ends it.
-        let is_final = if send.owed { error.is_refusal() } else { !error.is_temporary() };
+        let is_final = if send.owed { error.is_refusal() && !is_upgraded } else { !error.is_temporary() };
         if is_final || age > deadline {
             if !ambiguous {
                 let too_large = matches!(error, MatrixError::Refused { status: 413, .. });

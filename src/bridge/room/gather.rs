@@ -69,7 +69,10 @@ impl Gatherer<'_> {
             |thread: &OwnedEventId| room.existing_chat(Some(thread)).is_some_and(|chat| chat.name().is_some());
         // Some phones hide threads, so a plain reply to a named chat's post is for that chat.
         let replied_to = target.as_ref().filter(|it| it.sender == room.me() && message.is_some());
-        let replied_to = replied_to.map(|it| it.thread.clone().unwrap_or_else(|| it.event_id.clone())).filter(is_named);
+        let replied_to = replied_to.and_then(|post| {
+            let root = post.thread.clone().unwrap_or_else(|| post.event_id.clone());
+            Some(root).filter(is_named).or_else(|| self.thread_left_behind(post))
+        });
         let name = open.room.state().roster.name(room.me()).map(str::to_owned);
         let me = Identity { user_id: room.me(), name: name.as_deref() };
         let bare = message.as_ref().is_some_and(|message| addressing::is_bare_file(message, me));
@@ -155,6 +158,13 @@ impl Gatherer<'_> {
             *lock(&room.last_task) = Some((part, event.id.clone()));
         }
         Ok(Judged { chat: if starts_task { record.thread.clone() } else { chat }, decision, record, starts_task })
+    }
+
+    /// After an upgrade a named chat has no thread in this room, and only the name at their start tells its posts.
+    fn thread_left_behind(&self, post: &Target) -> Option<OwnedEventId> {
+        let opening = post.opening.as_ref().filter(|_| self.room.ids.len() > 1 && post.thread.is_none())?;
+        let mut named = self.room.chats().into_iter().filter(|chat| chat.name().is_some());
+        named.find(|chat| opening.starts_with(&chat.named("")))?.thread.clone()
     }
 
     /// The thread of the `!task` that a file with no caption follows. Any words from its sender end that.

@@ -1,4 +1,4 @@
-//! Follows a room that was upgraded, with its conversation and its settings.
+//! Follows a room that was upgraded, with its conversation, its tasks and its settings.
 
 use std::sync::Arc;
 
@@ -58,12 +58,10 @@ impl Rooms {
                 (facts.former, facts.owners, facts.start) = (former, old.facts.owners.clone(), Some(Start::Beginning));
                 facts.unconfirmed = old.facts.unconfirmed.clone();
             })?;
-            tables.move_chat(old.key, new.key)?;
-            task::retire(tables, &old)
+            let left_behind = tables.move_chats(&old, &new)?;
+            task::retire(tables, &old).map(|()| left_behind)
         });
-        link.await?;
-        let threads = old.chats().into_iter().filter(|chat| chat.thread.is_some()).map(|chat| chat.id);
-        threads.chain(replaced).for_each(|chat| self.context.forget_chat(chat));
+        link.await?.into_iter().chain(replaced).for_each(|chat| self.context.forget_chat(chat));
         self.reload(&old.open.room.id).await?;
         self.reload(&id).await?;
         self.account.client.mark_changed(&id);

@@ -6,6 +6,7 @@ use ruma::EventId;
 use serde_json::{Value, json};
 
 use super::html;
+use crate::matrix::error::MatrixError;
 use crate::text::without_terminal_codes;
 
 /// A text message. With `markdown` it has HTML beside the body, unless the two together fail `fits`.
@@ -49,6 +50,18 @@ pub fn reply(event_id: &EventId, thread: Option<&EventId>) -> Value {
 /// The `m.relates_to` of a message in a thread that replies to nothing. Clients without threads show it `after` another.
 pub fn in_thread(root: &EventId, after: &EventId) -> Value {
     json!({"rel_type": "m.thread", "event_id": root, "is_falling_back": true, "m.in_reply_to": {"event_id": after}})
+}
+
+/// The message for the room itself, if `error` may be about its thread. A server refuses a thread of another room, such
+/// as the one that this room has replaced.
+pub fn without_refused_thread(content: &Value, error: &MatrixError) -> Option<Value> {
+    let is_in_thread = content["m.relates_to"]["rel_type"] == "m.thread";
+    let mut content = content
+        .as_object()
+        .filter(|_| is_in_thread && matches!(error, MatrixError::Refused { status: 400, .. }))?
+        .clone();
+    content.remove("m.relates_to");
+    Some(content.into())
 }
 
 /// The content that replaces a message's.

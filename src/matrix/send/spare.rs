@@ -5,6 +5,7 @@ use std::time::Duration;
 use ruma::{EventId, OwnedEventId};
 use serde_json::{Value, json};
 
+use super::compose;
 use super::scheduler::Priority;
 use crate::backoff::Backoff;
 use crate::matrix::client::Client;
@@ -23,17 +24,22 @@ impl Client {
             return None;
         }
         content[SEND_ID] = random_hex(32).into();
-        let (kind, content) = self.encrypt(room, kind, &content).await.ok()?;
-        self.send_in_the_clear(room, kind, &content).await
+        loop {
+            let (kind, sent) = self.encrypt(room, kind, &content).await.ok()?;
+            match self.put_once(room, ["send", kind], &sent).await {
+                Ok(event_id) => return Some(event_id),
+                Err(error) => content = compose::without_refused_thread(&content, &error)?,
+            }
+        }
     }
 
     /// As it is, even to an encrypted room.
     pub async fn send_in_the_clear(&self, room: &Room, kind: &str, content: &Value) -> Option<OwnedEventId> {
-        self.put_once(room, ["send", kind], content).await
+        self.put_once(room, ["send", kind], content).await.ok()
     }
 
     pub async fn redact_once(&self, room: &Room, event_id: &EventId) -> bool {
-        self.put_once(room, ["redact", event_id.as_str()], &json!({})).await.is_some()
+        self.put_once(room, ["redact", event_id.as_str()], &json!({})).await.is_ok()
     }
 
     /// Repeats `attempt` until it works, each time behind all that matters more.
@@ -51,11 +57,16 @@ impl Client {
         let _ = tokio::time::timeout(TIDYING_PATIENCE, repeat).await;
     }
 
-    async fn put_once(&self, room: &Room, [verb, what]: [&str; 2], content: &Value) -> Option<OwnedEventId> {
+    async fn put_once(
+        &self,
+        room: &Room,
+        [verb, what]: [&str; 2],
+        content: &Value,
+    ) -> Result<OwnedEventId, MatrixError> {
         let answer = self.api.put(&["rooms", room.id.as_str(), verb, what, &random_hex(32)], content).json().await;
         if let Err(MatrixError::RateLimited(asked)) = answer {
             self.scheduler.pause(asked);
         }
-        event_id(&answer.ok()?)
+        event_id(&answer?).ok_or(MatrixError::Malformed)
     }
 }
