@@ -65,6 +65,7 @@ if (job.idle) {
   const before = cpu()
   await sleep(IDLE)
   figures.idleCpu = ((cpu().all - before.all) / IDLE) * 100
+  figures.openFiles = fs.readdirSync('/dev/fd').length
 }
 console.log(JSON.stringify(figures))
 process.exit()
