@@ -105,17 +105,49 @@ test('late messages are heard when their server sends only the newest, as it doe
 test('in a room of another server, what follows the invitation is heard, and nothing before it', async (t) => {
   federation.heal()
   const bridge = await prepared(t, { synapse: federation.home })
-  const { bot, dsh } = bridge
+  const { bot, dsh, proxy, model } = bridge
   const owner = await User.register(federation.remote.url, 'Bo')
   await bridge.connect({ roomId: '', owners: [owner.userId] })
-  const roomId = await owner.createRoom([], { preset: 'private_chat' })
-  await owner.say(roomId, 'before the invitation')
-  await whileDown(dsh, async () => {
+  const timesHeard = (words) => model.requests.filter(({ prompt }) => prompt.includes(words)).length
+
+  /** `ask` invites the agent and writes. With `splits`, the servers lose each other as soon as the agent has joined. */
+  async function hears(words, ask, { splits } = {}) {
+    const isPage = ({ path }) => path.endsWith('/messages')
+    let roomId
+    await whileDown(dsh, async () => {
+      roomId = await ask(words)
+      if (splits) proxy.hook = (exchange) => isPage(exchange) && exchange.path.includes(roomId) && federation.split()
+    })
+    if (splits) {
+      const isNotice = ({ body }) => body.includes('could not fetch some earlier messages')
+      await until(() => proxy.requests.some((exchange) => exchange.path.includes(roomId) && isNotice(exchange)))
+      proxy.hook = undefined
+      federation.heal()
+    }
+    await until(() => timesHeard(words))
+    await owner.say(roomId, `after ${words.length}`)
+    await until(() => timesHeard(`after ${words.length}`))
+    assert.equal(timesHeard(words), 1)
+    assert.ok(!model.requests.some(({ text }) => text.includes('before the invitation')))
+    return roomId
+  }
+
+  async function inviting(words, roomId) {
     await owner.inRoom('POST', roomId, '/invite', { user_id: bot.userId })
-    await owner.say(roomId, 'before the join')
-  })
-  const { text } = await until(() => bridge.model.requests.find(({ text }) => text.includes('before the join')))
-  assert.doesNotMatch(text, /before the invitation/)
+    await owner.say(roomId, words)
+    return roomId
+  }
+
+  async function inNewRoom(words) {
+    const roomId = await owner.createRoom([], { preset: 'private_chat' })
+    await owner.say(roomId, 'before the invitation')
+    return inviting(words, roomId)
+  }
+
+  await hears('before the join', inNewRoom)
+  const old = await hears('before a split', inNewRoom, { splits: true })
+  const { replacement_room } = await owner.inRoom('POST', old, '/upgrade', { new_version: '11' })
+  await hears('in the upgraded room', (words) => inviting(words, replacement_room), { splits: true })
 })
 
 test('a start asks nothing about a quiet room on one server, and once about a quiet room on two', async (t) => {

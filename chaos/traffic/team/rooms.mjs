@@ -93,7 +93,7 @@ export class Rooms {
     this.current[index] = await this.#invite({ ...this.current[index], last: undefined, root: undefined })
   }
 
-  /** The room is quiet first, since an answer that is on its way to the old room is given up. */
+  /** The room is quiet first, since an answer that is on its way may reach both rooms. */
   async upgrade() {
     const old = this.current[UPGRADED]
     await this.settle([old])

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
+use super::beginning;
 use super::gap::{PAGE_SIZE, drop_history};
 use super::reading::{Hole, Reading};
 use crate::bridge::error::Result;
@@ -13,6 +14,7 @@ use crate::bridge::open_room::OpenRoom;
 use crate::bridge::served::limits::Limit;
 use crate::bridge::served::room::ServedRoom;
 use crate::bridge::texts::catalogue::words;
+use crate::journal::room::Start;
 use crate::matrix::api::Direction;
 use crate::matrix::events::event::Event;
 use crate::matrix::sync::first_cursor::page_start;
@@ -33,8 +35,13 @@ pub fn report(room: &Arc<ServedRoom>) {
 /// `read` are the newest events up to `to`, which a sync has given.
 pub fn add(reading: &mut Reading, (from, to): (String, String), read: &[Box<RawValue>]) {
     let read = read.iter().filter_map(|raw| Event::read(raw)).map(|event| (event.id, event.time)).collect();
-    reading.holes.push(Hole { from, to, read, opened: now() });
+    reading.holes.push(Hole { from, to, read, opened: now(), start: None });
     reading.holes.drain(..reading.holes.len().saturating_sub(MAX_HOLES));
+}
+
+/// What lies between a `start` that the search has not reached and the position `to`.
+pub fn before(to: &str, start: Start) -> Hole {
+    Hole { from: to.into(), to: to.into(), read: Vec::new(), opened: now(), start: Some(start) }
 }
 
 /// When to ask next.
@@ -58,7 +65,7 @@ impl Retries {
             open.client().until_up().await;
             for at in 0..reading.holes.len() {
                 let mut hole = reading.holes[at].clone();
-                let (mut events, is_left) = match page(open, &mut hole).await {
+                let (mut events, is_left) = match page(open, &mut hole, &mut reading.floor).await {
                     Ok(page) => page,
                     Err(_) if is_older_than(hole.opened, LIFE) => (Vec::new(), false),
                     Err(_) => continue,
@@ -77,8 +84,14 @@ impl Retries {
     }
 }
 
-/// Also tells whether more is left.
-async fn page(open: &OpenRoom, hole: &mut Hole) -> Result<(Vec<Box<RawValue>>, bool)> {
+/// Also tells whether more is left. A hole whose start is found moves the room's `floor` there.
+async fn page(open: &OpenRoom, hole: &mut Hole, floor: &mut Option<Millis>) -> Result<(Vec<Box<RawValue>>, bool)> {
+    if let Some(start) = hole.start.take() {
+        let first = beginning::search(open, start, &hole.to, None).await;
+        first.failure.map_or(Ok(()), Err)?;
+        (hole.from, *floor) = (first.cursor, Some(first.floor));
+        return Ok((Vec::new(), true));
+    }
     let mut pages = Pages::new(Direction::Forward, page_start(&hole.from), Some(&hole.to));
     let page = pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await?;
     hole.from = pages.from.unwrap_or_default();

@@ -4,8 +4,10 @@ pub mod actions;
 pub mod addressing;
 pub mod anchor;
 pub mod answers;
+pub mod beginning;
 pub mod cursor;
 pub mod decision;
+pub mod decoder;
 pub mod facts;
 pub mod gap;
 pub mod gather;
@@ -21,6 +23,5 @@ pub mod task;
 pub mod unreadable;
 pub mod voice;
 
-pub mod decoder;
 #[cfg(test)]
 pub mod tests;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::RoomKey;
 use crate::journal::error::Result;
+use crate::journal::room::Start;
 use crate::journal::tables::Tables;
 use crate::support::Millis;
 
@@ -24,6 +25,9 @@ pub struct Hole {
     /// Events at its end that were read all the same, each with its time.
     pub read: Vec<(OwnedEventId, Millis)>,
     pub opened: Millis,
+    /// Set while `from` is not known: where the room's reading was to begin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<Start>,
 }
 
 impl Reading {

@@ -10,6 +10,7 @@ use futures_util::future::OptionFuture;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
+use super::beginning;
 use super::cursor::Cursor;
 use super::decoder::Decoder;
 use super::gap::{Gap, drop_history};
@@ -21,10 +22,10 @@ use crate::backoff::Backoff;
 use crate::bridge::error::Result;
 use crate::bridge::open_room::OpenRoom;
 use crate::journal::database::Flush;
-use crate::journal::room::{Start, StoredRoom};
+use crate::journal::room::StoredRoom;
 use crate::matrix::events::event::id_of;
 use crate::matrix::room::state::{Membership, Unread, keep_recent};
-use crate::matrix::sync::first_cursor::{self, BEGINNING, FirstCursor};
+use crate::matrix::sync::first_cursor::FirstCursor;
 use crate::support::Millis;
 
 struct Stream<'a, R> {
@@ -286,16 +287,14 @@ impl<R: Reader> Stream<'_, R> {
 
     async fn place_cursor(&mut self, until: &str, newest: Option<&RawValue>, encrypted: bool) -> Result<()> {
         let (open, id) = (self.open, self.open.room.id.clone());
-        let look_back = |start| open.client().api.first_cursor(&open.room.id, start, until, newest);
-        let first = match open.journal().read(move |tables| tables.room(&id)).await?.facts.start {
+        let start = open.journal().read(move |tables| tables.room(&id)).await?.facts.start;
+        let first = match start {
             None => FirstCursor::after(until, newest, open.client().user_id()),
-            Some(Start::Beginning) => FirstCursor { cursor: BEGINNING.into(), ..FirstCursor::default() },
-            Some(Start::Invitation) => look_back(first_cursor::Start::Invitation).await,
-            Some(Start::At(time)) => look_back(first_cursor::Start::At(time)).await,
+            Some(start) => beginning::search(open, start, until, newest).await,
         };
-        self.patience.or_give_up(first.failure.map_or(Ok(()), Err))?;
-        let (cursor, reading) =
-            (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes: Vec::new() });
+        let has_failed = self.patience.or_give_up(first.failure.map_or(Ok(()), Err))?.is_none();
+        let holes = start.filter(|_| has_failed).map(|start| holes::before(until, start)).into_iter().collect();
+        let (cursor, reading) = (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes });
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
         let place = open.journal().write_together(move |tables| {
             let key = tables.change_room(&id, |facts| facts.start = None)?.key;

@@ -21,6 +21,7 @@ pub enum Start {
     /// This moment, or our joining if that came later.
     At(Millis),
     Invitation,
+    Creation,
 }
 
 #[derive(Default)]
@@ -34,6 +35,8 @@ pub struct FirstCursor {
     /// The search has ended before it reached the start, and why, unless that was too far back.
     pub is_cut_short: bool,
     pub failure: Option<MatrixError>,
+    /// The pages have ended at this position, and the start was not in them.
+    pub ended_at: Option<String>,
 }
 
 pub fn page_start(cursor: &str) -> Option<&str> {
@@ -78,6 +81,7 @@ impl Api {
             let is_new = |event: &&Value| match start {
                 Start::At(time) => sent_at(event, asked, answered) >= time && !begins(event, me, "join"),
                 Start::Invitation => !begins(event, me, "invite"),
+                Start::Creation => event["type"] != "m.room.create",
             };
             let (newer, older) = events.split_at(events.iter().take_while(is_new).count());
             if newer.is_empty() && !older.is_empty() {
@@ -93,7 +97,7 @@ impl Api {
                 break;
             }
         }
-        FirstCursor { is_cut_short: !pages.ended, ..found }
+        FirstCursor { is_cut_short: !pages.ended, ended_at: pages.from.filter(|_| pages.ended), ..found }
     }
 }
 
