@@ -75,7 +75,17 @@ export class Rooms {
       if (room.encrypted) await user.learnDevice(bot.userId, this.deviceId)
     }
     this.all.push(room)
+    if (!room.encrypted) void this.#confirm(room.id)
     return room
+  }
+
+  /** Until then the owner is a guest there, whose requests past twenty an hour are only background. */
+  #confirm(roomId) {
+    const { dsh } = this.world
+    return insist(async () => {
+      if (!(await dsh.readiness()).rooms.some((room) => room.roomId === roomId)) return false
+      await dsh.rpc('confirmRoom', { roomId }, '/dsh-matrix')
+    })
   }
 
   save(roomId, settings) {
