@@ -99,6 +99,12 @@ export interface Answer {
   stockFailure?: string
 }
 
+/**
+ * Must come before a row starts. Answers are awaited in JavaScript, because napi's own `Promise` makes two native
+ * functions for each call.
+ */
+export declare function awaitCallsWith(awaiter: (call: (argument: unknown) => unknown, settle: (id: number, isAnswer: boolean, value: unknown) => void) => (id: number, argument: unknown) => Promise<void>): void
+
 export interface Binding {
   sessionId: string
   tools: Array<ToolSpec>

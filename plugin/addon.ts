@@ -51,7 +51,15 @@ export function loadAddon(): Addon {
   try {
     const path = locate()
     checkWhole(path)
-    return require(path) as Addon
+    const addon = require(path) as Addon
+    addon.awaitCallsWith((call, settle) => async (id, argument) => {
+      try {
+        settle(id, true, await call(argument))
+      } catch (error) {
+        settle(id, false, error)
+      }
+    })
+    return addon
   } catch (cause) {
     throw new Error(`cannot load the addon for ${platform()}: ${(cause as Error).message}`, { cause })
   }

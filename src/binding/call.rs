@@ -3,18 +3,41 @@
 // napi's conversion trait is unsafe by signature; this only forwards its two handles.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Mutex};
 
+use napi::UnknownRef;
 use napi::bindgen_prelude::*;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi_derive::napi;
 use tokio::sync::oneshot;
 
 use crate::dsh::host::{Call, HostError};
+use crate::support::lock;
 use crate::text;
 
-type Settle = Box<dyn FnOnce(Result<Unknown<'_>>)>;
+type Numbered<A> = FnArgs<(u32, A)>;
+/// Kept for as long as the addon is loaded.
+type Awaiter = ManuallyDrop<UnknownRef>;
+
+/// Must come before a row starts. Answers are awaited in JavaScript, because napi's own `Promise` makes two native
+/// functions for each call.
+#[napi(
+    ts_args_type = "awaiter: (call: (argument: unknown) => unknown, settle: (id: number, isAnswer: boolean, value: unknown) => void) => (id: number, argument: unknown) => Promise<void>"
+)]
+pub fn await_calls_with(env: &Env, awaiter: Unknown<'_>) -> Result<()> {
+    match env.get_instance_data::<Awaiter>()? {
+        Some(_) => Ok(()),
+        None => env.set_instance_data(Awaiter::new(awaiter.create_ref()?), (), |_| {}),
+    }
+}
+
+/// The calls that have no answer yet.
+struct Pending<R> {
+    last_id: u32,
+    callers: HashMap<u32, oneshot::Sender<std::result::Result<R, HostError>>>,
+}
 
 impl<A, R> FromNapiValue for Call<A, R>
 where
@@ -22,49 +45,48 @@ where
     R: FromNapiValue + Send + 'static,
 {
     unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
-        type Host<A> = ThreadsafeFunction<FnArgs<(A,)>, Unknown<'static>, FnArgs<(A,)>, Status, false>;
-        let function = Arc::new(unsafe { Host::<A>::from_napi_value(env, value) }?);
+        let function = unsafe { Unknown::from_napi_value(env, value) }?;
+        let pending = Arc::new(Mutex::new(Pending { last_id: 0, callers: HashMap::new() }));
+        let wrapped = wrap(&Env::from_raw(env), function, pending.clone())?;
+        let function =
+            Arc::new(ThreadsafeFunction::<Numbered<A>, (), Numbered<A>, Status, false>::from_unknown(wrapped)?);
         Ok(Call::new(move |argument| {
-            let function = function.clone();
+            let (function, pending) = (function.clone(), pending.clone());
             async move {
-                let (caller, answer) = oneshot::channel();
-                let settle: Settle = Box::new(move |settled| {
-                    let answer = settled.and_then(R::from_unknown);
-                    let _ = caller.send(answer.map_err(|error| HostError(text::line(&error.reason, 300))));
-                });
-                function.call_with_return_value(
-                    (argument,).into(),
-                    ThreadsafeFunctionCallMode::NonBlocking,
-                    move |returned, env| {
-                        // An error that left this callback would end the host. The caller learns of it by the drop.
-                        let _ = await_value(&env, returned, settle);
-                        Ok(())
-                    },
-                );
+                let (id, answer) = lock(&pending).add();
+                if function.call((id, argument).into(), ThreadsafeFunctionCallMode::NonBlocking) != Status::Ok {
+                    lock(&pending).callers.remove(&id);
+                }
                 answer.await.unwrap_or_else(|_| Err(HostError("DSH is shutting down".into())))
             }
         }))
     }
 }
 
-/// As JavaScript's `await`. napi's own `Promise` takes no plain value, and wakes the caller's thread twice.
-fn await_value(env: &Env, returned: Result<Unknown<'_>>, settle: Settle) -> Result<()> {
-    let Ok(value) = returned else {
-        settle(returned);
-        return Ok(());
-    };
-    let fulfilled = Rc::new(Cell::new(Some(settle)));
-    let rejected = fulfilled.clone();
-    let promise =
-        if value.is_promise()? { PromiseRaw::new(env.raw(), value.raw()) } else { PromiseRaw::resolve(env, value)? };
-    let read = promise.then(move |CallbackContext { value, .. }| {
-        fulfilled.take().into_iter().for_each(|settle| settle(Ok(value)));
+impl<R> Pending<R> {
+    fn add(&mut self) -> (u32, oneshot::Receiver<std::result::Result<R, HostError>>) {
+        let (caller, answer) = oneshot::channel();
+        self.last_id = self.last_id.wrapping_add(1);
+        self.callers.insert(self.last_id, caller);
+        (self.last_id, answer)
+    }
+}
+
+fn wrap<'a, R: FromNapiValue + 'static>(
+    env: &Env,
+    function: Unknown<'a>,
+    pending: Arc<Mutex<Pending<R>>>,
+) -> Result<Unknown<'a>> {
+    if function.get_type()? != ValueType::Function {
+        return Err(Error::new(Status::FunctionExpected, "expected a function"));
+    }
+    let settle = env.create_function_from_closure::<(), (), _>("settle", move |call| {
+        let answer = if call.get(1)? { call.get(2) } else { Err(Error::from_unknown_without_coercion(call.get(2)?)) };
+        if let Some(caller) = lock(&pending).callers.remove(&call.get(0)?) {
+            let _ = caller.send(answer.map_err(|error| HostError(text::line(&error.reason, 300))));
+        }
         Ok(())
     })?;
-    // It also takes what the value throws as it is read.
-    read.catch(move |CallbackContext { value, .. }| {
-        rejected.take().into_iter().for_each(|settle| settle(Err(Error::from_unknown_without_coercion(value))));
-        Ok(())
-    })
-    .map(drop)
+    let awaiter = env.get_instance_data::<Awaiter>()?.ok_or_else(|| Error::from_reason("call awaitCallsWith first"))?;
+    Function::<'_, _, Unknown<'a>>::from_unknown(awaiter.get_value(env)?)?.call(FnArgs::from((function, settle)))
 }

@@ -1,6 +1,6 @@
 //! The napi exports. They convert and delegate, and decide nothing.
 
-mod call;
+pub mod call;
 pub mod cancellation;
 pub mod cli;
 pub mod conversations;
