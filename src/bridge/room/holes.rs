@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use ruma::OwnedEventId;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
@@ -34,14 +35,20 @@ pub fn report(room: &Arc<ServedRoom>) {
 
 /// `read` are the newest events up to `to`, which a sync has given.
 pub fn add(reading: &mut Reading, (from, to): (String, String), read: &[Box<RawValue>]) {
-    let read = read.iter().filter_map(|raw| Event::read(raw)).map(|event| (event.id, event.time)).collect();
+    let read = read.iter().filter_map(|raw| id_and_time(raw)).collect();
     reading.holes.push(Hole { from, to, read, opened: now(), start: None });
     reading.holes.drain(..reading.holes.len().saturating_sub(MAX_HOLES));
 }
 
-/// What lies between a `start` that the search has not reached and the position `to`.
-pub fn before(to: &str, start: Start) -> Hole {
-    Hole { from: to.into(), to: to.into(), read: Vec::new(), opened: now(), start: Some(start) }
+/// What lies between a `start` and the position `to`, which is as far back as the search for it has got. All from there
+/// up to the sync's `newest` event is read at once.
+pub fn before(to: &str, start: Start, newest: Option<&RawValue>) -> Hole {
+    let read = Vec::from_iter(newest.and_then(id_and_time));
+    Hole { from: to.into(), to: to.into(), read, opened: now(), start: Some(start) }
+}
+
+fn id_and_time(raw: &RawValue) -> Option<(OwnedEventId, Millis)> {
+    Event::read(raw).map(|event| (event.id, event.time))
 }
 
 /// When to ask next.
@@ -90,7 +97,7 @@ async fn page(open: &OpenRoom, hole: &mut Hole, floor: &mut Option<Millis>) -> R
         let first = beginning::search(open, start, &hole.to, None).await;
         first.failure.map_or(Ok(()), Err)?;
         (hole.from, *floor) = (first.cursor, Some(first.floor));
-        return Ok((Vec::new(), true));
+        return Ok((Vec::new(), hole.from != hole.to));
     }
     let mut pages = Pages::new(Direction::Forward, page_start(&hole.from), Some(&hole.to));
     let page = pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await?;

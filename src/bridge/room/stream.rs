@@ -293,7 +293,8 @@ impl<R: Reader> Stream<'_, R> {
             Some(start) => beginning::search(open, start, until, newest).await,
         };
         let has_failed = self.patience.or_give_up(first.failure.map_or(Ok(()), Err))?.is_none();
-        let holes = start.filter(|_| has_failed).map(|start| holes::before(until, start)).into_iter().collect();
+        let hole = start.filter(|_| has_failed).map(|start| holes::before(&first.cursor, start, newest));
+        let holes = Vec::from_iter(hole);
         let (cursor, reading) = (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes });
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
         let place = open.journal().write_together(move |tables| {

@@ -89,6 +89,30 @@ fn a_gap_that_the_server_refuses_is_named_in_the_room_and_asked_for_again_after_
 }
 
 #[test]
+fn the_beginning_of_a_new_room_comes_late_without_repeating_what_the_journal_has_forgotten() {
+    let mut world = World::unstarted();
+    world.intercept(|path, url, forward| if path.ends_with("/sync") { None } else { forward(url) });
+    world.start();
+    assert!(world.until(|world| world.status().detail == Some(Detail::ServerUnreachable)));
+    write(&mut world, 3);
+    world.intercept(|path, url, forward| {
+        let reply = forward(url)?;
+        Some(if is_page(path) && reply.1.to_string().contains("req-0") { (500, json!({})) } else { reply })
+    });
+    hears(&world, [1, 2]);
+    world.server.send_modify(|server| drop(server.add(DIRECT, OWNER, "test.filler", json!({}))));
+    world.settle();
+    world.end(End::Unload);
+    // As after 8,192 later events.
+    world.change_journal(
+        "DELETE FROM seen WHERE position < (SELECT max(position) FROM seen AS s WHERE s.room = seen.room)",
+    );
+    world.mend();
+    world.start();
+    hears(&world, [1, 2, 0]);
+}
+
+#[test]
 fn a_page_that_is_too_large_is_fetched_in_parts() {
     let mut world = World::new();
     world.intercept(|_, url, forward| {
