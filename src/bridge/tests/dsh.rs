@@ -114,7 +114,7 @@ pub struct Dsh {
     pub answers: Vec<Answer>,
     pub holds_slow_turns: bool,
     pub is_log_unreadable: bool,
-    plugin: Option<Conversations>,
+    pub plugin: Option<Conversations>,
 }
 
 pub fn job_id(number: usize) -> String {

@@ -6,6 +6,9 @@ use super::dsh::Act;
 use super::homeserver::{GUESTS, OWNER, TEAM};
 use super::world::{ALONE, End, Post, SHARED, World};
 use crate::bridge::served::request::{Question, Request};
+use crate::dsh::gate::GatedCall;
+use crate::dsh::workers::short_name;
+use crate::rights::Kind;
 
 fn capped(tokens: u32) -> World {
     let mut world = World::unstarted();
@@ -108,6 +111,24 @@ fn a_turn_with_no_sign_of_life_gets_one_notice_and_one_that_waits_gets_one_remin
     let (stall, reminder) = (world.post_with("no sign of life"), world.post_with("waited an hour"));
     assert_eq!((stall.place, &stall.content["m.mentions"]["user_ids"]), (SHARED, &json!([OWNER])));
     assert_eq!((reminder.place, &reminder.content["msgtype"]), (ALONE, &json!("m.text")));
+}
+
+#[test]
+fn a_subagent_with_no_sign_of_life_is_named_in_place_of_the_turn_that_waits_for_it() {
+    let mut world = World::new();
+    world.ask_with_script(OWNER, &SHARED, [Act::Call("subagent", Value::Null), Act::Pause]);
+    assert!(world.until(|world| world.dsh().turns.len() == 1));
+    world.pass(20);
+    let plugin = world.dsh().plugin.clone().unwrap();
+    plugin.delegate("child", &world.dsh().turns[0].session_id);
+    world.pass_minutes(20);
+    plugin.restriction(&GatedCall { session_id: "child".into(), tool: "bash".into(), to: None });
+    world.pass_minutes(28);
+    assert!(posts_with(&world, "no sign of life").is_empty());
+    world.pass_minutes(40);
+    let stalls = posts_with(&world, "no sign of life");
+    assert_eq!(Vec::from_iter(stalls.iter().map(|post| &post.place)), [&SHARED]);
+    assert!(stalls[0].body.contains(&format!("!stop {}", short_name(Kind::Subagent, "child"))));
 }
 
 #[test]
