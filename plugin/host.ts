@@ -26,7 +26,7 @@ import { guarded, logError } from './log.js'
 
 export class UnsupportedHost extends Error {
   constructor(lacking: string) {
-    super(`this DSH release is not one that dsh-parley understands: it has no ${lacking}`)
+    super(`DSH has no ${lacking}. Unless it is shutting down, dsh-parley does not understand this release`)
   }
 }
 

@@ -6,7 +6,7 @@ import { until } from '../../harness/until.mjs'
 
 const context = (services) => ({ get: (name) => services[name] })
 const unsupported = (error) =>
-  error instanceof host.UnsupportedHost && /not one that dsh-parley understands/.test(error.message)
+  error instanceof host.UnsupportedHost && /does not understand this release/.test(error.message)
 
 test('a host of an unknown shape is named as such', async () => {
   const plain = { roomId: '!plain' }
