@@ -101,7 +101,7 @@ fn the_beginning_of_a_new_room_comes_late_without_repeating_what_the_journal_has
     });
     hears(&world, [1, 2]);
     world.server.send_modify(|server| drop(server.add(DIRECT, OWNER, "test.filler", json!({}))));
-    world.settle();
+    hears(&world, [1, 2]);
     world.end(End::Unload);
     // As after 8,192 later events.
     world.change_journal(
