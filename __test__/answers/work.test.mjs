@@ -70,6 +70,7 @@ test('work outlasts its conversation, a reload and a restart', async (t) => {
     await room.next(/^🎯 goal-\w+, round 1\n\nOne round is done/)
     await second.reached()
     await room.command('!stop all', /Jobs, goals and schedules: 1\./)
+    await room.next(/^Stopped before the agent had finished/)
     await conversation.idle()
     second.release('Too late.')
     assert.doesNotMatch(await room.command('!status', /^The agent is idle/m), /goal-/)
