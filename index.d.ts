@@ -46,7 +46,6 @@ export declare class MatrixBridge {
   takeOver(): Promise<void>
   /** Whether the bridge wants to hear of the approvals and questions of this conversation or subagent now. */
   takesRequests(sessionId: string): boolean
-  mayTakeRequests(): boolean
   /** A conversation waits for an approval or an answer. */
   openRequest(request: HostRequest): void
   resolveRequest(id: string, resolution: Resolution): void

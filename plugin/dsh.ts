@@ -337,6 +337,8 @@ export interface Events {
 
 export interface Context {
   baseUrl: string
+  /** What is registered there outlasts our rows. */
+  root: Context
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: string[], start: (ctx: Context) => unknown): unknown
   provide<Name extends keyof Services>(name: Name, service: Services[Name]): Dispose

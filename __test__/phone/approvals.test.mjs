@@ -171,3 +171,21 @@ test('encrypted: a relation, a cleartext, an unsigned device and a changed ident
   await answer(intruder, roomId, post, 'no')
   assert.match(await call.result(), /^Error/)
 })
+
+for (const rows of [['dsh-matrix'], ['dsh-matrix', 'crosstalk']]) {
+  test(`what a turn asks during a reload of ${rows.join(' and ')} reaches the room`, async (t) => {
+    const bridge = await withApprover(t)
+    const { dsh, model, person, roomId, conversation } = bridge
+    const turnOff = (disabled) => dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
+    const [web, turn] = [await browser(t, dsh), model.hold()]
+    await bridge.mention('go on')
+    await turn.reached()
+    await turnOff(true)
+    turn.release({ calls: [{ name: 'guarded', args: { command: 'late' } }] })
+    await web.next()
+    await turnOff(false)
+    await answer(person, roomId, await bridge.next(/^Approve guarded: late/), 'yes')
+    await conversation.idle()
+    assert.equal(model.requests.at(-1).results.at(-1).text, 'it ran')
+  })
+}

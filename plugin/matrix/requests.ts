@@ -2,12 +2,12 @@
 
 import { randomUUID } from 'node:crypto'
 import type { MatrixBridge, Resolution, RoomAnswer, RoomResponse } from '../../index.js'
-import type { Agent, Asking, BrowserChannel, Context, Execution } from '../dsh.js'
+import type { Agent, Asking, BrowserChannel, Context, Dispose, Execution } from '../dsh.js'
 import { parentOf } from '../gate.js'
 import { approvalPolicy, browserChannel, eventsOf, service } from '../host.js'
 import { guarded, logError } from '../log.js'
 
-type Listener = Pick<MatrixBridge, 'takesRequests' | 'mayTakeRequests' | 'openRequest' | 'resolveRequest'>
+type Listener = Pick<MatrixBridge, 'takesRequests' | 'openRequest' | 'resolveRequest'>
 
 const RESOLUTIONS: Record<string, Resolution> = {
   'allowed-once': 'approved',
@@ -25,10 +25,11 @@ interface Race {
   listener: Listener
 }
 
-// These two outlive the row, because a turn that waits for an answer does.
+// These outlive the row, because a turn that waits for an answer does.
 const races = new Map<string, Race>()
 /** The arguments of each Agent's calls in this turn. A call inside `run_code` has no event of its own in the log. */
 const calls = new WeakMap<object, Map<string, unknown>>()
+let stopRacing: Dispose | undefined
 
 const TAKE_UP_MS = 250
 
@@ -56,16 +57,31 @@ export class Requests {
           agent.session.append('approval/policy', { policy: 'never' })
       }),
     )
-    for (const name of ['approval/request', 'user-questions/request'] as const) {
-      const takes = (agent: Agent): boolean =>
-        !browserChannel(ctx) && (listener.mayTakeRequests() || listener.takesRequests(agent.id))
-      ctx.on(
-        name,
-        (asking, next) => (asking.agent && takes(asking.agent) ? this.#race(asking.agent, asking, next) : next()),
-        { prepend: true },
-      )
-    }
+    this.#raceEveryRequest()
     this.#takeUpRunningTurns()
+  }
+
+  /**
+   * With no browser channel, a request that has passed us by can never be answered from a room. So we take part in each,
+   * and go on with that after an unload, until the row is back or no turn runs.
+   */
+  #raceEveryRequest(): void {
+    const ctx = this.#ctx
+    stopRacing?.()
+    const stops = (['approval/request', 'user-questions/request'] as const).map((name) =>
+      ctx.root.on(
+        name,
+        (asking, next) => (asking.agent && !browserChannel(ctx) ? this.#race(asking.agent, asking, next) : next()),
+        { prepend: true },
+      ),
+    )
+    const stop = (stopRacing = () => stops.splice(0).forEach((dispose) => dispose()))
+    const stopIfIdle = guarded(() => {
+      const agents = ctx.get('agents')?.list() ?? []
+      if (!agents.some(({ status }) => status === 'running')) stop()
+    })
+    stops.push(ctx.root.on('agent/status', () => this.#stop.signal.aborted && stopIfIdle()))
+    this.#stop.signal.addEventListener('abort', stopIfIdle)
   }
 
   /** After a reload a turn may be waiting already. The addon takes its requests only once it has read its rooms. */

@@ -106,11 +106,6 @@ impl MatrixBridge {
         self.worker.core().is_some_and(|bridge| bridge.takes_requests(&session_id))
     }
 
-    #[napi(catch_unwind)]
-    pub fn may_take_requests(&self) -> bool {
-        self.worker.core().is_some_and(|bridge| bridge.may_take_requests())
-    }
-
     /// A conversation waits for an approval or an answer.
     #[napi(catch_unwind, ts_args_type = "request: HostRequest")]
     pub fn open_request(&self, request: Request) {

@@ -78,11 +78,6 @@ impl Bridge {
         self.chat_for_requests(session_id).is_some() || self.context.away.has_turn_of(session_id)
     }
 
-    /// Whether `!resume` or `!away` could bring us a request that no room is concerned with yet.
-    pub fn may_take_requests(&self) -> bool {
-        !self.context.settings().owners.is_empty()
-    }
-
     pub fn open_request(&self, request: Request) {
         let Some(id) = self.chat_for_requests(&request.session_id) else {
             return desk::noting::note_request(&self.context, &request.session_id);
