@@ -97,7 +97,7 @@ async fn page(open: &OpenRoom, hole: &mut Hole, floor: &mut Option<Millis>) -> R
         let first = beginning::search(open, start, &hole.to, None).await;
         first.failure.map_or(Ok(()), Err)?;
         (hole.from, *floor) = (first.cursor, Some(first.floor));
-        return Ok((Vec::new(), hole.from != hole.to));
+        return Ok((Vec::from_iter(first.next_event), hole.from != hole.to));
     }
     let mut pages = Pages::new(Direction::Forward, page_start(&hole.from), Some(&hole.to));
     let page = pages.next(&open.client().api, &open.room.id, PAGE_SIZE).await?;

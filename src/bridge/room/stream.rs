@@ -304,10 +304,12 @@ impl<R: Reader> Stream<'_, R> {
             tables.move_cursor(key, Some(&placed))
         });
         place.await?;
-        (self.cursor, self.reading, self.decoder.is_encrypted) = (Some(cursor), Some(reading), encrypted);
+        (self.cursor, self.reading, self.decoder.is_encrypted) = (Some(cursor.clone()), Some(reading), encrypted);
         self.recent.clear();
         if first.is_cut_short {
             self.report_missed();
+            // No history was met, so this is the event that the search for the gap can stop at.
+            self.deliver(first.next_event.as_slice(), cursor, Arrived::Missed).await?;
         }
         Ok(())
     }

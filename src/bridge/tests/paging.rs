@@ -9,7 +9,7 @@ type Forward<'a> = &'a mut dyn FnMut(&Url) -> Reply;
 
 const MAX_LIMIT: usize = 100;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Paging {
     /// And Continuwuity. A token is an event's own number. `from` and `to` exclude it, and any other `to` is ignored.
     Tuwunel,

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
+use url::Url;
 
 use super::homeserver::{DIRECT, OWNER, Reply, with_parameter};
 use super::paging::Paging;
@@ -34,6 +35,30 @@ fn miss(world: &mut World, count: usize) {
     world.end(End::Unload);
     write(world, count);
     world.start();
+}
+
+/// The bridge has started in a room with a request in its history, and no sync has come through.
+fn before_the_first_sync() -> World {
+    let mut world = World::unstarted();
+    world.say(OWNER, &ALONE, "req-999 is history");
+    world
+        .server
+        .send_modify(|server| server.events.iter_mut().for_each(|it| it["origin_server_ts"] = json!(now() - 60_000)));
+    world.intercept(|path, url, forward| if path.ends_with("/sync") { None } else { forward(url) });
+    world.start();
+    assert!(world.until(|world| world.status().detail == Some(Detail::ServerUnreachable)));
+    world
+}
+
+/// Unloads the plugin, and leaves the journal as it is after 8,192 later events.
+fn forget_what_was_heard(world: &mut World) {
+    let before = heard(world);
+    world.server.send_modify(|server| drop(server.add(DIRECT, OWNER, "test.filler", json!({}))));
+    hears(world, before);
+    world.end(End::Unload);
+    world.change_journal(
+        "DELETE FROM seen WHERE position < (SELECT max(position) FROM seen AS s WHERE s.room = seen.room)",
+    );
 }
 
 fn is_page(path: &str) -> bool {
@@ -89,27 +114,30 @@ fn a_gap_that_the_server_refuses_is_named_in_the_room_and_asked_for_again_after_
 }
 
 #[test]
-fn the_beginning_of_a_new_room_comes_late_without_repeating_what_the_journal_has_forgotten() {
-    let mut world = World::unstarted();
-    world.intercept(|path, url, forward| if path.ends_with("/sync") { None } else { forward(url) });
-    world.start();
-    assert!(world.until(|world| world.status().detail == Some(Detail::ServerUnreachable)));
-    write(&mut world, 3);
-    world.intercept(|path, url, forward| {
-        let reply = forward(url)?;
-        Some(if is_page(path) && reply.1.to_string().contains("req-0") { (500, json!({})) } else { reply })
-    });
-    hears(&world, [1, 2]);
-    world.server.send_modify(|server| drop(server.add(DIRECT, OWNER, "test.filler", json!({}))));
-    hears(&world, [1, 2]);
-    world.end(End::Unload);
-    // As after 8,192 later events.
-    world.change_journal(
-        "DELETE FROM seen WHERE position < (SELECT max(position) FROM seen AS s WHERE s.room = seen.room)",
-    );
-    world.mend();
-    world.start();
-    hears(&world, [1, 2, 0]);
+fn the_beginning_of_a_new_room_comes_late_with_nothing_lost_and_nothing_repeated_that_the_journal_has_forgotten() {
+    // With 102 requests, the second search has a page of 100 that ends just where the history does.
+    let cases = [(3, "req-0", 1), (3, "req-999", 0), (102, "req-99 ", 100)];
+    for paging in [None, Some(Paging::Tuwunel), Some(Paging::Dendrite)] {
+        for (count, failing, late) in cases {
+            println!("{paging:?}: of {count} requests, each page with {failing} fails");
+            let paged = move |path: &str, url: &Url, forward: &mut dyn FnMut(&Url) -> Reply| match paging {
+                Some(paging) => paging.proxy(true)(path, url, forward),
+                None => forward(url),
+            };
+            let mut world = before_the_first_sync();
+            write(&mut world, count);
+            world.intercept(move |path, url, forward| {
+                let reply = paged(path, url, forward)?;
+                Some(if is_page(path) && reply.1.to_string().contains(failing) { (500, json!({})) } else { reply })
+            });
+            hears(&world, late..count);
+            forget_what_was_heard(&mut world);
+            world.intercept(paged);
+            world.start();
+            world.pass_minutes(1);
+            hears(&world, (late..count).chain(0..late));
+        }
+    }
 }
 
 #[test]
@@ -153,14 +181,7 @@ fn a_gap_of_many_pages_arrives_in_order_and_is_fetched_twice_only_where_it_is_to
 }
 
 fn loses_and_repeats_nothing(paging: Paging) {
-    let mut world = World::unstarted();
-    world.say(OWNER, &ALONE, "req-999 is history");
-    world
-        .server
-        .send_modify(|server| server.events.iter_mut().for_each(|it| it["origin_server_ts"] = json!(now() - 60_000)));
-    world.intercept(|path, url, forward| if path.ends_with("/sync") { None } else { forward(url) });
-    world.start();
-    assert!(world.until(|world| world.status().detail == Some(Detail::ServerUnreachable)));
+    let mut world = before_the_first_sync();
     write(&mut world, 1);
     world.intercept(paging.proxy(true));
     hears(&world, [0]);

@@ -28,6 +28,8 @@ pub enum Start {
 pub struct FirstCursor {
     /// Before all that was sent since the start.
     pub cursor: String,
+    /// The first event after that cursor, if a page has ended with it. Some servers leave it out of a forward page.
+    pub next_event: Option<Box<RawValue>>,
     /// The IDs of the newest events before the start, which may follow that cursor too.
     pub history: Vec<String>,
     /// What was written before this is history.
@@ -85,14 +87,18 @@ impl Api {
             };
             let (newer, older) = events.split_at(events.iter().take_while(is_new).count());
             if newer.is_empty() && !older.is_empty() {
-                return FirstCursor::behind(&found.cursor, &older[..1], me);
+                let next_event = found.next_event;
+                return FirstCursor { next_event, ..FirstCursor::behind(&found.cursor, &older[..1], me) };
             }
             found.cursor = pages.from.clone().filter(|_| !pages.ended).unwrap_or_else(|| BEGINNING.to_owned());
             if !older.is_empty() {
                 return FirstCursor::behind(&found.cursor, older, me);
             }
             found.floor = newer.iter().map(|event| stamp(event, me)).fold(found.floor, Millis::min);
-            found.failure = page.err();
+            match page {
+                Ok(mut page) => found.next_event = page.pop().or(found.next_event),
+                Err(error) => found.failure = Some(error),
+            }
             if pages.ended || found.failure.is_some() {
                 break;
             }
