@@ -13,10 +13,11 @@ export function inJournal(dsh, sql, ...parameters) {
   }
 }
 
-/** Runs `action` while the row is unloaded. */
-export async function whileDown(dsh, action) {
-  await dsh.patch({ rows: { 'dsh-matrix': { disabled: true } } })
+/** Runs `action` while the rows are unloaded. */
+export async function whileDown(dsh, action, rows = ['dsh-matrix']) {
+  const turnOff = (disabled) => dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
+  await turnOff(true)
   const result = await action()
-  await dsh.patch({ rows: { 'dsh-matrix': { disabled: false } } })
+  await turnOff(false)
   return result
 }

@@ -6,9 +6,11 @@ import { Tab } from '../../harness/browser.mjs'
 import { valueOf } from '../../harness/conversation.mjs'
 import { Element } from '../../harness/element.mjs'
 import { since } from '../../harness/hosts.mjs'
+import { whileDown } from '../../harness/journal.mjs'
 import { replyingTo, User } from '../../harness/matrix.mjs'
 import { reactingTo, ROOMS, withApprover } from '../../harness/phone.mjs'
 import { isSend } from '../../harness/proxy.mjs'
+import { calling } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
 const APPROVAL = /^Approve /
@@ -174,18 +176,40 @@ test('encrypted: a relation, a cleartext, an unsigned device and a changed ident
 
 for (const rows of [['dsh-matrix'], ['dsh-matrix', 'crosstalk']]) {
   test(`what a turn asks during a reload of ${rows.join(' and ')} reaches the room`, async (t) => {
-    const bridge = await withApprover(t)
+    const bridge = await withApprover(t, { dsh: { plugins: ['guarded', 'listeners'] } })
     const { dsh, model, person, roomId, conversation } = bridge
-    const turnOff = (disabled) => dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
-    const [web, turn] = [await browser(t, dsh), model.hold()]
-    await bridge.mention('go on')
+    const web = await browser(t, dsh)
+    const listeners = () => dsh.rpc('count', { event: 'approval/request' }, '/test-listeners')
+    const withRow = await listeners()
+
+    async function askWhileDown(name, args, post, words) {
+      const turn = model.hold()
+      await bridge.mention('go on')
+      await turn.reached()
+      const ask = () => {
+        turn.release(calling(name, args))
+        return until(() => web.shown(conversation).length, 'the prompt in the browser')
+      }
+      await whileDown(dsh, ask, rows)
+      await answer(person, roomId, await bridge.next(post), words)
+      await conversation.idle()
+      await cleared(web, conversation)
+      return model.requests.at(-1).results.at(-1).text
+    }
+    assert.equal(await askWhileDown('guarded', { command: 'late' }, /^Approve guarded: late/, 'yes'), 'it ran')
+    const questions = [{ id: 'when', question: 'When?' }]
+    assert.match(await askWhileDown('ask_user_question', { questions }, /^The agent asks: When/, 'At four'), /At four/)
+
+    // The listener that outlasts the row goes when the last turn ends.
+    assert.equal(await listeners(), withRow)
+    const turn = model.hold()
+    await bridge.mention('once more')
     await turn.reached()
-    await turnOff(true)
-    turn.release({ calls: [{ name: 'guarded', args: { command: 'late' } }] })
-    await web.next()
-    await turnOff(false)
-    await answer(person, roomId, await bridge.next(/^Approve guarded: late/), 'yes')
-    await conversation.idle()
-    assert.equal(model.requests.at(-1).results.at(-1).text, 'it ran')
+    const end = async () => {
+      assert.equal(await listeners(), withRow)
+      turn.release('Done.')
+      await until(async () => (await listeners()) === withRow - 1, 'our listener to go')
+    }
+    await whileDown(dsh, end, rows)
   })
 }
