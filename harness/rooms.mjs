@@ -17,6 +17,20 @@ export const calling = (name, args = {}, text) => ({ text, calls: [{ name, args 
 /** A reply that says how the last tool call went. */
 export const reporting = ({ results }) => `result: ${results.at(-1).text}`
 
+/** Scripts the rounds of a goal: one for each of `replies`, then one that makes `change` to it and says `closing`. */
+export function scriptGoal(model, objective, { replies = [], change = { action: 'complete' }, closing }) {
+  const isRound = ({ prompt }) => prompt.includes(objective) && /round/i.test(prompt)
+  for (const reply of [...replies, calling('get_goal')]) model.once(isRound, reply)
+  model.once(
+    ({ results }) => results.at(-1)?.text.includes(objective),
+    ({ results }) => {
+      const { id, revision } = JSON.parse(results.at(-1).text).goal
+      model.once(() => true, closing)
+      return calling('update_goal', { goal_id: id, revision, ...change })
+    },
+  )
+}
+
 export const threadOf = ({ content }) => {
   const relation = content['m.relates_to']
   return relation?.rel_type === 'm.thread' ? relation.event_id : undefined

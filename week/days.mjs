@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { cli } from '../harness/cli.mjs'
 import { inThread, mentioning } from '../harness/matrix.mjs'
-import { calling, reporting } from '../harness/rooms.mjs'
+import { calling, reporting, scriptGoal } from '../harness/rooms.mjs'
 
 const SLEEP_MS = 45_000
 const OUTAGE_MS = 45_000
@@ -47,16 +47,8 @@ export function days({ bridge, team, guest, tally }) {
     },
 
     async 'Wednesday: a goal, and a restart with a request and a post waiting'() {
-      const isRound = ({ prompt }) => prompt.includes('Tidy the docs') && /round/i.test(prompt)
-      for (const reply of ['One page is tidy.', 'Two pages are tidy.', calling('get_goal')]) model.once(isRound, reply)
-      model.once(
-        ({ results }) => results.at(-1)?.text.includes('Tidy the docs'),
-        ({ results }) => {
-          const { id, revision } = JSON.parse(results.at(-1).text).goal
-          model.once(({ results }) => results.length, 'All is tidy.')
-          return calling('update_goal', { goal_id: id, revision, action: 'complete' })
-        },
-      )
+      const replies = ['One page is tidy.', 'Two pages are tidy.']
+      scriptGoal(model, 'Tidy the docs', { replies, closing: 'All is tidy.' })
       await command('!goal Tidy the docs', /^The goal is set/)
       await expect(room, /^All is tidy\.\n\nThe goal is reached/, owner)
       await dsh.stop()

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
-import { cli } from '../../harness/cli.mjs'
+import { binFolder, cli } from '../../harness/cli.mjs'
 import { dshEnv } from '../../harness/dsh-home.mjs'
 import { NO_PAGE } from '../../harness/fixture.mjs'
 import { since } from '../../harness/hosts.mjs'
@@ -25,8 +25,7 @@ test('the manual’s examples', async (t) => {
   const userHome = scratch('user')
   const bridge = await owned(t, { dsh: { rows: NO_PAGE, env: { HOME: userHome } } })
   const { dsh, model, room, person, bot, workspace } = bridge
-  const bin = join(dsh.home, 'profiles/web/node_modules/.bin')
-  const PATH = `${dirname(process.execPath)}:${bin}:/usr/bin:/bin`
+  const PATH = `${dirname(process.execPath)}:${binFolder(dsh)}:/usr/bin:/bin`
   const shell = (script, env = { DSH_HOME: dsh.home, PATH }) => run('sh', ['-ec', script], { cwd: userHome, env })
   const answers = (words, reply) => model.once(({ prompt }) => prompt.includes(words), reply)
 

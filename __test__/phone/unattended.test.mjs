@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { cli } from '../../harness/cli.mjs'
-import { calling, owned, reporting, Room } from '../../harness/rooms.mjs'
+import { calling, owned, reporting, Room, scriptGoal } from '../../harness/rooms.mjs'
 import { until } from '../../harness/until.mjs'
 
 test('with nobody at the desk', async (t) => {
@@ -41,27 +41,18 @@ test('with nobody at the desk', async (t) => {
   })
 
   await t.test('a goal that is blocked rings with the reason, and goes on at !retry', async () => {
-    const isRound = ({ prompt }) => prompt.includes('Ship it') && /round/i.test(prompt)
-    function endGoal(change, closing) {
-      model.once(isRound, calling('get_goal'))
-      model.once(
-        ({ results }) => results.at(-1)?.text.includes('Ship it'),
-        ({ results }) => {
-          const { id, revision } = JSON.parse(results.at(-1).text).goal
-          model.once(() => true, closing)
-          return calling('update_goal', { goal_id: id, revision, ...change })
-        },
-      )
-    }
-    // DSH lets the model give up from the third round on.
-    for (const reply of ['No key.', 'Still no key.']) model.once(isRound, reply)
-    endGoal({ action: 'blocked', blocked_reason: 'The signing key is missing.' }, 'I need the key.')
+    scriptGoal(model, 'Ship it', {
+      // DSH lets the model give up from the third round on.
+      replies: ['No key.', 'Still no key.'],
+      change: { action: 'blocked', blocked_reason: 'The signing key is missing.' },
+      closing: 'I need the key.',
+    })
     await room.command('!goal Ship it', /^The goal is set/)
     const { content } = await room.next(
       /^I need the key\.\n\nThe goal is blocked: The signing key is missing\. Send !retry/,
     )
     assert.equal(content.msgtype, 'm.text')
-    endGoal({ action: 'complete' }, 'It is shipped.')
+    scriptGoal(model, 'Ship it', { closing: 'It is shipped.' })
     await room.command('!retry', /^It is shipped\.\n\nThe goal is reached/)
   })
 
