@@ -61,7 +61,10 @@ export function startOAuth(proxy, { strict = false } = {}) {
       return session ? issue(session, form.get('refresh_token')) : refusal('invalid_grant')
     },
     async '/oauth/revocation'(form) {
-      await refresh.get(form.get('token'))?.request('POST', '/logout', {})
+      const session = refresh.get(form.get('token'))
+      // A client that missed the answer asks again, and RFC 7009 has that succeed.
+      refresh.delete(form.get('token'))
+      await session?.request('POST', '/logout', {})
       return { body: '' }
     },
   }
