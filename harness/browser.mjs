@@ -90,7 +90,8 @@ export class Tab {
     for (const name of [this.labels.settings, this.labels.plugins]) {
       await this.page.getByRole('button', { name, exact: true }).click()
     }
-    await this.card.getByRole('button', { name: /^Parley/ }).press('Enter')
+    // A key would be lost if DSH's greeting came just now, since that takes the focus.
+    await this.card.getByRole('button', { name: /^Parley/ }).click()
   }
 
   field(label) {
