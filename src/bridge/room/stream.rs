@@ -296,6 +296,13 @@ impl<R: Reader> Stream<'_, R> {
         let hole = start.filter(|_| has_failed).map(|start| holes::before(&first.cursor, start, newest));
         let holes = Vec::from_iter(hole);
         let (cursor, reading) = (Cursor::within(&first.cursor, until), Reading { floor: Some(first.floor), holes });
+        self.decoder.is_encrypted = encrypted;
+        if first.is_cut_short {
+            // No history was met, so this is the event that the search for the gap can stop at. Its commit places the
+            // cursor, which would otherwise stand past it after a crash.
+            self.store(reading.clone()).await?;
+            self.decoder.deliver(first.next_event.as_slice(), &cursor, Arrived::Missed, &mut self.patience).await?;
+        }
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
         let place = open.journal().write_together(move |tables| {
             let key = tables.change_room(&id, |facts| facts.start = None)?.key;
@@ -304,12 +311,10 @@ impl<R: Reader> Stream<'_, R> {
             tables.move_cursor(key, Some(&placed))
         });
         place.await?;
-        (self.cursor, self.reading, self.decoder.is_encrypted) = (Some(cursor.clone()), Some(reading), encrypted);
+        (self.cursor, self.reading) = (Some(cursor), Some(reading));
         self.recent.clear();
         if first.is_cut_short {
             self.report_missed();
-            // No history was met, so this is the event that the search for the gap can stop at.
-            self.deliver(first.next_event.as_slice(), cursor, Arrived::Missed).await?;
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use url::Url;
 
 use super::homeserver::{DIRECT, OWNER, Reply, with_parameter};
 use super::paging::Paging;
@@ -73,6 +72,17 @@ fn rewrite(mut reply: Reply, change: impl FnOnce(&mut Vec<Value>)) -> Reply {
     reply
 }
 
+/// From now on the server pages in this way, and fails each page that holds these words.
+fn fail_pages_with(world: &World, words: &'static str, paging: Option<Paging>) {
+    world.intercept(move |path, url, forward| {
+        let reply = match paging {
+            Some(paging) => paging.proxy(true)(path, url, forward),
+            None => forward(url),
+        }?;
+        Some(if is_page(path) && reply.1.to_string().contains(words) { (500, json!({})) } else { reply })
+    });
+}
+
 #[test]
 fn the_gap_of_a_limited_sync_is_filled_in_order() {
     let mut world = World::new();
@@ -87,10 +97,7 @@ fn the_gap_of_a_limited_sync_is_filled_in_order() {
 #[test]
 fn an_event_for_which_every_page_fails_holds_up_no_other_and_is_heard_once_the_server_gives_it() {
     let mut world = World::new();
-    world.intercept(|path, url, forward| {
-        let reply = forward(url)?;
-        Some(if is_page(path) && reply.1.to_string().contains("req-2") { (500, json!({})) } else { reply })
-    });
+    fail_pages_with(&world, "req-2", None);
     miss(&mut world, 5);
     hears(&world, [0, 1, 3, 4]);
     world.mend();
@@ -120,23 +127,41 @@ fn the_beginning_of_a_new_room_comes_late_with_nothing_lost_and_nothing_repeated
     for paging in [None, Some(Paging::Tuwunel), Some(Paging::Dendrite)] {
         for (count, failing, late) in cases {
             println!("{paging:?}: of {count} requests, each page with {failing} fails");
-            let paged = move |path: &str, url: &Url, forward: &mut dyn FnMut(&Url) -> Reply| match paging {
-                Some(paging) => paging.proxy(true)(path, url, forward),
-                None => forward(url),
-            };
             let mut world = before_the_first_sync();
             write(&mut world, count);
-            world.intercept(move |path, url, forward| {
-                let reply = paged(path, url, forward)?;
-                Some(if is_page(path) && reply.1.to_string().contains(failing) { (500, json!({})) } else { reply })
-            });
+            fail_pages_with(&world, failing, paging);
             hears(&world, late..count);
             forget_what_was_heard(&mut world);
-            world.intercept(paged);
+            match paging {
+                Some(paging) => world.intercept(paging.proxy(true)),
+                None => world.mend(),
+            }
             world.start();
             world.pass_minutes(1);
             hears(&world, (late..count).chain(0..late));
         }
+    }
+}
+
+#[test]
+fn the_event_at_which_the_search_for_a_beginning_stops_is_heard_after_its_commit_has_failed() {
+    for end in [None, Some(End::Kill)] {
+        let mut world = before_the_first_sync();
+        write(&mut world, 3);
+        let sql =
+            "CREATE TRIGGER full BEFORE INSERT ON seen WHEN NEW.id LIKE '$%' BEGIN SELECT RAISE(FAIL, 'full'); END";
+        world.journal().execute_batch(sql).unwrap();
+        fail_pages_with(&world, "req-0", Some(Paging::Tuwunel));
+        world.pass_minutes(2);
+        assert!(heard(&world).is_empty());
+        world.journal().execute_batch("DROP TRIGGER full").unwrap();
+        if let Some(end) = end {
+            world.end(end);
+            world.start();
+        }
+        hears(&world, 1..3);
+        world.intercept(Paging::Tuwunel.proxy(true));
+        hears(&world, [1, 2, 0]);
     }
 }
 

@@ -309,10 +309,13 @@ impl World {
         runtime.block_on(async { bridge.open_request(request) });
     }
 
+    pub fn journal(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.home().join(STATE_DIRECTORY).join(FILE)).unwrap()
+    }
+
     /// Between an end and the next start.
     pub fn change_journal(&self, sql: &str) {
-        let journal = rusqlite::Connection::open(self.home().join(STATE_DIRECTORY).join(FILE)).unwrap();
-        assert!(journal.execute(sql, []).unwrap() > 0);
+        assert!(self.journal().execute(sql, []).unwrap() > 0);
     }
 
     pub fn posts(&self) -> Vec<Post> {
