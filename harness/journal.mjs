@@ -13,11 +13,13 @@ export function inJournal(dsh, sql, ...parameters) {
   }
 }
 
+export const setDisabled = (dsh, rows, disabled) =>
+  dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
+
 /** Runs `action` while the rows are unloaded. */
 export async function whileDown(dsh, action, rows = ['dsh-matrix']) {
-  const turnOff = (disabled) => dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
-  await turnOff(true)
+  await setDisabled(dsh, rows, true)
   const result = await action()
-  await turnOff(false)
+  await setDisabled(dsh, rows, false)
   return result
 }

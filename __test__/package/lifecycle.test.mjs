@@ -3,11 +3,13 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { test } from 'node:test'
 import { bound } from '../../harness/fixture.mjs'
+import { setDisabled } from '../../harness/journal.mjs'
 import { Peer } from '../../harness/peers.mjs'
 import { isSync } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
 
 const LIMIT_MS = 2000
+const ROWS = ['dsh-matrix', 'crosstalk']
 const linux = { skip: process.platform !== 'linux' && 'it reads /proc' }
 
 function readEach(folder, read) {
@@ -30,7 +32,6 @@ const locks = ({ child }) =>
   readEach(`/proc/${child.pid}/fdinfo`, (path) => (!isDshs(path) && text(path).match(/^lock:.*/gm)) || [])
 const ourThreads = (dsh) => threads(dsh).filter((name) => /^(parley|notify-rs)/.test(name))
 
-const setRows = (dsh, disabled) => dsh.patch({ rows: { 'dsh-matrix': { disabled }, crosstalk: { disabled } } })
 const isLongPoll = (exchange) => exchange.open && isSync(exchange) && Number(exchange.query.get('timeout')) > LIMIT_MS
 const longPoll = ({ proxy }) => until(() => proxy.requests.find(isLongPoll), 'a long poll')
 
@@ -50,10 +51,10 @@ test('disposal in a long poll hangs up at once and frees every thread and lock',
   assert.notDeepEqual(ourThreads(dsh), [])
 
   await promptly(async () => {
-    await setRows(dsh, true)
+    await setDisabled(dsh, ROWS, true)
     await until(() => !poll.open && !locks(dsh).length && !ourThreads(dsh).length, 'the poll, locks and threads to end')
   })
-  await setRows(dsh, false)
+  await setDisabled(dsh, ROWS, false)
   await dsh.status({ state: 'bound' })
 })
 
@@ -63,8 +64,8 @@ test('20 reloads of both rows add no thread or descriptor', linux, async (t) => 
   const [sender, receiver] = [await Peer.join(dsh, 'sender'), await Peer.join(dsh, 'receiver')]
   const usage = () => ({ threads: threads(dsh), descriptors: descriptors(dsh) })
   const reload = async () => {
-    await setRows(dsh, true)
-    await setRows(dsh, false)
+    await setDisabled(dsh, ROWS, true)
+    await setDisabled(dsh, ROWS, false)
     await dsh.status({ state: 'bound' })
     await longPoll(bridge)
   }
