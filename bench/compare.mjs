@@ -52,10 +52,8 @@ if (!Number.isInteger(repeats) || repeats < 1 || !values.only.every((name) => Ob
 // matrix-js-sdk's call sessions log past its client's logger.
 console.debug = console.info = () => {}
 
-let server
 // In memory it takes messages nearly twice as fast, and hides less of a client's own delay.
 const database = { name: 'sqlite3', args: { database: ':memory:' } }
-const synapse = () => (server ??= startSynapse({ database }))
 const machine = {
   processor: cpus()[0].model.trim(),
   cores: availableParallelism(),
@@ -67,13 +65,15 @@ const runs = {}
 let results
 for (const name of values.only) {
   const start = performance.now()
-  runs[name] = await GROUPS[name]({ synapse, repeats })
+  // One for each group, so that a group gives the same figures alone as after others.
+  let server
+  runs[name] = await GROUPS[name]({ synapse: () => (server ??= startSynapse({ database })), repeats })
+  await (await server)?.stop()
   console.error(`${name}: ${Math.round((performance.now() - start) / 1000)} s`)
   // A later group may fail.
   results = { machine, repeats, rows: judge(runs), runs }
   writeFileSync(values.json, `${JSON.stringify(results, null, 2)}\n`)
 }
-await (await server)?.stop()
 
 console.log(`${table(results)}\n\nAs JSON: ${values.json}`)
 // A stopped matrix-js-sdk client leaves timers behind.
