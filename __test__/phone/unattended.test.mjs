@@ -28,16 +28,16 @@ test('with nobody at the desk', async (t) => {
   })
 
   await t.test('a post goes to the owner’s chat, or to a chat by its name, and never by a title', async () => {
-    await team.command('!name crew', /called crew/)
+    await team.command('!name night-crew', /called night-crew/)
     assert.equal((await cli(dsh, ['post', 'To the owner'])).code, 0)
-    assert.equal((await cli(dsh, ['post', '--room', ' Crew ', 'To the crew'])).code, 0)
+    assert.equal((await cli(dsh, ['post', '--room', ' Night-Crew ', 'To the crew'])).code, 0)
     await Promise.all([room.next(/^To the owner$/), team.next(/^To the crew$/)])
     assert.match((await cli(dsh, ['post', '--room', 'Team', 'Lost'])).stderr, /no such room/)
   })
 
   await t.test('list_agents finds one by name', async () => {
-    await room.request([calling('list_agents', { name: 'cre' }), reporting])
-    assert.match((await room.next(/^result: /)).content.body, /^result: crew \[[^\n]*$/)
+    await room.request([calling('list_agents', { name: 'crew' }), reporting])
+    assert.match((await room.next(/^result: /)).content.body, /^result: night-crew \[[^\n]*$/)
   })
 
   await t.test('a goal that is blocked rings with the reason, and goes on at !retry', async () => {
