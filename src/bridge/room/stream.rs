@@ -299,9 +299,11 @@ impl<R: Reader> Stream<'_, R> {
         self.decoder.is_encrypted = encrypted;
         if first.is_cut_short {
             // No history was met, so this is the event that the search for the gap can stop at. Its commit places the
-            // cursor, which would otherwise stand past it after a crash.
+            // cursor, which would otherwise stand past it after a crash. From then on the search must not be repeated:
+            // one that succeeded would drop the hole, and the gap would still stop at this event.
             self.store(reading.clone()).await?;
-            self.decoder.deliver(first.next_event.as_slice(), &cursor, Arrived::Missed, &mut self.patience).await?;
+            self.deliver(first.next_event.as_slice(), cursor.clone(), Arrived::Missed).await?;
+            self.report_missed();
         }
         let (id, placed, stored) = (open.room.id.clone(), cursor.text(), reading.clone());
         let place = open.journal().write_together(move |tables| {
@@ -313,9 +315,6 @@ impl<R: Reader> Stream<'_, R> {
         place.await?;
         (self.cursor, self.reading) = (Some(cursor), Some(reading));
         self.recent.clear();
-        if first.is_cut_short {
-            self.report_missed();
-        }
         Ok(())
     }
 

@@ -166,6 +166,28 @@ fn the_event_at_which_the_search_for_a_beginning_stops_is_heard_after_its_commit
 }
 
 #[test]
+fn what_lies_before_that_event_is_heard_though_the_journal_fails_just_after_its_commit() {
+    for end in [None, Some(End::Kill)] {
+        let mut world = before_the_first_sync();
+        write(&mut world, 102);
+        let sql = "CREATE TRIGGER full BEFORE UPDATE OF facts ON room
+            WHEN OLD.facts ->> 'start' NOTNULL AND NEW.facts ->> 'start' ISNULL BEGIN SELECT RAISE(FAIL, 'full'); END";
+        world.journal().execute_batch(sql).unwrap();
+        fail_pages_with(&world, "req-99 ", Some(Paging::Tuwunel));
+        world.pass_minutes(2);
+        assert!(world.journal().prepare("SELECT 1 FROM seen WHERE id LIKE '$%'").unwrap().exists([]).unwrap());
+        world.journal().execute_batch("DROP TRIGGER full").unwrap();
+        world.intercept(Paging::Tuwunel.proxy(true));
+        if let Some(end) = end {
+            world.end(end);
+            world.start();
+        }
+        hears(&world, (100..102).chain(0..100));
+        assert_eq!(world.post_with("could not fetch some").place, ALONE);
+    }
+}
+
+#[test]
 fn a_page_that_is_too_large_is_fetched_in_parts() {
     let mut world = World::new();
     world.intercept(|_, url, forward| {
