@@ -90,9 +90,13 @@ export class Dsh {
     await this.#patchApplied().finally(() => clearInterval(again))
   }
 
+  setDisabled(ids, disabled) {
+    return this.patch({ rows: Object.fromEntries(ids.map((id) => [id, { disabled }])) })
+  }
+
   async reload(id = 'dsh-matrix') {
-    await this.patch({ rows: { [id]: { disabled: true } } })
-    await this.patch({ rows: { [id]: { disabled: false } } })
+    await this.setDisabled([id], true)
+    await this.setDisabled([id], false)
   }
 
   /** Into the home's patch file, because from 0.1.7 DSH saves settings in the profile's. */

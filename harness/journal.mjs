@@ -13,13 +13,10 @@ export function inJournal(dsh, sql, ...parameters) {
   }
 }
 
-export const setDisabled = (dsh, rows, disabled) =>
-  dsh.patch({ rows: Object.fromEntries(rows.map((id) => [id, { disabled }])) })
-
 /** Runs `action` while the rows are unloaded. */
 export async function whileDown(dsh, action, rows = ['dsh-matrix']) {
-  await setDisabled(dsh, rows, true)
+  await dsh.setDisabled(rows, true)
   const result = await action()
-  await setDisabled(dsh, rows, false)
+  await dsh.setDisabled(rows, false)
   return result
 }

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { test } from 'node:test'
 import { bound } from '../../harness/fixture.mjs'
-import { setDisabled } from '../../harness/journal.mjs'
 import { Peer } from '../../harness/peers.mjs'
 import { isSync } from '../../harness/proxy.mjs'
 import { until } from '../../harness/until.mjs'
@@ -51,10 +50,10 @@ test('disposal in a long poll hangs up at once and frees every thread and lock',
   assert.notDeepEqual(ourThreads(dsh), [])
 
   await promptly(async () => {
-    await setDisabled(dsh, ROWS, true)
+    await dsh.setDisabled(ROWS, true)
     await until(() => !poll.open && !locks(dsh).length && !ourThreads(dsh).length, 'the poll, locks and threads to end')
   })
-  await setDisabled(dsh, ROWS, false)
+  await dsh.setDisabled(ROWS, false)
   await dsh.status({ state: 'bound' })
 })
 
@@ -64,8 +63,8 @@ test('20 reloads of both rows add no thread or descriptor', linux, async (t) => 
   const [sender, receiver] = [await Peer.join(dsh, 'sender'), await Peer.join(dsh, 'receiver')]
   const usage = () => ({ threads: threads(dsh), descriptors: descriptors(dsh) })
   const reload = async () => {
-    await setDisabled(dsh, ROWS, true)
-    await setDisabled(dsh, ROWS, false)
+    await dsh.setDisabled(ROWS, true)
+    await dsh.setDisabled(ROWS, false)
     await dsh.status({ state: 'bound' })
     await longPoll(bridge)
   }
