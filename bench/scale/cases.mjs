@@ -28,20 +28,29 @@ async function catchUp({ addon, url, home, size }) {
   }
 }
 
+/** Counts the heartbeats of those that are awake and of those that rest. */
+function countPeers(home) {
+  const resting = namesIn(home, 'crosstalk/resting').flatMap((host) => namesIn(home, 'crosstalk/resting', host))
+  return new Set([...namesIn(home, 'crosstalk/registry'), ...resting].filter((name) => name.endsWith('.json'))).size
+}
+
 async function registered({ addon, home }, count, onOffer) {
   const node = startCrosstalk(addon, { home, peers: count }, onOffer)
   // Polling the row's own list would read every heartbeat each time, and that cost would be counted.
-  await until(() => namesIn(home, 'crosstalk/inbox').length === count)
+  await until(() => countPeers(home) === count)
   return { node, peers: await node.peers() }
 }
 
 /** Every conversation registers, and one of them writes to each of the others. */
 function manyPeers(job) {
+  const { all, onOffer } = counter(job.size - 1)
   return async () => {
-    const { node, peers } = await registered(job, job.size)
-    for (const { name } of peers.filter(({ cwd }) => !cwd.endsWith('session-0'))) {
-      assert.equal(await sendMail(job.addon, node, name, 'Hello.'), 'delivered')
-    }
+    const { node, peers } = await registered(job, job.size, onOffer)
+    const others = peers.filter(({ cwd }) => !cwd.endsWith('session-0'))
+    // All at once, since each send to a resting peer waits for the next poll.
+    const statuses = await Promise.all(others.map(({ name }) => sendMail(job.addon, node, name, 'Hello.')))
+    statuses.forEach((status) => assert.match(status, /delivered|queued/))
+    await all
     return node
   }
 }
