@@ -17,7 +17,9 @@ pub fn broken(world: &World) -> Vec<String> {
         let drops_it = |post: &Post| {
             let is_covered = position(&post.content[ANSWERS]["through"]) >= position(&request.event_id.as_str().into());
             let is_dropped = post.body.contains("stopped everything") && is_covered;
-            (is_dropped || post.body.contains("The task is over")) && post.place == request.place
+            // An owner may drop a task before its first turn.
+            let was_the_task = post.body.contains("without a merge") && post.place.1 == Some(request.event_id.clone());
+            (is_dropped || was_the_task || post.body.contains("The task is over")) && post.place == request.place
         };
         if runs > 1 || (runs == 0 && !posts.iter().any(drops_it)) {
             broken.push(format!("request {number} ran {runs} times"));
