@@ -10,7 +10,8 @@ export const entry = (colour, title, text) =>
 function describe(name, { sender, content }) {
   const edited = content['m.new_content']
   const colour = content.msgtype === 'm.notice' ? 'yellow' : 'green'
-  return entry(colour, `[${name}] ${sender}${edited ? ' edited its notice' : ''}`, (edited ?? content).body)
+  const place = content['m.relates_to']?.rel_type === 'm.thread' ? `${name}, in a thread` : name
+  return entry(colour, `[${place}] ${sender}${edited ? ' edited its notice' : ''}`, (edited ?? content).body)
 }
 
 /** Returns a function that gives the entries that are new since its last call. */
